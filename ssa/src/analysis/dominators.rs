@@ -1,0 +1,184 @@
+//! The dominator tree, by the Semi-NCA algorithm over the [`FlowGraph`]'s search tree.
+//!
+//! A subtree's blocks are consecutive in the tree's preorder, which answers "dominates" in
+//! constant time.
+
+use super::FlowGraph;
+use crate::ir::{Block, Function};
+use cranelift_entity::EntityRef;
+
+/// Which blocks lie on every path from the entry to which.
+#[derive(Default)]
+pub struct Dominators {
+    nodes: Vec<Node>,
+    preorder: Vec<Block>,
+    vertices: Vec<Vertex>,
+    path: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    parent: Block,
+    /// Its place in the preorder; during the computation, in the search tree.
+    place: u32,
+    /// The number of blocks that it dominates, itself included; 0 if it is unreachable.
+    size: u32,
+}
+
+/// A block during the computation. Every field is a place in the search tree.
+#[derive(Clone, Copy)]
+struct Vertex {
+    ancestor: u32,
+    /// The least semidominator on the path up to `ancestor`.
+    least: u32,
+    semidominator: u32,
+    dominator: u32,
+}
+
+impl Dominators {
+    /// Analyses a function whose flow graph is up to date, forgetting the last one.
+    pub fn compute(&mut self, function: &Function, flow: &FlowGraph) {
+        self.nodes.clear();
+        self.nodes
+            .resize(function.blocks.len(), Node { parent: function.entry(), place: 0, size: 0 });
+        self.vertices.clear();
+        for (place, &(block, parent)) in (0..).zip(&flow.search_tree) {
+            self.nodes[block.index()].place = place;
+            self.vertices.push(Vertex {
+                ancestor: parent,
+                least: place,
+                semidominator: place,
+                dominator: parent,
+            });
+        }
+        for (place, &(block, parent)) in flow.search_tree.iter().enumerate().skip(1).rev() {
+            let mut semidominator = parent;
+            for predecessor in flow.predecessors(block) {
+                let from = self.nodes[predecessor.block.index()].place;
+                semidominator = semidominator.min(self.least_above(from, place as u32));
+            }
+            let vertex = &mut self.vertices[place];
+            (vertex.semidominator, vertex.least) = (semidominator, semidominator);
+        }
+        for (place, &(block, _)) in flow.search_tree.iter().enumerate().skip(1) {
+            let Vertex { semidominator, mut dominator, .. } = self.vertices[place];
+            while dominator > semidominator {
+                dominator = self.vertices[dominator as usize].dominator;
+            }
+            self.vertices[place].dominator = dominator;
+            self.nodes[block.index()].parent = flow.search_tree[dominator as usize].0;
+        }
+        self.number(flow.order());
+    }
+
+    /// The least semidominator among `start` and its ancestors after `limit`, compressing the path.
+    fn least_above(&mut self, start: u32, limit: u32) -> u32 {
+        if start <= limit {
+            return start;
+        }
+        let mut top = start;
+        while self.vertices[top as usize].ancestor > limit {
+            self.path.push(top);
+            top = self.vertices[top as usize].ancestor;
+        }
+        let Vertex { ancestor, mut least, .. } = self.vertices[top as usize];
+        while let Some(place) = self.path.pop() {
+            let vertex = &mut self.vertices[place as usize];
+            least = least.min(vertex.least);
+            (vertex.ancestor, vertex.least) = (ancestor, least);
+        }
+        least
+    }
+
+    /// Lays the tree out in preorder, with children in reverse postorder.
+    fn number(&mut self, order: &[Block]) {
+        for &block in order[1..].iter().rev() {
+            let node = &mut self.nodes[block.index()];
+            node.size += 1;
+            let Node { parent, size, .. } = *node;
+            // For now, the place counts back from the end of the parent's subtree.
+            self.nodes[parent.index()].size += size;
+            self.nodes[block.index()].place = self.nodes[parent.index()].size;
+        }
+        self.nodes[order[0].index()].size += 1;
+        self.preorder.clear();
+        self.preorder.resize(order.len(), order[0]);
+        for &block in &order[1..] {
+            let parent = self.nodes[self.nodes[block.index()].parent.index()];
+            let node = &mut self.nodes[block.index()];
+            node.place = parent.place + parent.size - node.place;
+            self.preorder[node.place as usize] = block;
+        }
+    }
+
+    /// The nearest other block that dominates a reachable block. The entry is its own.
+    #[inline]
+    pub fn parent(&self, block: Block) -> Block {
+        self.nodes[block.index()].parent
+    }
+
+    /// Whether every path to the reachable block `below` passes `above`. A block dominates itself.
+    #[inline]
+    pub fn dominates(&self, above: Block, below: Block) -> bool {
+        let (above, below) = (self.nodes[above.index()], self.nodes[below.index()]);
+        below.place.wrapping_sub(above.place) < above.size
+    }
+
+    /// The reachable blocks in the tree's preorder. Siblings are in reverse postorder.
+    #[inline]
+    pub fn preorder(&self) -> &[Block] {
+        &self.preorder
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Emit, FunctionBuilder, Op, Signature, Type};
+
+    /// A function whose blocks have pseudo-random successors, never the entry.
+    fn random_graph(seed: &mut u64, size: usize) -> Function {
+        let mut random = |bound: usize| {
+            *seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+            (*seed >> 33) as usize % bound
+        };
+        let mut builder = FunctionBuilder::new(Signature::new([Type::I64], Type::VOID));
+        let targets: Vec<Block> = (1..size).map(|_| builder.add_block()).collect();
+        for block in (0..size).map(Block::new) {
+            builder.switch_to(block);
+            let edges: Vec<_> =
+                (0..=random(3)).map(|_| (0, targets[random(size - 1)], &[][..])).collect();
+            builder.terminate(Op::JumpTable, &[builder.params()[0]], edges);
+        }
+        builder.finish()
+    }
+
+    fn reaches_avoiding(function: &Function, goal: Block, avoided: Block) -> bool {
+        let (mut seen, mut stack) = (vec![avoided], vec![function.entry()]);
+        while let Some(block) = stack.pop() {
+            if !seen.contains(&block) {
+                seen.push(block);
+                stack.extend(
+                    function.edges_from(block).iter().map(|edge| function.edges[edge].target),
+                );
+            }
+        }
+        seen[1..].contains(&goal)
+    }
+
+    #[test]
+    fn dominance_matches_its_definition_on_random_graphs() {
+        let (mut seed, mut flow, mut dominators) = (1, FlowGraph::default(), Dominators::default());
+        for round in 0..500 {
+            let function = random_graph(&mut seed, 2 + round % 20);
+            flow.compute(&function);
+            dominators.compute(&function, &flow);
+            for &below in flow.order() {
+                for above in function.blocks.keys() {
+                    let expected = !reaches_avoiding(&function, below, above);
+                    assert_eq!(dominators.dominates(above, below), expected, "round {round}");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Facts computed from a function. Each analysis keeps its memory from one function to the next.
+
+mod dominators;
+mod flow;
+
+pub use dominators::Dominators;
+pub use flow::{FlowGraph, Predecessor};

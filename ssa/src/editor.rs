@@ -1,0 +1,178 @@
+//! The one way in which passes insert, remove and replace instructions.
+//!
+//! A block is rewritten from top to bottom into a buffer, so any number of edits costs one walk.
+//! There are no use lists: replacing a value only records what it became, and each instruction's
+//! operands are brought up to date as the walk reaches it. Definitions dominate uses, so a pass
+//! that walks every block in reverse postorder is then done. Any other calls
+//! [`Editor::update_all_uses`].
+
+use crate::Emit;
+use crate::ir::*;
+use cranelift_entity::EntityRef;
+
+/// What becomes of the instruction that a rewrite is looking at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edit {
+    /// It stays, after whatever was emitted.
+    Keep,
+    /// It goes. Nothing that stays uses it.
+    Remove,
+    /// It goes, and its uses become uses of this value.
+    Replace(Value),
+}
+
+/// An editor's memory, kept from one function to the next.
+#[derive(Default)]
+pub struct EditBuffers {
+    /// What each value became. A value that is its own entry, or has none, stands.
+    replacements: Vec<Value>,
+    unvisited: Vec<Value>,
+    rewritten: Vec<Value>,
+}
+
+/// Edits one function.
+pub struct Editor<'a> {
+    function: &'a mut Function,
+    buffers: &'a mut EditBuffers,
+    block: Block,
+    position: Option<PositionId>,
+}
+
+impl<'a> Editor<'a> {
+    /// Starts editing, with no value replaced.
+    pub fn new(function: &'a mut Function, buffers: &'a mut EditBuffers) -> Editor<'a> {
+        buffers.replacements.clear();
+        buffers.rewritten.clear();
+        Editor { block: function.entry(), function, buffers, position: None }
+    }
+
+    /// Shows `visit` each instruction of a block, with its operands up to date. What `visit` emits
+    /// goes before that instruction and takes its source position.
+    #[inline]
+    pub fn rewrite_block(&mut self, block: Block, visit: impl FnMut(&mut Self, Value) -> Edit) {
+        self.rewrite_block_after(block, |_| {}, visit);
+    }
+
+    /// As [`rewrite_block`](Self::rewrite_block), after letting `prepend` emit at the block's top.
+    #[inline]
+    pub fn rewrite_block_after(
+        &mut self,
+        block: Block,
+        prepend: impl FnOnce(&mut Self),
+        mut visit: impl FnMut(&mut Self, Value) -> Edit,
+    ) {
+        let mut insts = std::mem::take(&mut self.buffers.unvisited);
+        insts.clear();
+        insts.extend_from_slice(self.function.insts(block));
+        self.block = block;
+        self.position = None;
+        prepend(self);
+        for &value in &insts {
+            self.update_uses(value);
+            self.position = self.function.position_of[value].expand();
+            match visit(self, value) {
+                Edit::Keep => self.place(value),
+                Edit::Remove => {}
+                Edit::Replace(replacement) => self.replace(value, replacement),
+            }
+        }
+        self.continue_in(block);
+        self.buffers.unvisited = insts;
+    }
+
+    /// The block that emitted instructions go to.
+    #[inline]
+    pub fn current_block(&self) -> Block {
+        self.block
+    }
+
+    /// During a rewrite, closes the current block, whose terminator was just emitted, and sends
+    /// what follows to the empty block `next`. This is how a rewrite adds control flow.
+    pub fn continue_in(&mut self, next: Block) {
+        self.function.set_insts(self.block, &self.buffers.rewritten);
+        self.buffers.rewritten.clear();
+        self.block = next;
+    }
+
+    /// During a rewrite, puts here an instruction that is in no block or is being removed from one.
+    #[inline]
+    pub fn place(&mut self, value: Value) {
+        self.buffers.rewritten.push(value);
+    }
+
+    /// Gives what is emitted next this position, until the rewrite moves on.
+    pub fn set_position(&mut self, position: Option<PositionId>) {
+        self.position = position;
+    }
+
+    /// Records that uses of `old` are to become uses of `new`.
+    #[inline]
+    pub fn replace(&mut self, old: Value, new: Value) {
+        let new = self.resolve(new);
+        let replacements = &mut self.buffers.replacements;
+        if old.index() >= replacements.len() {
+            replacements.extend((replacements.len()..self.function.values.len()).map(Value::new));
+        }
+        replacements[old.index()] = new;
+    }
+
+    /// What a value has become.
+    #[inline]
+    pub fn resolve(&mut self, value: Value) -> Value {
+        resolve(&mut self.buffers.replacements, value)
+    }
+
+    /// Brings one instruction's operands up to date.
+    #[inline]
+    pub fn update_uses(&mut self, value: Value) {
+        let replacements = &mut self.buffers.replacements;
+        if !replacements.is_empty() {
+            self.function.map_uses(value, |arg| resolve(replacements, arg));
+        }
+    }
+
+    /// Brings the operands of every block's instructions up to date.
+    pub fn update_all_uses(&mut self) {
+        if self.buffers.replacements.is_empty() {
+            return;
+        }
+        for block in self.function.blocks.keys() {
+            for index in 0..self.function.insts(block).len() {
+                self.update_uses(self.function.insts(block)[index]);
+            }
+        }
+    }
+}
+
+/// Follows replacements to their end, halving the path on the way.
+#[inline]
+fn resolve(replacements: &mut [Value], mut value: Value) -> Value {
+    while let Some(&next) = replacements.get(value.index()).filter(|&&next| next != value) {
+        let after = replacements.get(next.index()).copied().unwrap_or(next);
+        replacements[value.index()] = after;
+        value = after;
+    }
+    value
+}
+
+impl Emit for Editor<'_> {
+    #[inline]
+    fn function(&self) -> &Function {
+        self.function
+    }
+
+    #[inline]
+    fn function_mut(&mut self) -> &mut Function {
+        self.function
+    }
+
+    #[inline]
+    fn emit(&mut self, inst: Inst) -> Value {
+        if inst.is_constant() {
+            return self.function.add_value(inst, None);
+        }
+        let value = self.function.add_value(inst, self.position);
+        self.place(value);
+        value
+    }
+}

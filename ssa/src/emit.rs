@@ -1,0 +1,188 @@
+//! The vocabulary for making instructions, shared by front ends and passes.
+//!
+//! Nothing here checks types: the verifier does, once the function is whole.
+
+use crate::ir::*;
+
+/// Somewhere that instructions can be added: a [`FunctionBuilder`](crate::FunctionBuilder) or an
+/// [`Editor`](crate::Editor).
+pub trait Emit {
+    /// The function being made.
+    fn function(&self) -> &Function;
+
+    /// The function being made, to change.
+    fn function_mut(&mut self) -> &mut Function;
+
+    /// Adds an instruction at the current place, or a constant in no place.
+    fn emit(&mut self, inst: Inst) -> Value;
+
+    /// The type of a value.
+    fn type_of(&self, value: Value) -> Type {
+        self.function().type_of(value)
+    }
+
+    /// The scalar constant with these bits, cut to the type's width.
+    fn constant(&mut self, ty: Type, bits: i64) -> Value {
+        self.emit(Inst::constant(ty, bits))
+    }
+
+    /// An `i128` constant.
+    fn wide_constant(&mut self, value: i128) -> Value {
+        if let Ok(small) = i64::try_from(value) {
+            return self.constant(Type::I128, small);
+        }
+        let low = self.constant(Type::I64, value as i64);
+        let high = self.constant(Type::I64, (value >> 64) as i64);
+        self.binary(Op::Concat, low, high)
+    }
+
+    /// The constant of a float type that is nearest to `value`.
+    fn float_constant(&mut self, ty: Type, value: f64) -> Value {
+        let bits = if ty == Type::F32 { (value as f32).to_bits().into() } else { value.to_bits() };
+        self.constant(ty, bits as i64)
+    }
+
+    /// The address of a symbol that is not thread-local.
+    fn symbol_address(&mut self, symbol: Symbol) -> Value {
+        self.emit(Inst::new(Op::SymbolAddress, Type::PTR, &[]).with_immediate(symbol.as_bits()))
+    }
+
+    /// The address of the running thread's copy of a symbol.
+    fn thread_address(&mut self, symbol: Symbol) -> Value {
+        self.emit(Inst::new(Op::ThreadAddress, Type::PTR, &[]).with_immediate(symbol.as_bits()))
+    }
+
+    /// Adds a stack slot and gives its address.
+    fn stack_slot(&mut self, size: u32, align: u32) -> Value {
+        let slot = self.function_mut().slots.push(SlotData { size, align });
+        self.emit(Inst::new(Op::SlotAddress, Type::PTR, &[]).with_immediate(slot.as_bits()))
+    }
+
+    /// An op on values whose result has a fixed type, or else the type of its first operand.
+    fn op(&mut self, op: Op, args: &[Value]) -> Value {
+        let ty = match op.info().result {
+            TypeRule::Exact(ty) => ty,
+            _ => args.first().map_or(Type::VOID, |&first| self.type_of(first)),
+        };
+        self.emit(Inst::new(op, ty, args))
+    }
+
+    /// An [`op`](Self::op) on one value.
+    fn unary(&mut self, op: Op, x: Value) -> Value {
+        self.op(op, &[x])
+    }
+
+    /// An [`op`](Self::op) on two values.
+    fn binary(&mut self, op: Op, x: Value, y: Value) -> Value {
+        self.op(op, &[x, y])
+    }
+
+    /// An [`op`](Self::op) on a value and a constant of the same type.
+    fn binary_constant(&mut self, op: Op, x: Value, bits: i64) -> Value {
+        let y = self.constant(self.type_of(x), bits);
+        self.binary(op, x, y)
+    }
+
+    /// A conversion to type `to`.
+    fn convert(&mut self, op: Op, to: Type, x: Value) -> Value {
+        self.emit(Inst::new(op, to, &[x]))
+    }
+
+    /// `x` if the condition holds, else `y`.
+    fn select(&mut self, condition: Value, x: Value, y: Value) -> Value {
+        self.emit(Inst::new(Op::Select, self.type_of(x), &[condition, x, y]))
+    }
+
+    /// The address of a part of the object at `base`, a constant number of bytes further on.
+    fn field_address(&mut self, base: Value, bytes: i64) -> Value {
+        if bytes == 0 {
+            return base;
+        }
+        let bytes = self.constant(Type::I64, bytes);
+        self.emit(Inst::new(Op::Offset, Type::PTR, &[base, bytes]).with_marks(Marks::IN_BOUNDS))
+    }
+
+    /// Reads memory.
+    fn load(&mut self, ty: Type, address: Value, marks: Marks) -> Value {
+        self.emit(Inst::new(Op::Load, ty, &[address]).with_marks(marks))
+    }
+
+    /// Writes memory.
+    fn store(&mut self, address: Value, value: Value, marks: Marks) {
+        self.emit(Inst::new(Op::Store, Type::VOID, &[address, value]).with_marks(marks));
+    }
+
+    /// An op that ends with a trap code, such as `nilcheck`, `sadd_checked` or `trap`.
+    fn check(&mut self, op: Op, args: &[Value], code: TrapCode) -> Value {
+        let yields = op.info().result != TypeRule::Exact(Type::VOID);
+        let ty = args.first().filter(|_| yields).map_or(Type::VOID, |&first| self.type_of(first));
+        self.emit(Inst::new(op, ty, args).with_immediate(code.0))
+    }
+
+    /// The aggregate of type `ty` with these members.
+    fn make(&mut self, ty: Type, members: &[Value]) -> Value {
+        let members = self.function_mut().add_list(members);
+        self.emit(Inst::new(Op::Make, ty, &[]).with_list(members))
+    }
+
+    /// One member of an aggregate.
+    fn extract(&mut self, types: &Types, aggregate: Value, index: u32) -> Value {
+        let member = types.members(self.type_of(aggregate)).get(index as usize);
+        let ty = member.map_or(Type::VOID, |member| member.ty);
+        self.emit(Inst::new(Op::Extract, ty, &[aggregate]).with_immediate(index))
+    }
+
+    /// Calls the function at `callee`. Use a [`symbol_address`](Self::symbol_address) for a direct call.
+    fn call(&mut self, callee: Value, signature: &Signature, args: &[Value]) -> Value {
+        /// Calls tend to repeat a recent signature, and looking no further keeps this constant-time.
+        const RECENT: usize = 8;
+        let function = self.function_mut();
+        let mut recent = function.signatures.iter().rev().take(RECENT);
+        let known = recent.find(|(_, known)| *known == signature).map(|(id, _)| id);
+        let id = known.unwrap_or_else(|| function.signatures.push(signature.clone()));
+        let args = function.add_list(args);
+        let call = Inst::new(Op::Call, signature.result.ty, &[callee]);
+        self.emit(call.with_immediate(id.as_u32()).with_list(args))
+    }
+
+    /// Calls a routine of the runtime library.
+    fn call_runtime(&mut self, routine: Routine, args: &[Value]) -> Value {
+        let args = self.function_mut().add_list(args);
+        let call = Inst::new(Op::CallRuntime, routine.signature().result.ty, &[]);
+        self.emit(call.with_immediate(routine as u32).with_list(args))
+    }
+
+    /// Ends the block with a terminator whose edges are each a case, a target and its arguments.
+    fn terminate<'a>(
+        &mut self,
+        op: Op,
+        args: &[Value],
+        edges: impl IntoIterator<Item = (i64, Block, &'a [Value])>,
+    ) -> Edges {
+        let edges = self.function_mut().add_edges(edges);
+        self.emit(Inst::new(op, Type::VOID, args).with_edges(edges));
+        edges
+    }
+
+    /// Ends the block with a jump.
+    fn jump(&mut self, target: Block, args: &[Value]) -> Edges {
+        self.terminate(Op::Jump, &[], [(0, target, args)])
+    }
+
+    /// Ends the block with a two-way branch.
+    fn branch(
+        &mut self,
+        condition: Value,
+        then: (Block, &[Value]),
+        otherwise: (Block, &[Value]),
+    ) -> Edges {
+        let edges = [(0, then.0, then.1), (0, otherwise.0, otherwise.1)];
+        self.terminate(Op::Branch, &[condition], edges)
+    }
+
+    /// Ends the block by returning.
+    fn ret(&mut self, value: Option<Value>) {
+        let value = self.function_mut().add_list(value.as_slice());
+        self.emit(Inst::new(Op::Return, Type::VOID, &[]).with_list(value));
+    }
+}

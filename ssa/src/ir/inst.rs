@@ -1,0 +1,327 @@
+//! The 16-byte instruction. The op table says what its three fields hold.
+
+use super::{Edge, Effect, List, Op, Routine, SignatureId, Slot, Symbol, Type, Value};
+use cranelift_entity::EntityRef;
+use std::fmt;
+
+/// An instruction, a block parameter or a constant.
+///
+/// Unused fields are zero, so two instructions without lists compute the same thing when their
+/// op, type and [`fields`](Self::fields) are equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Inst {
+    /// What it does.
+    pub op: Op,
+    /// What the front end promised or demanded of it.
+    pub marks: Marks,
+    /// The type of what it yields.
+    pub ty: Type,
+    /// Held as values so that the leading ones can be lent as a slice.
+    fields: [Value; 3],
+}
+
+const _: () = assert!(size_of::<Inst>() == 16);
+
+impl Inst {
+    /// An instruction with these leading value operands, of which there are at most three.
+    #[inline]
+    pub fn new(op: Op, ty: Type, args: &[Value]) -> Inst {
+        let field = |index| args.get(index).copied().unwrap_or(Value::from_bits(0));
+        Inst { op, marks: Marks::NONE, ty, fields: [field(0), field(1), field(2)] }
+    }
+
+    /// An instruction from its raw [`fields`](Self::fields).
+    #[inline]
+    pub fn from_fields(op: Op, ty: Type, fields: [u32; 3]) -> Inst {
+        Inst { op, marks: Marks::NONE, ty, fields: fields.map(Value::from_bits) }
+    }
+
+    /// The constant of this type with these bits, which for a float are its IEEE encoding.
+    #[inline]
+    pub fn constant(ty: Type, bits: i64) -> Inst {
+        let (op, bits) = (if ty.is_float() { Op::Fconst } else { Op::Iconst }, ty.wrap(bits));
+        Inst::from_fields(op, ty, [bits as u32, (bits >> 32) as u32, 0])
+    }
+
+    /// This with its [`immediate`](Self::immediate) set.
+    #[inline]
+    pub fn with_immediate(mut self, immediate: u32) -> Inst {
+        self.fields[self.op.value_count().min(2)] = Value::from_bits(immediate);
+        self
+    }
+
+    /// This with its [`list`](Self::list) set.
+    #[inline]
+    pub fn with_list(mut self, list: List) -> Inst {
+        self.fields[2] = Value::from_bits(list.as_u32());
+        self
+    }
+
+    /// This with its [`edges`](Self::edges) set.
+    #[inline]
+    pub fn with_edges(mut self, edges: Edges) -> Inst {
+        self.fields[1] = Value::from_bits(edges.start);
+        self.fields[2] = Value::from_bits(edges.end);
+        self
+    }
+
+    /// This with its marks replaced.
+    #[inline]
+    pub fn with_marks(self, marks: Marks) -> Inst {
+        Inst { marks, ..self }
+    }
+
+    /// The three fields as plain numbers.
+    #[inline]
+    pub fn fields(&self) -> [u32; 3] {
+        self.fields.map(Value::as_bits)
+    }
+
+    /// The operands that are single values.
+    #[inline]
+    pub fn args(&self) -> &[Value] {
+        &self.fields[..self.op.value_count()]
+    }
+
+    /// The operands that are single values, to change.
+    #[inline]
+    pub fn args_mut(&mut self) -> &mut [Value] {
+        &mut self.fields[..self.op.value_count()]
+    }
+
+    /// One of the [`args`](Self::args), for a caller that knows the op.
+    #[inline]
+    pub fn arg(&self, index: usize) -> Value {
+        debug_assert!(index < self.op.value_count());
+        self.fields[index]
+    }
+
+    /// The 32-bit operand that follows the values: a number, an alias class, a code or a handle.
+    #[inline]
+    pub fn immediate(&self) -> u32 {
+        self.fields[self.op.value_count()].as_bits()
+    }
+
+    /// The bits of an `iconst` or `fconst`, as [`Type::wrap`] leaves them.
+    #[inline]
+    pub fn bits(&self) -> i64 {
+        let [low, high, _] = self.fields();
+        i64::from(high as i32) << 32 | i64::from(low)
+    }
+
+    /// The value of an `iconst`.
+    #[inline]
+    pub fn as_int(&self) -> Option<i64> {
+        (self.op == Op::Iconst).then(|| self.bits())
+    }
+
+    /// The immediate, as a symbol.
+    #[inline]
+    pub fn symbol(&self) -> Symbol {
+        Symbol::from_bits(self.immediate())
+    }
+
+    /// The immediate, as a slot.
+    #[inline]
+    pub fn slot(&self) -> Slot {
+        Slot::from_bits(self.immediate())
+    }
+
+    /// The immediate, as a signature.
+    #[inline]
+    pub fn signature(&self) -> SignatureId {
+        SignatureId::from_bits(self.immediate())
+    }
+
+    /// The immediate, as a trap code.
+    #[inline]
+    pub fn trap_code(&self) -> TrapCode {
+        TrapCode(self.immediate())
+    }
+
+    /// The immediate, as a runtime routine, if it names one.
+    pub fn routine(&self) -> Option<Routine> {
+        Routine::ALL.get(self.immediate() as usize).copied()
+    }
+
+    /// The list of operands, if the op has one.
+    #[inline]
+    pub fn list(&self) -> Option<List> {
+        self.op.has_list().then(|| List::from_bits(self.fields[2].as_bits()))
+    }
+
+    /// The edges, of which only a terminator has any.
+    #[inline]
+    pub fn edges(&self) -> Edges {
+        let [_, start, end] = self.fields();
+        if self.op.has_edges() { Edges { start, end } } else { Edges::default() }
+    }
+
+    /// Whether this is a constant, and so lies in no block.
+    #[inline]
+    pub fn is_constant(&self) -> bool {
+        self.op.effect() == Effect::Constant
+    }
+
+    /// Whether this must run although nothing uses its value.
+    #[inline]
+    pub fn is_observable(&self) -> bool {
+        self.op.effect().is_observable() || self.marks.contains(Marks::VOLATILE)
+    }
+}
+
+/// The edges of one terminator, which are numbered consecutively.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Edges {
+    pub(super) start: u32,
+    pub(super) end: u32,
+}
+
+impl Edges {
+    /// Each edge in order.
+    #[inline]
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = Edge> + ExactSizeIterator + Clone {
+        (self.start..self.end).map(Edge::from_bits)
+    }
+
+    /// The edge at this place.
+    #[inline]
+    pub fn at(self, index: usize) -> Edge {
+        debug_assert!(index < self.len());
+        Edge::new(self.start as usize + index)
+    }
+
+    /// How many there are.
+    #[inline]
+    pub fn len(self) -> usize {
+        self.iter().len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// Just this edge.
+    pub fn single(edge: Edge) -> Edges {
+        Edges { start: edge.as_u32(), end: edge.as_u32() + 1 }
+    }
+}
+
+/// Promises and demands on an instruction. The op's traits say which it may carry.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Marks(u8);
+
+impl Marks {
+    /// No marks.
+    pub const NONE: Marks = Marks(0);
+    /// The access happens exactly as written.
+    pub const VOLATILE: Marks = Marks(1);
+    /// The pointer that it yields is not nil.
+    pub const NON_NIL: Marks = Marks(2);
+    /// The offset stays within the object that its base points into.
+    pub const IN_BOUNDS: Marks = Marks(4);
+
+    const ORDERING_SHIFT: u8 = 3;
+    const ALIGNMENT_SHIFT: u8 = 6;
+
+    /// The mark of an atomic ordering. No mark means [`Ordering::Relaxed`].
+    pub const fn ordered(ordering: Ordering) -> Marks {
+        Marks((ordering as u8) << Self::ORDERING_SHIFT)
+    }
+
+    /// The mark that pointers are aligned to `bytes`, of which at most 8 is recorded.
+    pub fn aligned(bytes: u64) -> Marks {
+        Marks((bytes.max(1).trailing_zeros().min(3) as u8) << Self::ALIGNMENT_SHIFT)
+    }
+
+    /// Whether all of `marks` are set.
+    #[inline]
+    pub const fn contains(self, marks: Marks) -> bool {
+        self.0 & marks.0 == marks.0
+    }
+
+    /// The atomic ordering.
+    pub fn ordering(self) -> Ordering {
+        let index = usize::from(self.0 >> Self::ORDERING_SHIFT & 7);
+        Ordering::ALL.get(index).copied().unwrap_or(Ordering::SeqCst)
+    }
+
+    /// The stated alignment in bytes.
+    pub fn alignment(self) -> u32 {
+        1 << (self.0 >> Self::ALIGNMENT_SHIFT)
+    }
+}
+
+impl std::ops::BitOr for Marks {
+    type Output = Marks;
+    #[inline]
+    fn bitor(self, other: Marks) -> Marks {
+        Marks(self.0 | other.0)
+    }
+}
+
+impl std::ops::BitAnd for Marks {
+    type Output = Marks;
+    #[inline]
+    fn bitand(self, other: Marks) -> Marks {
+        Marks(self.0 & other.0)
+    }
+}
+
+/// An atomic ordering, as in C11.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ordering {
+    /// Atomic, but not ordered with other accesses.
+    Relaxed,
+    /// Later accesses stay later.
+    Acquire,
+    /// Earlier accesses stay earlier.
+    Release,
+    /// Both.
+    AcqRel,
+    /// Both, and in one total order with all other such accesses.
+    SeqCst,
+}
+
+impl Ordering {
+    /// Every ordering, by number.
+    pub const ALL: [Ordering; 5] =
+        [Self::Relaxed, Self::Acquire, Self::Release, Self::AcqRel, Self::SeqCst];
+}
+
+/// Why a program trapped. Numbers from [`FIRST_USER`](Self::FIRST_USER) up are the front end's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TrapCode(pub u32);
+
+impl TrapCode {
+    /// The program asked to stop.
+    pub const ABORT: TrapCode = TrapCode(0);
+    /// A pointer was nil.
+    pub const NIL: TrapCode = TrapCode(1);
+    /// An index was out of bounds.
+    pub const BOUNDS: TrapCode = TrapCode(2);
+    /// A result did not fit its type.
+    pub const OVERFLOW: TrapCode = TrapCode(3);
+    /// A divisor was zero.
+    pub const DIVISION: TrapCode = TrapCode(4);
+    /// The lowest number that Planish will never give a meaning.
+    pub const FIRST_USER: u32 = 256;
+
+    const NAMES: [&str; 5] = ["abort", "nil", "bounds", "overflow", "division"];
+
+    /// The predefined code of this name.
+    pub fn from_name(name: &str) -> Option<TrapCode> {
+        Self::NAMES.iter().position(|&known| known == name).map(|index| TrapCode(index as u32))
+    }
+}
+
+impl fmt::Display for TrapCode {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match Self::NAMES.get(self.0 as usize) {
+            Some(name) => f.write_str(name),
+            None => write!(f, "{}", self.0),
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! The data of the IR: a [`Module`] of symbols, whose [`Function`]s are blocks of [`Inst`]s.
+
+mod entities;
+mod function;
+mod inst;
+mod module;
+mod op;
+mod op_table;
+mod routine;
+mod scalar;
+mod signature;
+mod types;
+
+pub use entities::*;
+pub use function::*;
+pub use inst::*;
+pub use module::*;
+pub use op::*;
+pub use op_table::*;
+pub use routine::*;
+pub use scalar::*;
+pub use signature::*;
+pub use types::*;

@@ -1,0 +1,425 @@
+//! The op table. The printer, the parser, the verifier, the typing of rules and the op reference
+//! in `docs/ir.md` all follow from these rows.
+//!
+//! The build script includes this file to type the rules, so it relies only on `op` and `scalar`.
+
+use super::{Effect, OpInfo, Operand, Trait, Type, TypeRule, TypeSet};
+
+#[rustfmt::skip]
+macro_rules! type_rule {
+    (T) => { TypeRule::T };
+    (U) => { TypeRule::U };
+    (Declared) => { TypeRule::Declared };
+    (void) => { TypeRule::Exact(Type::VOID) };
+    (bool) => { TypeRule::Exact(Type::BOOL) };
+    (i8) => { TypeRule::Exact(Type::I8) };
+    (i64) => { TypeRule::Exact(Type::I64) };
+    (i128) => { TypeRule::Exact(Type::I128) };
+    (ptr) => { TypeRule::Exact(Type::PTR) };
+    (f32) => { TypeRule::Exact(Type::F32) };
+    (f64) => { TypeRule::Exact(Type::F64) };
+}
+
+#[rustfmt::skip]
+macro_rules! operand {
+    ([$kind:ident]) => { Operand::$kind };
+    ($rule:tt) => { Operand::Value(type_rule!($rule)) };
+}
+
+#[rustfmt::skip]
+macro_rules! variables {
+    () => { [TypeSet::EMPTY; 2] };
+    ($t:ident) => { [TypeSet::$t, TypeSet::EMPTY] };
+    ($t:ident, $u:ident) => { [TypeSet::$t, TypeSet::$u] };
+}
+
+macro_rules! op_table {
+    ($(
+        $(#[doc = $doc:literal])+
+        $op:ident $name:literal $(<$($set:ident),+>)? ($($operand:ident: $kind:tt),*) -> $result:tt,
+        $effect:ident $(, $trait:ident)*;
+    )*) => {
+        /// What an instruction does.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Op {
+            $($(#[doc = $doc])+ $op,)*
+        }
+
+        impl Op {
+            /// Every op, in the table's order.
+            pub const ALL: &[Op] = &[$(Op::$op),*];
+
+            /// The op of this name.
+            pub fn from_name(name: &str) -> Option<Op> {
+                match name {
+                    $($name => Some(Op::$op),)*
+                    _ => None,
+                }
+            }
+        }
+
+        static ROWS: [OpInfo; Op::ALL.len()] = [$(OpInfo {
+            name: $name,
+            doc: concat!($($doc),+).trim_ascii(),
+            operands: &[$((stringify!($operand), operand!($kind))),*],
+            result: type_rule!($result),
+            variables: variables!($($($set),+)?),
+            effect: Effect::$effect,
+            traits: &[$(Trait::$trait),*],
+        }),*];
+    };
+}
+
+// A row reads: Variant "name" <set of T, set of U> (operands) -> result, effect, traits.
+op_table! {
+    /// A parameter of a block. The entry block's are the function's.
+    Param "param" <ANY> (block: [Block]) -> T, Parameter, NonNil;
+    /// An integer, a `bool`, or a fixed address such as nil. An `i128` is sign-extended from 64 bits.
+    Iconst "iconst" <DISCRETE> (value: [Bits]) -> T, Constant;
+    /// The float with these bits.
+    Fconst "fconst" <FLOAT> (bits: [Bits]) -> T, Constant;
+    /// The address of a symbol that is not thread-local.
+    SymbolAddress "symbol_address" (symbol: [Symbol]) -> ptr, Constant;
+    /// The address of a stack slot.
+    SlotAddress "slot_address" (slot: [Slot]) -> ptr, Constant;
+    /// The address of the running thread's copy of a thread-local symbol.
+    ThreadAddress "thread_address" (symbol: [Symbol]) -> ptr, Pure;
+
+    /// The wrapping sum.
+    Add "add" <INT> (x: T, y: T) -> T, Pure, Commutative;
+    /// The wrapping difference.
+    Sub "sub" <INT> (x: T, y: T) -> T, Pure;
+    /// The wrapping negation.
+    Neg "neg" <INT> (x: T) -> T, Pure;
+    /// The low half of the product.
+    Mul "mul" <INT> (x: T, y: T) -> T, Pure, Commutative;
+    /// The high half of the signed product.
+    Smulhi "smulhi" <SMALL_INT> (x: T, y: T) -> T, Pure, Commutative;
+    /// The high half of the unsigned product.
+    Umulhi "umulhi" <SMALL_INT> (x: T, y: T) -> T, Pure, Commutative;
+    /// The signed quotient, rounded towards zero. Traps if `y` is 0; `MIN / -1` is `MIN`.
+    Sdiv "sdiv" <INT> (x: T, y: T) -> T, Check;
+    /// The unsigned quotient. Traps if `y` is 0.
+    Udiv "udiv" <INT> (x: T, y: T) -> T, Check;
+    /// The signed remainder, which has the sign of `x`. Traps if `y` is 0; `MIN % -1` is 0.
+    Srem "srem" <INT> (x: T, y: T) -> T, Check;
+    /// The unsigned remainder. Traps if `y` is 0.
+    Urem "urem" <INT> (x: T, y: T) -> T, Check;
+    /// As `sdiv`, but undefined if `y` is 0 and for `MIN / -1`.
+    SdivUnchecked "sdiv_unchecked" <INT> (x: T, y: T) -> T, Partial;
+    /// As `udiv`, but undefined if `y` is 0.
+    UdivUnchecked "udiv_unchecked" <INT> (x: T, y: T) -> T, Partial;
+    /// As `srem`, but undefined if `y` is 0 and for `MIN % -1`.
+    SremUnchecked "srem_unchecked" <INT> (x: T, y: T) -> T, Partial;
+    /// As `urem`, but undefined if `y` is 0.
+    UremUnchecked "urem_unchecked" <INT> (x: T, y: T) -> T, Partial;
+
+    /// Bitwise and.
+    And "and" <BITS> (x: T, y: T) -> T, Pure, Commutative;
+    /// Bitwise or.
+    Or "or" <BITS> (x: T, y: T) -> T, Pure, Commutative;
+    /// Bitwise exclusive or.
+    Xor "xor" <BITS> (x: T, y: T) -> T, Pure, Commutative;
+    /// Bitwise complement.
+    Not "not" <BITS> (x: T) -> T, Pure;
+    /// Shifts left. Every shift and rotate takes its count modulo the width of `x`.
+    Shl "shl" <INT, INT> (x: T, count: U) -> T, Pure;
+    /// Shifts right, filling with zeros.
+    Ushr "ushr" <INT, INT> (x: T, count: U) -> T, Pure;
+    /// Shifts right, filling with the sign.
+    Sshr "sshr" <INT, INT> (x: T, count: U) -> T, Pure;
+    /// Rotates left.
+    Rotl "rotl" <INT, INT> (x: T, count: U) -> T, Pure;
+    /// Rotates right.
+    Rotr "rotr" <INT, INT> (x: T, count: U) -> T, Pure;
+    /// The number of leading zeros; the width if `x` is 0.
+    Clz "clz" <INT> (x: T) -> T, Pure;
+    /// The number of trailing zeros; the width if `x` is 0.
+    Ctz "ctz" <INT> (x: T) -> T, Pure;
+    /// The number of ones.
+    Popcnt "popcnt" <INT> (x: T) -> T, Pure;
+    /// The bytes in reverse order.
+    Bswap "bswap" <INT> (x: T) -> T, Pure;
+
+    /// Whether `x` equals `y`.
+    Eq "eq" <DISCRETE> (x: T, y: T) -> bool, Pure, Commutative;
+    /// Whether `x` differs from `y`.
+    Ne "ne" <DISCRETE> (x: T, y: T) -> bool, Pure, Commutative;
+    /// Signed `x < y`. Swap the operands for `>`.
+    Slt "slt" <ORDERED> (x: T, y: T) -> bool, Pure;
+    /// Signed `x <= y`.
+    Sle "sle" <ORDERED> (x: T, y: T) -> bool, Pure;
+    /// Unsigned `x < y`.
+    Ult "ult" <ORDERED> (x: T, y: T) -> bool, Pure;
+    /// Unsigned `x <= y`.
+    Ule "ule" <ORDERED> (x: T, y: T) -> bool, Pure;
+    /// Whether the signed sum does not fit.
+    SaddOverflows "sadd_overflows" <INT> (x: T, y: T) -> bool, Pure, Commutative;
+    /// Whether the unsigned sum does not fit.
+    UaddOverflows "uadd_overflows" <INT> (x: T, y: T) -> bool, Pure, Commutative;
+    /// Whether the signed difference does not fit. The unsigned one does not when `ult x, y`.
+    SsubOverflows "ssub_overflows" <INT> (x: T, y: T) -> bool, Pure;
+    /// Whether the signed product does not fit.
+    SmulOverflows "smul_overflows" <INT> (x: T, y: T) -> bool, Pure, Commutative;
+    /// Whether the unsigned product does not fit.
+    UmulOverflows "umul_overflows" <INT> (x: T, y: T) -> bool, Pure, Commutative;
+    /// `x` if the condition holds, else `y`.
+    Select "select" <ANY> (condition: bool, x: T, y: T) -> T, Pure;
+
+    /// The sum. Float arithmetic rounds to nearest, ties to even, and leaves a NaN's bits unspecified.
+    Fadd "fadd" <FLOAT> (x: T, y: T) -> T, Pure, Commutative;
+    /// The difference.
+    Fsub "fsub" <FLOAT> (x: T, y: T) -> T, Pure;
+    /// The product.
+    Fmul "fmul" <FLOAT> (x: T, y: T) -> T, Pure, Commutative;
+    /// The quotient.
+    Fdiv "fdiv" <FLOAT> (x: T, y: T) -> T, Pure;
+    /// `x * y + z`, rounded once.
+    Fma "fma" <FLOAT> (x: T, y: T, z: T) -> T, Pure, Commutative;
+    /// The square root.
+    Fsqrt "fsqrt" <FLOAT> (x: T) -> T, Pure;
+    /// Flips the sign bit and keeps all others.
+    Fneg "fneg" <FLOAT> (x: T) -> T, Pure;
+    /// Clears the sign bit and keeps all others.
+    Fabs "fabs" <FLOAT> (x: T) -> T, Pure;
+    /// `x` with the sign bit of `y`.
+    Fcopysign "fcopysign" <FLOAT> (x: T, y: T) -> T, Pure;
+    /// The lesser, with -0 below +0. NaN if either is.
+    Fmin "fmin" <FLOAT> (x: T, y: T) -> T, Pure, Commutative;
+    /// The greater, with +0 above -0. NaN if either is.
+    Fmax "fmax" <FLOAT> (x: T, y: T) -> T, Pure, Commutative;
+    /// As `fmin`, but if one operand is a NaN, quiet or signalling, the other.
+    Fminnum "fminnum" <FLOAT> (x: T, y: T) -> T, Pure, Commutative;
+    /// As `fmax`, but if one operand is a NaN, quiet or signalling, the other.
+    Fmaxnum "fmaxnum" <FLOAT> (x: T, y: T) -> T, Pure, Commutative;
+    /// Rounds down to a whole number.
+    Ffloor "ffloor" <FLOAT> (x: T) -> T, Pure;
+    /// Rounds up to a whole number.
+    Fceil "fceil" <FLOAT> (x: T) -> T, Pure;
+    /// Rounds towards zero to a whole number.
+    Ftrunc "ftrunc" <FLOAT> (x: T) -> T, Pure;
+    /// Rounds to the nearest whole number, ties to even.
+    Fnearest "fnearest" <FLOAT> (x: T) -> T, Pure;
+    /// Whether `x` equals `y`. False if either is a NaN.
+    Feq "feq" <FLOAT> (x: T, y: T) -> bool, Pure, Commutative;
+    /// Whether `x` differs from `y`. True if either is a NaN.
+    Fne "fne" <FLOAT> (x: T, y: T) -> bool, Pure, Commutative;
+    /// `x < y`. False if either is a NaN.
+    Flt "flt" <FLOAT> (x: T, y: T) -> bool, Pure;
+    /// `x <= y`. False if either is a NaN.
+    Fle "fle" <FLOAT> (x: T, y: T) -> bool, Pure;
+    /// Whether either is a NaN.
+    Funordered "funordered" <FLOAT> (x: T, y: T) -> bool, Pure, Commutative;
+
+    /// Widens with zeros.
+    Zext "zext" <INT, BITS> (x: U) -> T, Pure, Widens;
+    /// Widens with the sign.
+    Sext "sext" <INT, BITS> (x: U) -> T, Pure, Widens;
+    /// Keeps the low bits.
+    Trunc "trunc" <BITS, INT> (x: U) -> T, Pure, Narrows;
+    /// The same bits as another type.
+    Bitcast "bitcast" <CASTABLE, CASTABLE> (x: U) -> T, Pure, Reinterprets;
+    /// Widens a float, exactly.
+    Fpromote "fpromote" (x: f32) -> f64, Pure;
+    /// Rounds to the narrower float.
+    Fdemote "fdemote" (x: f64) -> f32, Pure;
+    /// The float nearest to a signed integer.
+    SintToFloat "sint_to_float" <FLOAT, INT> (x: U) -> T, Pure;
+    /// The float nearest to an unsigned integer.
+    UintToFloat "uint_to_float" <FLOAT, INT> (x: U) -> T, Pure;
+    /// Rounds towards zero to a signed integer, saturating. A NaN gives 0.
+    FloatToSint "float_to_sint" <INT, FLOAT> (x: U) -> T, Pure;
+    /// Rounds towards zero to an unsigned integer, saturating. A NaN gives 0.
+    FloatToUint "float_to_uint" <INT, FLOAT> (x: U) -> T, Pure;
+    /// As `float_to_sint`, but gives some fixed value for a NaN or out of range.
+    FloatToSintUnchecked "float_to_sint_unchecked" <INT, FLOAT> (x: U) -> T, Pure;
+    /// As `float_to_uint`, but gives some fixed value for a NaN or out of range.
+    FloatToUintUnchecked "float_to_uint_unchecked" <INT, FLOAT> (x: U) -> T, Pure;
+
+    /// The `i128` with these halves.
+    Concat "concat" (low: i64, high: i64) -> i128, Pure;
+    /// The upper half of an `i128`. `trunc` gives the lower.
+    High "high" (x: i128) -> i64, Pure;
+    /// The aggregate with these members.
+    Make "make" <AGGREGATE> (members: [List]) -> T, Pure;
+    /// One member of an aggregate, with that member's type.
+    Extract "extract" <AGGREGATE> (aggregate: T, index: [Number]) -> Declared, Pure;
+
+    /// The address `bytes` past `base`, wrapping. Marked `inbounds`, it is nil only if `base` is.
+    Offset "offset" (base: ptr, bytes: i64) -> ptr, Pure, InBounds;
+    /// Reads memory, little-endian, at any alignment.
+    Load "load" <ANY> (address: ptr, class: [AliasClass]) -> T, Read, Volatile, NonNil;
+    /// Writes memory. An aggregate's padding is left as it was.
+    Store "store" <ANY> (address: ptr, value: T, class: [AliasClass]) -> void, Write, Volatile;
+    /// Copies bytes between two ranges that are the same or do not overlap.
+    MemCopy "mem_copy" (to: ptr, from: ptr, length: i64) -> void, Write, Volatile, Aligned;
+    /// Copies bytes between two ranges that may overlap.
+    MemMove "mem_move" (to: ptr, from: ptr, length: i64) -> void, Write, Volatile, Aligned;
+    /// Sets every byte of a range.
+    MemFill "mem_fill" (to: ptr, byte: i8, length: i64) -> void, Write, Volatile, Aligned;
+
+    /// Reads atomically. Every atomic access must be aligned to its size.
+    AtomicLoad "atomic_load" <ATOMIC> (address: ptr) -> T, Barrier, Ordered;
+    /// Writes atomically.
+    AtomicStore "atomic_store" <ATOMIC> (address: ptr, value: T) -> void, Barrier, Ordered;
+    /// Writes `value` atomically. This and the other updates yield what was there before.
+    AtomicSwap "atomic_swap" <ATOMIC> (address: ptr, value: T) -> T, Barrier, Ordered;
+    /// Adds atomically.
+    AtomicAdd "atomic_add" <SMALL_INT> (address: ptr, value: T) -> T, Barrier, Ordered;
+    /// Ands atomically.
+    AtomicAnd "atomic_and" <SMALL_INT> (address: ptr, value: T) -> T, Barrier, Ordered;
+    /// Ors atomically.
+    AtomicOr "atomic_or" <SMALL_INT> (address: ptr, value: T) -> T, Barrier, Ordered;
+    /// Exclusive-ors atomically.
+    AtomicXor "atomic_xor" <SMALL_INT> (address: ptr, value: T) -> T, Barrier, Ordered;
+    /// Writes `new` if memory holds `expected`, atomically. It never fails spuriously.
+    CompareSwap "compare_swap" <ATOMIC> (address: ptr, expected: T, new: T) -> T, Barrier, Ordered;
+    /// Orders the accesses before it and after it. A `relaxed` one restrains only the compiler.
+    Fence "fence" () -> void, Barrier, Ordered;
+
+    /// Takes `size` bytes of stack until the function returns, aligned to a power of two.
+    Alloca "alloca" (size: i64, align: [Number]) -> ptr, Barrier;
+    /// A token for the present extent of the stack.
+    StackSave "stack_save" () -> ptr, Barrier;
+    /// Frees what `alloca` took since the `stack_save` that made the token.
+    StackRestore "stack_restore" (token: ptr) -> void, Barrier;
+    /// The address of the running function's frame. It makes the function keep a frame pointer.
+    FrameAddress "frame_address" () -> ptr, Pure;
+    /// The address that the running function returns to.
+    ReturnAddress "return_address" () -> ptr, Pure;
+
+    /// Calls a function, with the arguments and the result of the signature.
+    Call "call" (callee: ptr, signature: [Signature], arguments: [List]) -> Declared, Barrier, NonNil;
+    /// Calls a routine of the runtime library, with its arguments and result.
+    CallRuntime "call_runtime" (routine: [Routine], arguments: [List]) -> Declared, Barrier;
+    /// Points the C `va_list` at `list` to the first unnamed argument. 32 bytes hold one on any machine.
+    VaStart "va_start" (list: ptr) -> void, Barrier;
+    /// The next argument of a `va_list`.
+    VaArg "va_arg" <PROMOTED> (list: ptr) -> T, Barrier;
+    /// Copies a `va_list`.
+    VaCopy "va_copy" (to: ptr, from: ptr) -> void, Barrier;
+
+    /// Traps if `pointer` is nil, and yields it, so that accesses through the result stay below.
+    Nilcheck "nilcheck" (pointer: ptr, code: [TrapCode]) -> ptr, Check;
+    /// Traps unless `index < length`, unsigned, and yields `index`.
+    Boundscheck "boundscheck" <INT> (index: T, length: T, code: [TrapCode]) -> T, Check;
+    /// The signed sum. Traps if it does not fit.
+    SaddChecked "sadd_checked" <INT> (x: T, y: T, code: [TrapCode]) -> T, Check, Commutative;
+    /// The unsigned sum. Traps if it does not fit.
+    UaddChecked "uadd_checked" <INT> (x: T, y: T, code: [TrapCode]) -> T, Check, Commutative;
+    /// The signed difference. Traps if it does not fit.
+    SsubChecked "ssub_checked" <INT> (x: T, y: T, code: [TrapCode]) -> T, Check;
+    /// The unsigned difference. Traps if it does not fit.
+    UsubChecked "usub_checked" <INT> (x: T, y: T, code: [TrapCode]) -> T, Check;
+    /// The signed product. Traps if it does not fit.
+    SmulChecked "smul_checked" <INT> (x: T, y: T, code: [TrapCode]) -> T, Check, Commutative;
+    /// The unsigned product. Traps if it does not fit.
+    UmulChecked "umul_checked" <INT> (x: T, y: T, code: [TrapCode]) -> T, Check, Commutative;
+    /// Traps if the condition holds.
+    TrapIf "trap_if" (condition: bool, code: [TrapCode]) -> void, Check;
+
+    /// Takes its one edge.
+    Jump "jump" (edges: [Edges]) -> void, Terminator;
+    /// Takes its first edge if the condition holds, else its second.
+    Branch "branch" (condition: bool, edges: [Edges]) -> void, Terminator;
+    /// Takes the edge whose case equals `value`, or else the first, which has no case.
+    Switch "switch" <SMALL_INT> (value: T, edges: [Edges]) -> void, Terminator;
+    /// Takes the edge numbered `index`. Undefined if there is none.
+    JumpTable "jump_table" (index: i64, edges: [Edges]) -> void, Terminator;
+    /// Computed goto: takes the edge whose label has this address. A function has at most one.
+    Dispatch "dispatch" (address: ptr, edges: [Edges]) -> void, Terminator;
+    /// Returns the value of the signature's result type, or nothing if that is `void`.
+    Return "return" (value: [List]) -> void, Terminator;
+    /// Stops the program.
+    Trap "trap" (code: [TrapCode]) -> void, Terminator;
+    /// Undefined if reached.
+    Unreachable "unreachable" () -> void, Terminator;
+}
+
+/// What every walk asks of an op, packed so that the whole table takes a few cache lines.
+#[derive(Clone, Copy)]
+struct Summary {
+    value_count: u8,
+    effect: Effect,
+    commutative: bool,
+    last_operand: Option<LastOperand>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum LastOperand {
+    List,
+    Edges,
+}
+
+static SUMMARIES: [Summary; Op::ALL.len()] = {
+    let blank =
+        Summary { value_count: 0, effect: Effect::Pure, commutative: false, last_operand: None };
+    let mut summaries = [blank; Op::ALL.len()];
+    let mut index = 0;
+    while index < ROWS.len() {
+        let row = &ROWS[index];
+        summaries[index] = Summary {
+            value_count: row.value_count() as u8,
+            effect: row.effect,
+            commutative: row.has(Trait::Commutative),
+            last_operand: match row.operands.last() {
+                Some((_, Operand::List)) => Some(LastOperand::List),
+                Some((_, Operand::Edges)) => Some(LastOperand::Edges),
+                _ => None,
+            },
+        };
+        index += 1;
+    }
+    summaries
+};
+
+impl Op {
+    /// This op's row of the table.
+    #[inline]
+    pub fn info(self) -> &'static OpInfo {
+        &ROWS[self as usize]
+    }
+
+    /// Its name in the text form and in rules.
+    pub fn name(self) -> &'static str {
+        self.info().name
+    }
+
+    /// What it does besides yielding a value.
+    #[inline]
+    pub fn effect(self) -> Effect {
+        SUMMARIES[self as usize].effect
+    }
+
+    /// How many of its leading operands are single values.
+    #[inline]
+    pub fn value_count(self) -> usize {
+        SUMMARIES[self as usize].value_count as usize
+    }
+
+    /// Whether its first two operands may be swapped.
+    #[inline]
+    pub fn is_commutative(self) -> bool {
+        SUMMARIES[self as usize].commutative
+    }
+
+    /// Whether it ends with a list of values.
+    #[inline]
+    pub fn has_list(self) -> bool {
+        SUMMARIES[self as usize].last_operand == Some(LastOperand::List)
+    }
+
+    /// Whether it leads to other blocks.
+    #[inline]
+    pub fn has_edges(self) -> bool {
+        SUMMARIES[self as usize].last_operand == Some(LastOperand::Edges)
+    }
+}
+
+/// The types and the op table as declarations of the rule language, for build scripts.
+pub fn rule_declarations() -> String {
+    let types = (0..Type::BUILT_IN_COUNT as u16).map(Type::from_index);
+    let types = types.map(|ty| format!("type {ty} {}\n", ty.bits()));
+    types.chain(ROWS.iter().map(|row| format!("op {row}\n"))).collect()
+}

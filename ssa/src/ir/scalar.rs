@@ -1,0 +1,211 @@
+//! Type handles and sets of them.
+//!
+//! The build script includes this file to type the rules, so it relies on nothing else.
+
+use std::fmt;
+
+/// The type of a value: a scalar, or an aggregate that a module's `Types` describes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Type(u16);
+
+/// The name and width in bits of each built-in type, in the order of their numbers.
+const BUILT_IN: [(&str, u8); Type::BUILT_IN_COUNT] = [
+    ("void", 0),
+    ("bool", 1),
+    ("i8", 8),
+    ("i16", 16),
+    ("i32", 32),
+    ("i64", 64),
+    ("i128", 128),
+    ("ptr", 64),
+    ("f32", 32),
+    ("f64", 64),
+];
+
+impl Type {
+    /// The type of an instruction that yields nothing.
+    pub const VOID: Type = Type(0);
+    /// One bit. In memory it is a byte that holds 0 or 1.
+    pub const BOOL: Type = Type(1);
+    /// An 8-bit integer. Ops, not types, are signed or unsigned.
+    pub const I8: Type = Type(2);
+    /// A 16-bit integer.
+    pub const I16: Type = Type(3);
+    /// A 32-bit integer.
+    pub const I32: Type = Type(4);
+    /// A 64-bit integer.
+    pub const I64: Type = Type(5);
+    /// A 128-bit integer.
+    pub const I128: Type = Type(6);
+    /// A 64-bit address.
+    pub const PTR: Type = Type(7);
+    /// An IEEE 754 single-precision number.
+    pub const F32: Type = Type(8);
+    /// An IEEE 754 double-precision number.
+    pub const F64: Type = Type(9);
+
+    /// How many types exist without being declared. Aggregates are numbered from here.
+    pub const BUILT_IN_COUNT: usize = 10;
+
+    /// The type whose [`index`](Self::index) is given.
+    pub const fn from_index(index: u16) -> Type {
+        Type(index)
+    }
+
+    /// A dense number, for tables.
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// The built-in type of this name.
+    pub fn from_name(name: &str) -> Option<Type> {
+        BUILT_IN.iter().position(|&(known, _)| known == name).map(|index| Type(index as u16))
+    }
+
+    /// The integer type of exactly this width.
+    pub fn int(bits: u32) -> Option<Type> {
+        TypeSet::INT.iter().find(|ty| ty.bits() == bits)
+    }
+
+    /// The width of a scalar, and 0 for any other type.
+    #[inline]
+    pub const fn bits(self) -> u32 {
+        if self.is_aggregate() { 0 } else { BUILT_IN[self.index()].1 as u32 }
+    }
+
+    /// The size and alignment of a scalar in memory, and 0 for any other type.
+    #[inline]
+    pub const fn bytes(self) -> u32 {
+        self.bits().div_ceil(8)
+    }
+
+    /// Whether this is one of `i8` to `i128`.
+    #[inline]
+    pub const fn is_int(self) -> bool {
+        TypeSet::INT.contains(self)
+    }
+
+    /// Whether this is a floating-point type.
+    #[inline]
+    pub const fn is_float(self) -> bool {
+        TypeSet::FLOAT.contains(self)
+    }
+
+    /// Whether this is a struct, an array or a union.
+    #[inline]
+    pub const fn is_aggregate(self) -> bool {
+        self.index() >= Self::BUILT_IN_COUNT
+    }
+
+    /// Whether a value of this type takes several registers: an aggregate or an `i128`.
+    #[inline]
+    pub const fn is_compound(self) -> bool {
+        self.is_aggregate() || self.0 == Self::I128.0
+    }
+
+    /// The form in which an integer constant of this type is stored: cut to the width, then
+    /// sign-extended. So all ones is -1 at every width, and `true` is -1.
+    #[inline]
+    pub const fn wrap(self, value: i64) -> i64 {
+        let unused = 64u32.saturating_sub(self.bits()) % 64;
+        (value << unused) >> unused
+    }
+
+    /// The low bits of `value` that this type holds, zero-extended.
+    #[inline]
+    pub const fn unsigned(self, value: i64) -> u64 {
+        let unused = 64u32.saturating_sub(self.bits()) % 64;
+        ((value as u64) << unused) >> unused
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match BUILT_IN.get(self.index()) {
+            Some((name, _)) => f.write_str(name),
+            None => write!(f, "t{}", self.index() - Self::BUILT_IN_COUNT),
+        }
+    }
+}
+
+impl fmt::Debug for Type {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// A set of types, in which all aggregates count as one member.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TypeSet(u16);
+
+impl TypeSet {
+    /// No type.
+    pub const EMPTY: TypeSet = TypeSet(0);
+    /// The integers that fit a register.
+    pub const SMALL_INT: TypeSet = Self::of(&[Type::I8, Type::I16, Type::I32, Type::I64]);
+    /// All integers.
+    pub const INT: TypeSet = Self::SMALL_INT.with(Type::I128);
+    /// Integers and `bool`.
+    pub const BITS: TypeSet = Self::INT.with(Type::BOOL);
+    /// Integers and `ptr`.
+    pub const ORDERED: TypeSet = Self::INT.with(Type::PTR);
+    /// Integers, `bool` and `ptr`.
+    pub const DISCRETE: TypeSet = Self::BITS.with(Type::PTR);
+    /// What can be accessed atomically: small integers and `ptr`.
+    pub const ATOMIC: TypeSet = Self::SMALL_INT.with(Type::PTR);
+    /// Floating-point types.
+    pub const FLOAT: TypeSet = Self::of(&[Type::F32, Type::F64]);
+    /// What has a twin of the same size and another kind.
+    pub const CASTABLE: TypeSet = Self::FLOAT.with(Type::I32).with(Type::I64).with(Type::PTR);
+    /// What C's default argument promotions leave.
+    pub const PROMOTED: TypeSet = Self::of(&[Type::I32, Type::I64, Type::PTR, Type::F64]);
+    /// Every aggregate.
+    pub const AGGREGATE: TypeSet = TypeSet(1 << Type::BUILT_IN_COUNT);
+    /// Every type that a value can have.
+    pub const ANY: TypeSet = TypeSet(Self::DISCRETE.0 | Self::FLOAT.0 | Self::AGGREGATE.0);
+
+    /// The set of these types.
+    pub const fn of(types: &[Type]) -> TypeSet {
+        match types {
+            [] => Self::EMPTY,
+            [first, rest @ ..] => Self::of(rest).with(*first),
+        }
+    }
+
+    /// This set and one more type.
+    pub const fn with(self, ty: Type) -> TypeSet {
+        TypeSet(self.0 | Self::bit(ty))
+    }
+
+    /// The set whose bit `n` stands for the type of index `n`.
+    pub const fn from_bits(bits: u16) -> TypeSet {
+        TypeSet(bits)
+    }
+
+    /// Whether `ty` is a member.
+    #[inline]
+    pub const fn contains(self, ty: Type) -> bool {
+        self.0 & Self::bit(ty) != 0
+    }
+
+    /// The built-in members.
+    pub fn iter(self) -> impl Iterator<Item = Type> {
+        (0..Type::BUILT_IN_COUNT as u16).map(Type).filter(move |&ty| self.contains(ty))
+    }
+
+    #[inline]
+    const fn bit(ty: Type) -> u16 {
+        if ty.is_aggregate() { Self::AGGREGATE.0 } else { 1 << ty.0 }
+    }
+}
+
+/// The members, separated by spaces.
+impl fmt::Display for TypeSet {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut names: Vec<String> = self.iter().map(|ty| ty.to_string()).collect();
+        if self.0 & Self::AGGREGATE.0 != 0 {
+            names.push("aggregate".into());
+        }
+        f.write_str(&names.join(" "))
+    }
+}

@@ -1,0 +1,188 @@
+//! Aggregate types: their members, their C layout, and the scalars that they split into.
+//!
+//! Types are interned by structure, so two types are the same exactly when their handles are.
+
+use super::Type;
+use rustc_hash::FxHashMap;
+use std::fmt;
+
+/// The shape of an aggregate type.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Aggregate {
+    /// Members in order, each at the next multiple of its alignment.
+    Struct(Vec<Type>),
+    /// A number of members of one type.
+    Array(Type, u32),
+}
+
+/// One register-sized scalar within a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Leaf {
+    /// Never an aggregate or `i128`.
+    pub ty: Type,
+    /// Where it lies when the value is in memory.
+    pub offset: u32,
+}
+
+/// Why an aggregate type was refused.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TypeError {
+    /// A member is `void`, or a type of another module.
+    InvalidMember(Type),
+    /// It passes [`Types::MAX_LEAVES`] or [`Types::MAX_DEPTH`].
+    TooLarge,
+    /// The module has run out of type numbers.
+    TooMany,
+}
+
+impl fmt::Display for TypeError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::InvalidMember(ty) => write!(f, "{ty} cannot be a member of an aggregate"),
+            Self::TooLarge => write!(
+                f,
+                "an aggregate value holds at most {} scalars or members, nested {} deep",
+                Types::MAX_LEAVES,
+                Types::MAX_DEPTH
+            ),
+            Self::TooMany => write!(f, "a module has at most {} types", u16::MAX),
+        }
+    }
+}
+
+impl std::error::Error for TypeError {}
+
+#[derive(Clone, Debug)]
+struct Layout {
+    shape: Aggregate,
+    size: u32,
+    align: u32,
+    depth: u32,
+    members: Vec<Member>,
+    leaves: Vec<Leaf>,
+}
+
+/// One direct member of an aggregate.
+#[derive(Clone, Copy, Debug)]
+pub struct Member {
+    /// Its type.
+    pub ty: Type,
+    /// Its distance in bytes from the aggregate's start.
+    pub offset: u32,
+    /// The index of its first leaf among the aggregate's.
+    pub first_leaf: u32,
+}
+
+/// The aggregate types of a module. Queries take scalars too.
+#[derive(Clone, Debug, Default)]
+pub struct Types {
+    layouts: Vec<Layout>,
+    by_shape: FxHashMap<Aggregate, Type>,
+}
+
+const WIDE_LEAVES: [Leaf; 2] =
+    [Leaf { ty: Type::I64, offset: 0 }, Leaf { ty: Type::I64, offset: 8 }];
+
+static SCALAR_LEAVES: [Leaf; Type::BUILT_IN_COUNT] = {
+    let mut leaves = [Leaf { ty: Type::VOID, offset: 0 }; Type::BUILT_IN_COUNT];
+    let mut index = 0;
+    while index < leaves.len() {
+        leaves[index].ty = Type::from_index(index as u16);
+        index += 1;
+    }
+    leaves
+};
+
+impl Types {
+    /// The most scalars, and the most direct members, in one aggregate. Larger data lives in memory.
+    pub const MAX_LEAVES: usize = 1024;
+    /// The deepest nesting of aggregates, which bounds every recursion over a type.
+    pub const MAX_DEPTH: u32 = 32;
+
+    /// The type of this shape, which is added if it is new.
+    pub fn intern(&mut self, shape: Aggregate) -> Result<Type, TypeError> {
+        if let Some(&ty) = self.by_shape.get(&shape) {
+            return Ok(ty);
+        }
+        let index = u16::try_from(Type::BUILT_IN_COUNT + self.layouts.len());
+        let ty = Type::from_index(index.map_err(|_| TypeError::TooMany)?);
+        self.layouts.push(self.lay_out(&shape)?);
+        self.by_shape.insert(shape, ty);
+        Ok(ty)
+    }
+
+    fn lay_out(&self, shape: &Aggregate) -> Result<Layout, TypeError> {
+        let (pattern, repeats) = match shape {
+            Aggregate::Struct(members) => (members.as_slice(), 1),
+            Aggregate::Array(member, count) => (std::slice::from_ref(member), *count as usize),
+        };
+        if let Some(&ty) = pattern.iter().find(|&&ty| ty == Type::VOID || !self.contains(ty)) {
+            return Err(TypeError::InvalidMember(ty));
+        }
+        let widest = pattern.iter().map(|&ty| self.leaves(ty).len().max(1)).sum::<usize>();
+        let nested = pattern.iter().filter_map(|&ty| self.layout(ty)).map(|layout| layout.depth);
+        let depth = 1 + nested.max().unwrap_or(0);
+        if widest * repeats > Self::MAX_LEAVES || depth > Self::MAX_DEPTH {
+            return Err(TypeError::TooLarge);
+        }
+        let (mut members, mut leaves, mut end) = (Vec::new(), Vec::new(), 0u32);
+        for &ty in pattern.iter().cycle().take(pattern.len() * repeats) {
+            let offset = end.next_multiple_of(self.align(ty));
+            members.push(Member { ty, offset, first_leaf: leaves.len() as u32 });
+            let moved = |leaf: &Leaf| Leaf { ty: leaf.ty, offset: offset + leaf.offset };
+            leaves.extend(self.leaves(ty).iter().map(moved));
+            end = offset + self.size(ty);
+        }
+        let align = pattern.iter().map(|&ty| self.align(ty)).max().unwrap_or(1);
+        let size = end.next_multiple_of(align);
+        Ok(Layout { shape: shape.clone(), size, align, depth, members, leaves })
+    }
+
+    fn layout(&self, ty: Type) -> Option<&Layout> {
+        self.layouts.get(ty.index().checked_sub(Type::BUILT_IN_COUNT)?)
+    }
+
+    /// Whether `ty` is built in or one of this table's.
+    pub fn contains(&self, ty: Type) -> bool {
+        ty.index() < Type::BUILT_IN_COUNT + self.layouts.len()
+    }
+
+    /// Every aggregate, members before the types that hold them.
+    pub fn iter(&self) -> impl Iterator<Item = (Type, &Aggregate)> {
+        let types = (Type::BUILT_IN_COUNT..).map(|index| Type::from_index(index as u16));
+        types.zip(&self.layouts).map(|(ty, layout)| (ty, &layout.shape))
+    }
+
+    /// The shape of an aggregate.
+    pub fn shape(&self, ty: Type) -> Option<&Aggregate> {
+        self.layout(ty).map(|layout| &layout.shape)
+    }
+
+    /// The direct members of an aggregate. A scalar has none.
+    pub fn members(&self, ty: Type) -> &[Member] {
+        self.layout(ty).map_or(&[], |layout| &layout.members)
+    }
+
+    /// The size in memory, with padding.
+    pub fn size(&self, ty: Type) -> u32 {
+        self.layout(ty).map_or(ty.bytes(), |layout| layout.size)
+    }
+
+    /// The alignment in memory.
+    pub fn align(&self, ty: Type) -> u32 {
+        self.layout(ty).map_or(ty.bytes().max(1), |layout| layout.align)
+    }
+
+    /// The register-sized scalars of a value in order of address: an `i128` is two, low half first.
+    #[inline]
+    pub fn leaves(&self, ty: Type) -> &[Leaf] {
+        match ty {
+            Type::VOID => &[],
+            Type::I128 => &WIDE_LEAVES,
+            _ if ty.is_aggregate() => self.layout(ty).map_or(&[], |layout| &layout.leaves),
+            _ => std::slice::from_ref(&SCALAR_LEAVES[ty.index()]),
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! Planish's generic SSA form and everything that works on it without knowing a machine.
+//!
+//! This crate is internal: only what the `planish` crate exports is a stable interface.
+
+pub mod analysis;
+mod builder;
+mod diagnostic;
+mod editor;
+mod emit;
+mod ir;
+
+pub use builder::FunctionBuilder;
+pub use diagnostic::{Diagnostic, SourceError};
+pub use editor::{Edit, EditBuffers, Editor};
+pub use emit::Emit;
+pub use ir::*;
