@@ -7,6 +7,7 @@ mod builder;
 mod diagnostic;
 mod editor;
 mod emit;
+pub mod eval;
 mod ir;
 
 pub use builder::FunctionBuilder;
