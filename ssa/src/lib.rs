@@ -9,6 +9,7 @@ mod editor;
 mod emit;
 pub mod eval;
 mod ir;
+pub mod passes;
 
 pub use builder::FunctionBuilder;
 pub use diagnostic::{Diagnostic, SourceError};
