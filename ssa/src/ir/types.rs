@@ -60,6 +60,8 @@ struct Layout {
     size: u32,
     align: u32,
     depth: u32,
+    /// Its leaves, with an empty aggregate counted as one, so that nesting those is bounded too.
+    weight: usize,
     members: Vec<Member>,
     leaves: Vec<Leaf>,
 }
@@ -121,10 +123,11 @@ impl Types {
         if let Some(&ty) = pattern.iter().find(|&&ty| ty == Type::VOID || !self.contains(ty)) {
             return Err(TypeError::InvalidMember(ty));
         }
-        let widest = pattern.iter().map(|&ty| self.leaves(ty).len().max(1)).sum::<usize>();
+        let weigh = |&ty| self.layout(ty).map_or(self.leaves(ty).len(), |layout| layout.weight);
+        let weight = (pattern.iter().map(weigh).sum::<usize>() * repeats.max(1)).max(1);
         let nested = pattern.iter().filter_map(|&ty| self.layout(ty)).map(|layout| layout.depth);
         let depth = 1 + nested.max().unwrap_or(0);
-        if widest * repeats > Self::MAX_LEAVES || depth > Self::MAX_DEPTH {
+        if weight > Self::MAX_LEAVES || depth > Self::MAX_DEPTH {
             return Err(TypeError::TooLarge);
         }
         let (mut members, mut leaves, mut end) = (Vec::new(), Vec::new(), 0u32);
@@ -137,7 +140,7 @@ impl Types {
         }
         let align = pattern.iter().map(|&ty| self.align(ty)).max().unwrap_or(1);
         let size = end.next_multiple_of(align);
-        Ok(Layout { shape: shape.clone(), size, align, depth, members, leaves })
+        Ok(Layout { shape: shape.clone(), size, align, depth, weight, members, leaves })
     }
 
     fn layout(&self, ty: Type) -> Option<&Layout> {
@@ -158,6 +161,20 @@ impl Types {
     /// The shape of an aggregate.
     pub fn shape(&self, ty: Type) -> Option<&Aggregate> {
         self.layout(ty).map(|layout| &layout.shape)
+    }
+
+    /// A type spelled out, as in `{ptr, [2 x i32]}`.
+    pub fn describe(&self, ty: Type) -> String {
+        match self.shape(ty) {
+            None => ty.to_string(),
+            Some(Aggregate::Array(member, count)) => {
+                format!("[{count} x {}]", self.describe(*member))
+            }
+            Some(Aggregate::Struct(members)) => {
+                let members: Vec<_> = members.iter().map(|&ty| self.describe(ty)).collect();
+                format!("{{{}}}", members.join(", "))
+            }
+        }
     }
 
     /// The direct members of an aggregate. A scalar has none.
@@ -184,5 +201,19 @@ impl Types {
             _ if ty.is_aggregate() => self.layout(ty).map_or(&[], |layout| &layout.leaves),
             _ => std::slice::from_ref(&SCALAR_LEAVES[ty.index()]),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn empty_members_count_towards_the_limit() {
+        let mut types = Types::default();
+        let empty = types.intern(Aggregate::Struct(Vec::new())).unwrap();
+        let row = types.intern(Aggregate::Array(empty, 1024)).unwrap();
+        assert_eq!(types.describe(row), "[1024 x {}]");
+        assert_eq!(types.intern(Aggregate::Array(row, 2)), Err(TypeError::TooLarge));
     }
 }
