@@ -1,0 +1,146 @@
+//! Checks everything in a module but the bodies of its functions.
+
+use super::{Checked, Fault, MAX_DATA_SIZE, VerifyError, check_alignment, require};
+use crate::ir::{Data, Definition, Linkage, Module, Reference, Symbol, SymbolData};
+
+/// Checks the symbols, data and initialisers of a module.
+pub fn verify_symbols(module: &Module) -> Result<(), VerifyError> {
+    let mut data_size = 0;
+    for symbol in module.symbols().keys() {
+        check_symbol(module, symbol, &mut data_size)
+            .map_err(|fault| fault.in_symbol(module, symbol))?;
+    }
+    for initializer in module.constructors.iter().chain(&module.destructors) {
+        let symbol = initializer.function;
+        check_initializer(module, symbol).map_err(|fault| fault.in_symbol(module, symbol))?;
+    }
+    Ok(())
+}
+
+/// The symbol that a handle of unknown origin stands for.
+pub(super) fn look_up(module: &Module, symbol: Symbol) -> Checked<&SymbolData> {
+    let foreign = || Fault::new(format_args!("{symbol} is not one of this module's symbols"));
+    module.symbols().get(symbol).ok_or_else(foreign)
+}
+
+fn check_symbol(module: &Module, symbol: Symbol, data_size: &mut u64) -> Checked {
+    let own = &module[symbol];
+    let is_name = |name: &str| !name.is_empty() && !name.contains('\0');
+    require!(is_name(own.name()), "a symbol's name must not be empty or hold a NUL");
+    require!(
+        own.section.as_deref().is_none_or(is_name),
+        "a section's name must not be empty or hold a NUL"
+    );
+    check_alignment(own.align)?;
+    if own.linkage == Linkage::Common {
+        let is_zero =
+            |data: &Data| data.references.is_empty() && data.bytes.iter().all(|&b| b == 0);
+        require!(
+            own.data().is_some_and(is_zero) && own.section.is_none(),
+            "a common symbol must be data that is all zeros, in no named section"
+        );
+    }
+    let is_thread_local = own.thread_local.is_some();
+    match &own.definition {
+        Definition::Import => require!(
+            !own.is_internal() && own.linkage != Linkage::Odr,
+            "an internal, private or odr symbol must be defined in its module"
+        ),
+        Definition::Function(_) => require!(!is_thread_local, "a function cannot be thread-local"),
+        Definition::Data(data) => {
+            *data_size = data_size.saturating_add(data.size);
+            require!(
+                *data_size <= MAX_DATA_SIZE,
+                "a module holds at most {MAX_DATA_SIZE} bytes of data"
+            );
+            check_data(module, symbol, data)?;
+        }
+        &Definition::Alias { target, offset } => {
+            let target = look_up(module, target)?;
+            let is_place = target.function().is_some() || target.data().is_some();
+            require!(
+                is_place && target.is_defined() && target.linkage != Linkage::Common,
+                "an alias must name a function or datum that this module defines, but @{} is none",
+                target.name()
+            );
+            require!(
+                offset <= target.data().map_or(MAX_DATA_SIZE, |data| data.size),
+                "the offset {offset} is past the end of @{}",
+                target.name()
+            );
+            require!(
+                is_thread_local == target.thread_local.is_some(),
+                "an alias must be thread-local exactly if its target is"
+            );
+        }
+        &Definition::Label { function } => {
+            let function = look_up(module, function)?;
+            require!(
+                function.function().is_some() && function.is_defined(),
+                "a label must lie in a function that this module defines, but @{} is none",
+                function.name()
+            );
+            require!(
+                own.is_internal() && !is_thread_local,
+                "a label must be internal or private, and not thread-local"
+            );
+        }
+    }
+    Ok(())
+}
+
+fn check_data(module: &Module, symbol: Symbol, data: &Data) -> Checked {
+    let (given, size) = (data.bytes.len() as u64, data.size);
+    require!(given <= size, "{given} bytes of contents do not fit a size of {size}");
+    let mut end = 0;
+    for reference in &data.references {
+        let offset = reference.offset;
+        require!(offset >= end, "the reference at offset {offset} is not past the one before it");
+        end = offset.saturating_add(reference.size.into());
+        require!(end <= size, "the reference at offset {offset} does not fit a size of {size}");
+        check_reference(module, symbol, reference)?;
+    }
+    Ok(())
+}
+
+fn check_reference(module: &Module, holder: Symbol, reference: &Reference) -> Checked {
+    let &Reference { size, target, minus, addend, .. } = reference;
+    let target = look_up(module, target)?;
+    require!(
+        target.thread_local.is_none(),
+        "data cannot hold the address of the thread-local @{}",
+        target.name()
+    );
+    require!(
+        size == 8 || size == 4 && minus.is_some(),
+        "an address takes 8 bytes and a difference 4 or 8, but this takes {size}"
+    );
+    require!(
+        size == 8 || i32::try_from(addend).is_ok(),
+        "the addend {addend} does not fit a difference of 4 bytes"
+    );
+    let Some(minus) = minus else { return Ok(()) };
+    let is_valid = match (&target.definition, &look_up(module, minus)?.definition) {
+        (Definition::Label { function }, Definition::Label { function: other }) => {
+            function == other
+        }
+        _ => minus == holder && module[holder].thread_local.is_none(),
+    };
+    require!(
+        is_valid,
+        "a difference must subtract the datum that holds it, which is not thread-local, or be \
+         between two labels of one function"
+    );
+    Ok(())
+}
+
+fn check_initializer(module: &Module, symbol: Symbol) -> Checked {
+    let own = look_up(module, symbol)?;
+    let is_code = match own.definition {
+        Definition::Import => own.thread_local.is_none(),
+        Definition::Alias { target, .. } => module[target].function().is_some(),
+        _ => own.function().is_some(),
+    };
+    require!(is_code, "a constructor or destructor must be a function");
+    Ok(())
+}

@@ -1,0 +1,73 @@
+//! Faults that only the builder can make. Those that text can express are file tests.
+
+use super::*;
+use crate::*;
+use cranelift_entity::EntityRef;
+
+fn verdict(build: impl FnOnce(&mut FunctionBuilder, Value)) -> String {
+    let mut builder = FunctionBuilder::new(Signature::new([Type::I32], Type::I32));
+    let x = builder.params()[0];
+    build(&mut builder, x);
+    let mut module = Module::new();
+    let symbol = module.declare("f");
+    module[symbol].definition = Definition::Function(Box::new(builder.finish()));
+    verify_module(&module).map_or_else(|error| error.to_string(), |()| "accepted".into())
+}
+
+#[test]
+fn an_error_names_the_function_block_value_and_expectation() {
+    let found = verdict(|builder, x| {
+        let wide = builder.constant(Type::I64, 1);
+        let sum = builder.binary(Op::Add, x, wide);
+        builder.ret(Some(sum));
+    });
+    let expected =
+        "in @f, block b0, value v2, operand v1: the `y` of `add` must be i32, but is i64";
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn foreign_handles_and_placeholders_are_refused() {
+    let found = verdict(|builder, _| builder.ret(Some(Value::new(99))));
+    assert!(found.ends_with("not one of this function's values"), "{found}");
+    let found = verdict(|builder, _| _ = builder.jump(Block::new(7), &[]));
+    assert!(found.ends_with("leads to no block of this function"), "{found}");
+    let found = verdict(|builder, _| {
+        let placeholder = builder.placeholder(Type::I32);
+        builder.ret(Some(placeholder));
+    });
+    assert!(found.ends_with("unresolved placeholder"), "{found}");
+}
+
+#[test]
+fn unreachable_blocks_may_hold_anything() {
+    let found = verdict(|builder, x| {
+        builder.ret(Some(x));
+        builder.add_block();
+        let stale = builder.add_block();
+        builder.switch_to(stale);
+        builder.jump(Block::new(70), &[Value::new(99)]);
+    });
+    assert_eq!(found, "accepted");
+}
+
+#[test]
+fn no_op_with_any_fields_panics() {
+    let fields = [0, 1, 2, u32::MAX];
+    let types = [Type::VOID, Type::I32, Type::PTR, Type::from_index(500)];
+    let mut accepted = 0;
+    for (&op, ty) in Op::ALL.iter().flat_map(|op| types.map(|ty| (op, ty))) {
+        for pick in 0..64 {
+            let inst = Inst::from_fields(op, ty, [0, 2, 4].map(|shift| fields[pick >> shift & 3]));
+            let found = verdict(|builder, x| {
+                let value = builder.emit(inst);
+                if op.effect() != Effect::Terminator {
+                    builder.ret(Some(if inst.is_constant() { value } else { x }));
+                }
+            });
+            assert!(found != "accepted" || ty.index() != 500, "{inst:?}");
+            accepted += usize::from(found == "accepted");
+        }
+    }
+    assert!(accepted > 50, "only {accepted} were accepted");
+}
