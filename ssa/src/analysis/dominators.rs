@@ -124,6 +124,14 @@ impl Dominators {
         below.place.wrapping_sub(above.place) < above.size
     }
 
+    /// The places in the [`preorder`](Self::preorder) of the blocks that a reachable block
+    /// dominates. The first is its own.
+    #[inline]
+    pub fn subtree(&self, block: Block) -> std::ops::Range<u32> {
+        let Node { place, size, .. } = self.nodes[block.index()];
+        place..place + size
+    }
+
     /// The reachable blocks in the tree's preorder. Siblings are in reverse postorder.
     #[inline]
     pub fn preorder(&self) -> &[Block] {
