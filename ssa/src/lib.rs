@@ -10,6 +10,7 @@ mod emit;
 pub mod eval;
 mod ir;
 pub mod passes;
+pub mod text;
 pub mod verify;
 
 pub use builder::FunctionBuilder;

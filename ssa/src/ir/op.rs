@@ -135,6 +135,11 @@ impl OpInfo {
         index < self.traits.len()
     }
 
+    /// Whether the row has an operand of this kind.
+    pub fn takes(&self, kind: Operand) -> bool {
+        self.operands.iter().any(|&(_, operand)| operand == kind)
+    }
+
     /// How many leading operands are single values.
     pub const fn value_count(&self) -> usize {
         let mut count = 0;

@@ -38,12 +38,6 @@ impl Context<'_> {
         let (name, ty) = (info.name, inst.ty);
         require!(self.module.types.contains(ty), "the type {ty} is not one of this module's");
         let mut bound = [None; 2];
-        if let Err(expected) = self.unify(info, &mut bound, info.result, ty) {
-            let found = self.describe(ty);
-            return Err(Fault::new(format_args!(
-                "`{name}` must yield {expected}, but yields {found}"
-            )));
-        }
         let mut unused = inst.fields();
         for (index, &(role, operand)) in info.operands.iter().enumerate() {
             match operand {
@@ -67,6 +61,12 @@ impl Context<'_> {
                     unused[index] = 0;
                 }
             }
+        }
+        if let Err(expected) = self.unify(info, &mut bound, info.result, ty) {
+            let found = self.describe(ty);
+            return Err(Fault::new(format_args!(
+                "`{name}` must yield {expected}, but yields {found}"
+            )));
         }
         require!(unused == [0; 3], "`{name}` has more operands than it takes");
         if let [Some(to), Some(from)] = bound {
