@@ -1,0 +1,25 @@
+//! Writes the real programs' LLVM IR to `DIRECTORY/FORM/PROGRAM/FILE.ll`, to look at or profile.
+//!
+//! Run as `cargo run -p planish-corpus --example export DIRECTORY`.
+
+use anyhow::{Context, Result};
+use planish_corpus::{Form, FrontEnd, Machine, Program};
+use std::path::PathBuf;
+use std::{env, fs};
+
+fn main() -> Result<()> {
+    let root: PathBuf = env::args_os().nth(1).context("name a directory to write to")?.into();
+    let front_end = FrontEnd::new(Machine::host()?);
+    for form in Form::ALL {
+        for program in Program::ALL {
+            let directory = root.join(form.to_string()).join(program.name);
+            fs::create_dir_all(&directory)?;
+            let sources = program.sources()?;
+            for (source, ir) in sources.files.iter().zip(front_end.ir_files(&sources, form)?) {
+                let name = source.file_name().context("a source file has a name")?;
+                fs::copy(ir, directory.join(name).with_extension("ll"))?;
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,76 @@
+//! Clang as the front end, which writes Planish's input, and as the reference.
+
+use crate::{Machine, Sources, Tool, cache};
+use anyhow::Result;
+use std::fmt;
+use std::path::PathBuf;
+
+/// How much LLVM has done to the IR before Planish sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// As the front end wrote it: every variable in memory, nothing inlined.
+    Raw,
+    /// After LLVM's optimiser, without its vectorisers.
+    Optimised,
+}
+
+impl Form {
+    /// Both forms.
+    pub const ALL: [Form; 2] = [Form::Raw, Form::Optimised];
+
+    fn flags(self) -> [&'static str; 3] {
+        match self {
+            Form::Raw => ["-O2", "-Xclang", "-disable-llvm-passes"],
+            Form::Optimised => ["-O2", "-fno-vectorize", "-fno-slp-vectorize"],
+        }
+    }
+}
+
+impl fmt::Display for Form {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Form::Raw => "raw",
+            Form::Optimised => "optimised",
+        })
+    }
+}
+
+/// A version of clang, aimed at a machine. The files that it makes are cached.
+#[derive(Clone, Copy, Debug)]
+pub struct FrontEnd {
+    /// The compiler.
+    pub clang: Tool,
+    /// What it compiles for.
+    pub machine: Machine,
+}
+
+impl FrontEnd {
+    /// The usual clang.
+    pub fn new(machine: Machine) -> FrontEnd {
+        FrontEnd { clang: Tool::CLANG, machine }
+    }
+
+    /// What compiling, linking and running need.
+    pub fn tools(self) -> impl Iterator<Item = Tool> {
+        self.machine.tools().chain([self.clang])
+    }
+
+    /// A file of LLVM IR for each source file.
+    pub fn ir_files(self, sources: &Sources, form: Form) -> Result<Vec<PathBuf>> {
+        self.compile(sources, &[&form.flags()[..], &["-S", "-emit-llvm"]].concat(), "ll")
+    }
+
+    /// An object file for each source file, built by clang alone.
+    pub fn reference_objects(self, sources: &Sources) -> Result<Vec<PathBuf>> {
+        self.compile(sources, &["-O2", "-c"], "o")
+    }
+
+    fn compile(self, sources: &Sources, flags: &[&str], extension: &str) -> Result<Vec<PathBuf>> {
+        let compile = |file: &PathBuf| {
+            let mut clang = self.clang.command();
+            clang.args(["-target", self.machine.triple]).args(flags).args(&sources.flags);
+            cache::compiled(clang, file, extension)
+        };
+        sources.files.iter().map(compile).collect()
+    }
+}

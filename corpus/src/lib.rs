@@ -1,0 +1,18 @@
+//! What the end-to-end tests and the benchmarks share: five real C [`Program`]s, clang as their
+//! [`FrontEnd`], the [`Machine`]s that run them, and the outside [`Tool`]s that all this needs.
+//!
+//! The programs' sources come with crates that Cargo fetches and never builds. What clang makes of
+//! them is kept in `corpus/` under the target directory.
+
+mod cache;
+mod front_end;
+mod machine;
+mod program;
+mod tools;
+mod workspace;
+
+pub use cache::files_in;
+pub use front_end::{Form, FrontEnd};
+pub use machine::Machine;
+pub use program::{Program, Sources};
+pub use tools::{Tool, output_of, test_needing};

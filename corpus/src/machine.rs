@@ -1,0 +1,86 @@
+//! The machines that programs are built for, and how each is linked and run from this one.
+
+use crate::{Tool, output_of};
+use anyhow::{Context, Result};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// How long a program may run before it is taken to be stuck, in the notation of `timeout`.
+const PATIENCE: &str = "300s";
+
+/// A Linux machine. On any other host it is reached through a cross compiler and `qemu-user`.
+#[derive(Clone, Copy, Debug)]
+pub struct Machine {
+    /// Its architecture, as [`std::env::consts::ARCH`] spells it.
+    pub name: &'static str,
+    /// Its triple, as Debian spells it.
+    pub triple: &'static str,
+    /// The mnemonics of its rotate instructions, as `llvm-objdump` begins them.
+    pub rotates: &'static [&'static str],
+    cross_compiler: Tool,
+    emulator: Tool,
+}
+
+impl Machine {
+    /// Every machine that Planish compiles for.
+    pub const ALL: &[Machine] = &[Machine {
+        name: "x86_64",
+        triple: "x86_64-linux-gnu",
+        rotates: &["rol", "ror"],
+        cross_compiler: Tool::new("x86_64-linux-gnu-gcc", "gcc-x86-64-linux-gnu"),
+        emulator: Tool::new("qemu-x86_64", "qemu-user"),
+    }];
+
+    /// The machine that this code runs on, if Planish compiles for it.
+    pub fn host() -> Result<Machine> {
+        let host = Self::ALL.iter().copied().find(|machine| machine.is_host());
+        host.context("Planish does not compile for this machine")
+    }
+
+    /// The machine whose triple or name this is.
+    pub fn named(name: &str) -> Result<Machine> {
+        let machine =
+            Self::ALL.iter().find(|machine| [machine.name, machine.triple].contains(&name));
+        machine.copied().with_context(|| format!("no machine is called {name}"))
+    }
+
+    /// Whether this code runs on it.
+    pub fn is_host(self) -> bool {
+        self.name == std::env::consts::ARCH && cfg!(target_os = "linux")
+    }
+
+    /// The C compiler that links for it, which is also the other side in tests of the C ABI.
+    pub fn cc(self) -> Tool {
+        if self.is_host() { Tool::CC } else { self.cross_compiler }
+    }
+
+    /// What linking and running need.
+    pub fn tools(self) -> impl Iterator<Item = Tool> {
+        [self.cc()].into_iter().chain((!self.is_host()).then_some(self.emulator))
+    }
+
+    /// A command that links `inputs` into `output` and takes any warning as an error.
+    pub fn linker(self, inputs: &[PathBuf], output: &Path) -> Command {
+        let mut linker = self.cc().command();
+        linker.args(inputs).args(["-Wl,--fatal-warnings", "-pthread", "-lm", "-o"]).arg(output);
+        linker
+    }
+
+    /// A command that runs one of its executables, and stops it if it is stuck.
+    pub fn runner(self, executable: &Path) -> Command {
+        let mut runner = Command::new("timeout");
+        runner.arg(PATIENCE);
+        if !self.is_host() {
+            runner.args([self.emulator.program, "-L", &format!("/usr/{}", self.triple)]);
+        }
+        runner.arg(executable);
+        runner
+    }
+
+    /// Links `inputs` in `directory`, runs the result, and returns what it prints.
+    pub fn link_and_run(self, inputs: &[PathBuf], directory: &Path) -> Result<String> {
+        let executable = directory.join("program");
+        output_of(&mut self.linker(inputs, &executable))?;
+        output_of(&mut self.runner(&executable))
+    }
+}

@@ -1,0 +1,88 @@
+//! The five real programs. Each is a library, driven by the file of its name in `workloads/`.
+
+use crate::{files_in, workspace};
+use anyhow::Result;
+use std::path::{Path, PathBuf};
+
+/// C files, and the flags that they are compiled with.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    /// The files.
+    pub files: Vec<PathBuf>,
+    /// Flags for the C compiler.
+    pub flags: Vec<String>,
+}
+
+/// A real program whose sources come with a crate.
+#[derive(Clone, Copy, Debug)]
+pub struct Program {
+    /// Its name in tests and tables.
+    pub name: &'static str,
+    package: &'static str,
+    directory: &'static str,
+    /// The C files of that directory that are not part of the library.
+    left_out: &'static [&'static str],
+    flags: &'static [&'static str],
+}
+
+impl Program {
+    /// All five.
+    pub const ALL: [Program; 5] = [
+        Program {
+            name: "sqlite",
+            package: "libsqlite3-sys",
+            directory: "sqlite3",
+            left_out: &["wasm32-wasi-vfs.c"],
+            flags: &[],
+        },
+        Program {
+            name: "lua",
+            package: "lua-src",
+            directory: "lua-5.4.7",
+            left_out: &[],
+            flags: &[],
+        },
+        Program {
+            name: "zlib",
+            package: "libz-sys",
+            directory: "src/zlib",
+            left_out: &[],
+            flags: &["-DHAVE_UNISTD_H"],
+        },
+        Program {
+            name: "bzip2",
+            package: "bzip2-sys",
+            directory: "bzip2-1.0.8",
+            left_out: &[
+                "bzip2.c",
+                "bzip2recover.c",
+                "dlltest.c",
+                "mk251.c",
+                "spewG.c",
+                "unzcrash.c",
+            ],
+            flags: &[],
+        },
+        Program {
+            name: "lz4",
+            package: "lz4-sys",
+            directory: "liblz4/lib",
+            left_out: &[],
+            flags: &[],
+        },
+    ];
+
+    /// The library's files, then the workload's.
+    pub fn sources(self) -> Result<Sources> {
+        let directory = workspace::package_directory(self.package)?.join(self.directory);
+        let workloads = Path::new(env!("CARGO_MANIFEST_DIR")).join("workloads");
+
+        let mut files = files_in(&directory, "c")?;
+        files.retain(|file| !self.left_out.iter().any(|name| file.ends_with(name)));
+        files.push(workloads.join(format!("{}.c", self.name)));
+
+        let mut flags = vec![format!("-I{}", directory.display())];
+        flags.extend(self.flags.iter().map(|flag| flag.to_string()));
+        Ok(Sources { files, flags })
+    }
+}
