@@ -5,13 +5,12 @@
 //! to a function that the search is still inside would close a cycle, and stays a call. The search
 //! also adds up the sizes, so a module that would grow too much is refused before anything is copied.
 
-use super::reset;
+use super::{Values, reset};
 use crate::analysis::FlowGraph;
 use crate::ir::*;
 use crate::{Edit, EditBuffers, Editor, Emit};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use std::fmt;
 
 /// Inlining would add more than [`InlineError::LIMIT`] to the module.
@@ -189,8 +188,6 @@ struct Copier {
     blocks: Vec<Block>,
     first_slot: usize,
 }
-
-type Values = SmallVec<[Value; 8]>;
 
 impl Copier {
     /// Emits the callee's body in place of `call`, and gives the call's result if it has one.

@@ -3,14 +3,18 @@
 //! A pass takes verified IR and leaves verifiable IR, so any can run alone or after any other.
 //! It may leave unreachable blocks behind as garbage. `docs/passes.md` describes each.
 
+mod branches;
+mod dce;
 mod decompose;
 mod graph;
 mod inline;
+mod params;
+mod promote;
 
 pub use inline::{InlineError, inline_always};
 
 use crate::EditBuffers;
-use crate::ir::{Definition, Function, Module, Signature, Type};
+use crate::ir::{Definition, Function, Module, Signature, Type, Value};
 use graph::Graph;
 
 /// How hard the compiler works on the code.
@@ -30,7 +34,8 @@ pub enum OptLevel {
 pub fn pipeline(level: OptLevel) -> &'static [Pass] {
     use Pass::*;
     match level {
-        OptLevel::O0 | OptLevel::O1 | OptLevel::O2 => &[Inline, Decompose],
+        OptLevel::O0 => &[Inline, Decompose],
+        OptLevel::O1 | OptLevel::O2 => &[Inline, Decompose, Promote, Dce, Branches],
     }
 }
 
@@ -65,6 +70,12 @@ passes! {
     Inline "inline";
     /// Splits aggregates and `i128` into register-sized scalars.
     Decompose "decompose";
+    /// Turns stack slots whose addresses do not escape into values.
+    Promote "promote";
+    /// Removes values and block parameters that nothing needs.
+    Dce "dce";
+    /// Skips empty blocks, joins blocks, and removes trivial parameters and unreachable code.
+    Branches "branches";
 }
 
 impl Pass {
@@ -80,6 +91,9 @@ pub struct Optimizer {
     graph: Graph,
     edits: EditBuffers,
     decompose: decompose::Buffers,
+    promote: promote::Buffers,
+    dce: dce::Buffers,
+    branches: branches::Buffers,
 }
 
 /// What a pass is given.
@@ -106,6 +120,9 @@ impl Optimizer {
             match pass {
                 Pass::Inline => {}
                 Pass::Decompose => decompose::run(context, &mut self.decompose),
+                Pass::Promote => promote::run(context, &mut self.promote),
+                Pass::Dce => dce::run(context, &mut self.dce),
+                Pass::Branches => branches::run(context, &mut self.branches),
             }
         }
     }
@@ -141,6 +158,9 @@ fn swap_body(definition: &mut Definition, other: &mut Function) -> bool {
     std::mem::swap(&mut **body, other);
     true
 }
+
+/// A short list of values, such as one edge's arguments.
+type Values = smallvec::SmallVec<[Value; 8]>;
 
 /// Makes a table hold `len` copies of `blank`, in the memory that it has.
 fn reset<T: Clone>(table: &mut Vec<T>, len: usize, blank: T) {

@@ -9,14 +9,11 @@
 
 mod wide;
 
-use super::{Context, reset};
+use super::{Context, Values, reset};
 use crate::ir::*;
 use crate::{Edit, Editor, Emit};
 use cranelift_entity::EntityRef;
-use smallvec::SmallVec;
 use wide::{Outcome, Wide};
-
-type Values = SmallVec<[Value; 8]>;
 
 #[derive(Default)]
 pub(super) struct Buffers {

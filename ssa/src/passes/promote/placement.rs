@@ -1,0 +1,208 @@
+//! Chooses the blocks where a field needs a parameter: those where different writes meet, and from
+//! which a read is reached.
+//!
+//! The work for a field is in proportion to its accesses and meeting points, times a logarithm,
+//! however many blocks it lives through. Blocks are known here by their places in the dominator
+//! tree's preorder, where a subtree is a range.
+
+use super::survey::Visit;
+use crate::analysis::{Dominators, FlowGraph};
+use crate::ir::Block;
+use crate::passes::reset;
+
+#[derive(Default)]
+pub(super) struct Placement {
+    /// Whether the tables below describe this function.
+    is_prepared: bool,
+    frontier: Frontier,
+    roles: Vec<Role>,
+    /// The blocks that write the field or where writes meet.
+    definitions: Vec<u32>,
+    /// From each place onwards, the nearest of `definitions` that dominates it.
+    spans: Vec<(u32, Option<u32>)>,
+    enclosing: Vec<(u32, u32)>,
+    /// The meeting points that a read depends on.
+    needed: Vec<u32>,
+}
+
+/// What a block is to the field in hand.
+#[derive(Clone, Copy, Default)]
+struct Role {
+    writes: bool,
+    is_meeting: bool,
+    is_needed: bool,
+}
+
+impl Placement {
+    pub fn forget_function(&mut self) {
+        self.is_prepared = false;
+    }
+
+    pub fn blocks_for(
+        &mut self,
+        visits: impl Iterator<Item = Visit> + Clone,
+        flow: &FlowGraph,
+        dominators: &Dominators,
+    ) -> impl Iterator<Item = Block> {
+        let place_of = |block| dominators.subtree(block).start;
+        let block_at = |place: u32| dominators.preorder()[place as usize];
+        if !std::mem::replace(&mut self.is_prepared, true) {
+            self.frontier.prepare(flow, dominators);
+            reset(&mut self.roles, flow.order().len(), Role::default());
+        }
+        self.definitions.clear();
+        for visit in visits.clone().filter(|visit| visit.writes) {
+            self.roles[place_of(visit.block) as usize].writes = true;
+            self.definitions.push(place_of(visit.block));
+        }
+        self.find_meetings(dominators);
+        self.find_spans(dominators);
+
+        self.needed.clear();
+        for visit in visits.filter(|visit| visit.reads_first) {
+            if self.roles[place_of(visit.block) as usize].is_meeting {
+                self.need(place_of(visit.block));
+            } else {
+                self.need_at_end(place_of(dominators.parent(visit.block)));
+            }
+        }
+        let mut followed = 0;
+        while let Some(&meeting) = self.needed.get(followed) {
+            for predecessor in flow.predecessors(block_at(meeting)) {
+                self.need_at_end(place_of(predecessor.block));
+            }
+            followed += 1;
+        }
+        for &place in &self.definitions {
+            self.roles[place as usize] = Role::default();
+        }
+        self.needed.iter().map(move |&place| block_at(place))
+    }
+
+    /// Adds the iterated dominance frontier to `definitions`.
+    fn find_meetings(&mut self, dominators: &Dominators) {
+        let mut followed = 0;
+        while let Some(&place) = self.definitions.get(followed) {
+            let subtree = dominators.subtree(dominators.preorder()[place as usize]);
+            self.frontier.take(subtree, |meeting| {
+                let role = &mut self.roles[meeting as usize];
+                if !std::mem::replace(&mut role.is_meeting, true) && !role.writes {
+                    self.definitions.push(meeting);
+                }
+            });
+            followed += 1;
+        }
+        self.frontier.restore();
+    }
+
+    fn find_spans(&mut self, dominators: &Dominators) {
+        self.definitions.sort_unstable();
+        self.spans.clear();
+        self.spans.push((0, None));
+        for next in self.definitions.iter().map(Some).chain([None]) {
+            let is_left = |&mut (_, end): &mut (u32, u32)| next.is_none_or(|&next| end <= next);
+            while let Some((_, end)) = self.enclosing.pop_if(is_left) {
+                self.spans.push((end, self.enclosing.last().map(|&(start, _)| start)));
+            }
+            if let Some(&start) = next {
+                let end = dominators.subtree(dominators.preorder()[start as usize]).end;
+                self.enclosing.push((start, end));
+                self.spans.push((start, Some(start)));
+            }
+        }
+    }
+
+    /// Notes that something reads what the field holds at the end of a block.
+    fn need_at_end(&mut self, place: u32) {
+        let (_, nearest) = self.spans[self.spans.partition_point(|&(start, _)| start <= place) - 1];
+        if let Some(meeting) = nearest.filter(|&nearest| !self.roles[nearest as usize].writes) {
+            self.need(meeting);
+        }
+    }
+
+    fn need(&mut self, meeting: u32) {
+        if !std::mem::replace(&mut self.roles[meeting as usize].is_needed, true) {
+            self.needed.push(meeting);
+        }
+    }
+}
+
+/// Dominance frontiers, without the table of them, which can be quadratic.
+///
+/// An edge leads to a block's frontier if it starts in the block's subtree and its target's
+/// immediate dominator comes before that subtree. So the edges are sorted by where they start, under
+/// a tournament tree of the earliest such dominator.
+#[derive(Default)]
+struct Frontier {
+    /// Each edge that does not go from a block to its child: its source and its target.
+    edges: Vec<(u32, u32)>,
+    /// The first edge that starts at or after each place.
+    first_edge: Vec<u32>,
+    /// Node `n` has children `2n` and `2n + 1`. The second half are the edges' leaves.
+    earliest: Vec<u32>,
+    /// The nodes changed since the last `restore`, with what they held.
+    changed: Vec<(u32, u32)>,
+}
+
+impl Frontier {
+    fn prepare(&mut self, flow: &FlowGraph, dominators: &Dominators) {
+        let place_of = |block| dominators.subtree(block).start;
+        self.edges.clear();
+        for &block in flow.order() {
+            let sources = flow.predecessors(block).iter().map(|predecessor| predecessor.block);
+            let sources = sources.filter(|&source| source != dominators.parent(block));
+            self.edges.extend(sources.map(|source| (place_of(source), place_of(block))));
+        }
+        self.edges.sort_unstable();
+        self.edges.dedup();
+        let leaves = self.edges.len();
+        reset(&mut self.earliest, 2 * leaves, 0);
+        self.first_edge.clear();
+        for (index, &(source, target)) in self.edges.iter().enumerate() {
+            self.first_edge.resize(source as usize + 1, index as u32);
+            let parent = dominators.parent(dominators.preorder()[target as usize]);
+            self.earliest[leaves + index] = place_of(parent);
+        }
+        self.first_edge.resize(flow.order().len() + 1, leaves as u32);
+        for node in (1..leaves).rev() {
+            self.earliest[node] = self.earliest[2 * node].min(self.earliest[2 * node + 1]);
+        }
+    }
+
+    /// Reports the frontier of the block with this subtree, by edges that are then set aside.
+    fn take(&mut self, subtree: std::ops::Range<u32>, mut report: impl FnMut(u32)) {
+        let leaf = |place: u32| self.edges.len() + self.first_edge[place as usize] as usize;
+        let (mut left, mut right) = (leaf(subtree.start), leaf(subtree.end));
+        while left < right {
+            if left % 2 == 1 {
+                self.take_below(left, subtree.start, &mut report);
+            }
+            if right % 2 == 1 {
+                self.take_below(right - 1, subtree.start, &mut report);
+            }
+            (left, right) = (left.div_ceil(2), right / 2);
+        }
+    }
+
+    /// Nodes above this one keep a bound that is too early, which the next search through them mends.
+    fn take_below(&mut self, node: usize, before: u32, report: &mut impl FnMut(u32)) {
+        if self.earliest[node] >= before {
+            return;
+        }
+        self.changed.push((node as u32, self.earliest[node]));
+        self.earliest[node] = if let Some(edge) = node.checked_sub(self.edges.len()) {
+            report(self.edges[edge].1);
+            u32::MAX
+        } else {
+            self.take_below(2 * node, before, report);
+            self.take_below(2 * node + 1, before, report);
+            self.earliest[2 * node].min(self.earliest[2 * node + 1])
+        };
+    }
+
+    fn restore(&mut self) {
+        while let Some((node, earliest)) = self.changed.pop() {
+            self.earliest[node as usize] = earliest;
+        }
+    }
+}
