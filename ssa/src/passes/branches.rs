@@ -13,7 +13,7 @@
 //! 3. A block whose only predecessor jumps to it joins that predecessor, and unreachable blocks are
 //!    emptied.
 
-use super::params::retain_params;
+use super::params::remove_trivial_params;
 use super::{Context, Values, reset};
 use crate::analysis::FlowGraph;
 use crate::ir::*;
@@ -49,7 +49,7 @@ pub(super) fn run(context: Context, buffers: &mut Buffers) {
     }
     let flow = graph.flow(function);
     let mut editor = Editor::new(function, edits);
-    remove_trivial_params(&mut editor, flow);
+    sweep_params(&mut editor, flow);
     let has_merged = merge_blocks(&mut editor, flow, &mut buffers.moved);
     editor.update_all_uses();
     if has_merged {
@@ -197,44 +197,16 @@ fn only_way(function: &Function, terminator: &Inst) -> Option<Edge> {
 }
 
 /// Step 2.
-fn remove_trivial_params(editor: &mut Editor, flow: &FlowGraph) {
+fn sweep_params(editor: &mut Editor, flow: &FlowGraph) {
     for _ in 0..MAX_PARAM_SWEEPS {
         let mut has_changed = false;
         for &block in &flow.order()[1..] {
-            let mut has_trivial = false;
-            for index in 0..editor.function().params(block).len() {
-                let param = editor.function().params(block)[index];
-                if let Some(only) = only_input(editor, flow, block, index) {
-                    editor.replace(param, only);
-                    has_trivial = true;
-                }
-            }
-            if has_trivial {
-                let params = Values::from_slice(editor.function().params(block));
-                let mut replaced: Values =
-                    params.into_iter().filter(|&param| editor.resolve(param) != param).collect();
-                replaced.sort_unstable();
-                let is_kept = |param| replaced.binary_search(&param).is_err();
-                retain_params(editor.function_mut(), flow, block, is_kept);
-                has_changed = true;
-            }
+            has_changed |= remove_trivial_params(editor, flow, block, flow.predecessors(block));
         }
         if !has_changed {
             break;
         }
     }
-}
-
-/// The one value besides itself that a parameter receives.
-fn only_input(editor: &mut Editor, flow: &FlowGraph, block: Block, index: usize) -> Option<Value> {
-    let (param, mut only) = (editor.function().params(block)[index], None);
-    for predecessor in flow.predecessors(block) {
-        let input = editor.resolve(editor.function().edge_args(predecessor.edge)[index]);
-        if input != param && *only.get_or_insert(input) != input {
-            return None;
-        }
-    }
-    only
 }
 
 /// Step 3. It answers whether any blocks were joined.

@@ -10,12 +10,14 @@ mod graph;
 mod inline;
 mod params;
 mod promote;
+mod simplify;
 
 pub use inline::{InlineError, inline_always};
 
 use crate::EditBuffers;
 use crate::ir::{Definition, Function, Module, Signature, Type, Value};
 use graph::Graph;
+use simplify::Parts;
 
 /// How hard the compiler works on the code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,7 +37,7 @@ pub fn pipeline(level: OptLevel) -> &'static [Pass] {
     use Pass::*;
     match level {
         OptLevel::O0 => &[Inline, Decompose],
-        OptLevel::O1 | OptLevel::O2 => &[Inline, Decompose, Promote, Dce, Branches],
+        OptLevel::O1 | OptLevel::O2 => &[Inline, Decompose, Promote, Simplify, Dce, Branches],
     }
 }
 
@@ -72,6 +74,20 @@ passes! {
     Decompose "decompose";
     /// Turns stack slots whose addresses do not escape into values.
     Promote "promote";
+    /// Does all of `rules`, `rotate`, `cse`, `loads`, `nilcheck` and `conditions` in one walk.
+    Simplify "simplify";
+    /// Folds constants and applies the algebraic rules.
+    Rules "rules";
+    /// Tidies shift counts and detects rotates.
+    Rotate "rotate";
+    /// Merges instructions that compute the same thing.
+    Cse "cse";
+    /// Replaces loads with what was last stored or loaded there.
+    Loads "loads";
+    /// Removes the checks of pointers that cannot be nil.
+    Nilcheck "nilcheck";
+    /// Folds conditions that a dominating branch has decided.
+    Conditions "conditions";
     /// Removes values and block parameters that nothing needs.
     Dce "dce";
     /// Skips empty blocks, joins blocks, and removes trivial parameters and unreachable code.
@@ -83,6 +99,20 @@ impl Pass {
     pub fn from_name(name: &str) -> Option<Pass> {
         Self::ALL.iter().copied().find(|pass| pass.name() == name)
     }
+
+    /// What it asks of the simplifying walk, if it is one of the passes that share it.
+    fn parts(self) -> Option<Parts> {
+        Some(match self {
+            Pass::Simplify => Parts::ALL,
+            Pass::Rules => Parts::RULES,
+            Pass::Rotate => Parts::ROTATE,
+            Pass::Cse => Parts::CSE,
+            Pass::Loads => Parts::LOADS,
+            Pass::Nilcheck => Parts::NILCHECK,
+            Pass::Conditions => Parts::CONDITIONS,
+            _ => return None,
+        })
+    }
 }
 
 /// Runs passes, and keeps their memory from one function to the next. Each thread needs its own.
@@ -92,6 +122,7 @@ pub struct Optimizer {
     edits: EditBuffers,
     decompose: decompose::Buffers,
     promote: promote::Buffers,
+    simplify: simplify::State,
     dce: dce::Buffers,
     branches: branches::Buffers,
 }
@@ -112,17 +143,23 @@ impl Optimizer {
 
     /// Runs passes in order. They share their analyses, so this is faster than a [`run`](Self::run)
     /// of each. [`Pass::Inline`] is skipped: it is the module stage, [`inline_always`].
+    /// Neighbours that are parts of [`Pass::Simplify`] run as one walk.
     pub fn run_all(&mut self, passes: &[Pass], module: &Module, function: &mut Function) {
         self.graph.invalidate();
-        for pass in passes {
+        for group in passes.chunk_by(|a, b| a.parts().is_some() && b.parts().is_some()) {
             let context =
                 Context { module, function, graph: &mut self.graph, edits: &mut self.edits };
-            match pass {
+            match group[0] {
                 Pass::Inline => {}
                 Pass::Decompose => decompose::run(context, &mut self.decompose),
                 Pass::Promote => promote::run(context, &mut self.promote),
                 Pass::Dce => dce::run(context, &mut self.dce),
                 Pass::Branches => branches::run(context, &mut self.branches),
+                _ => {
+                    let parts = group.iter().filter_map(|pass| pass.parts());
+                    let parts = parts.fold(Parts::default(), Parts::with);
+                    simplify::run(context, parts, &mut self.simplify);
+                }
             }
         }
     }

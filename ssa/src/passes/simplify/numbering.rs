@@ -1,0 +1,103 @@
+//! Common subexpressions: finds the dominating instruction that computes the same thing.
+//!
+//! The table is probed linearly, and an entry whose scope has ended counts as empty. That never
+//! cuts a chain, since what an entry was placed behind lasts at least as long as it does.
+
+use super::{Parts, Scope, Walk};
+use crate::Emit;
+use crate::ir::*;
+use cranelift_entity::EntityRef;
+
+/// After this many collisions an instruction goes unrecorded, so no input makes look-ups slow.
+const MAX_PROBES: usize = 32;
+
+#[derive(Default)]
+pub(super) struct Numbering {
+    /// Each value, with the end of its scope. The length is a power of two.
+    entries: Vec<(Value, u32)>,
+}
+
+/// What two instructions share when they compute the same thing.
+#[inline]
+fn key(inst: &Inst) -> (u64, u64) {
+    let [mut first, mut second, third] = inst.fields().map(u64::from);
+    if first > second && inst.op.is_commutative() {
+        (first, second) = (second, first);
+    }
+    (first << 32 | second, third << 32 | (inst.ty.index() as u64) << 16 | inst.op as u64)
+}
+
+impl Numbering {
+    pub fn start(&mut self, function: &Function) {
+        let size = (function.values.len() * 3 / 2 + MAX_PROBES).next_power_of_two();
+        crate::passes::reset(&mut self.entries, size, (Value::new(0), 0));
+    }
+
+    /// The earlier value that equals `inst`, which keeps only the marks that both have. If there is
+    /// none, `value` is recorded for it, and must exist before the next look-up.
+    #[inline]
+    fn find_or_add(
+        &mut self,
+        function: &mut Function,
+        inst: &Inst,
+        value: Value,
+        scope: Scope,
+    ) -> Option<Value> {
+        const MIX: u64 = 0x9e37_79b9_7f4a_7c15;
+        let wanted = key(inst);
+        let hash = (wanted.1.wrapping_mul(MIX).rotate_left(26) ^ wanted.0).wrapping_mul(MIX);
+        let start = (hash >> (64 - self.entries.len().trailing_zeros())) as usize;
+        let mask = self.entries.len() - 1;
+        for index in start..start + MAX_PROBES {
+            let (earlier, end) = self.entries[index & mask];
+            if !scope.is_within(end) {
+                self.entries[index & mask] = (value, scope.end);
+                break;
+            }
+            if key(&function[earlier]) == wanted {
+                function[earlier].marks = function[earlier].marks & inst.marks;
+                return Some(earlier);
+            }
+        }
+        None
+    }
+}
+
+impl Walk<'_, '_> {
+    /// Makes equal constants one value, so that rules and keys can compare values.
+    pub(super) fn merge_constants(&mut self) {
+        for value in self.editor.function().values.keys() {
+            let inst = self.inst(value);
+            if inst.is_constant()
+                && let Some(earlier) = self.find_constant(&inst, value)
+            {
+                self.editor.replace(value, earlier);
+            }
+        }
+    }
+
+    /// The one value of a constant.
+    pub(super) fn constant(&mut self, inst: Inst) -> Value {
+        let next = self.editor.function().values.next_key();
+        self.find_constant(&inst, next).unwrap_or_else(|| self.editor.emit(inst))
+    }
+
+    pub(super) fn truth(&mut self, holds: bool) -> Value {
+        self.constant(Inst::constant(Type::BOOL, holds.into()))
+    }
+
+    #[inline]
+    fn find_constant(&mut self, inst: &Inst, value: Value) -> Option<Value> {
+        self.state.constants.find_or_add(self.editor.function_mut(), inst, value, Scope::EVERYWHERE)
+    }
+
+    /// The dominating value that equals `inst`. If there is none, `value` is it from here on.
+    #[inline]
+    pub(super) fn number(&mut self, inst: &Inst, value: Value) -> Option<Value> {
+        if !self.state.parts.has(Parts::CSE) {
+            return None;
+        }
+        let function = self.editor.function_mut();
+        self.state.expressions.find_or_add(function, inst, value, self.state.scope)
+    }
+}
