@@ -50,9 +50,10 @@ impl FrontEnd {
         FrontEnd { clang: Tool::CLANG, machine }
     }
 
-    /// What compiling, linking and running need.
+    /// What compiling, linking and running need, with the usual clang as the reference.
     pub fn tools(self) -> impl Iterator<Item = Tool> {
-        self.machine.tools().chain([self.clang])
+        let other = (self.clang != Tool::CLANG).then_some(self.clang);
+        self.machine.tools().chain([Tool::CLANG]).chain(other)
     }
 
     /// A file of LLVM IR for each source file.

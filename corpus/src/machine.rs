@@ -1,6 +1,6 @@
 //! The machines that programs are built for, and how each is linked and run from this one.
 
-use crate::{Tool, output_of};
+use crate::{Tool, cache, output_of};
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -59,6 +59,14 @@ impl Machine {
         [self.cc()].into_iter().chain((!self.is_host()).then_some(self.emulator))
     }
 
+    /// The object file that its [`cc`](Self::cc) makes of `source`, with cleanups that run on
+    /// unwinding. It is cached.
+    pub fn object_of(self, source: &Path) -> Result<PathBuf> {
+        let mut cc = self.cc().command();
+        cc.args(["-O2", "-fexceptions", "-c"]);
+        cache::compiled(cc, source, "o")
+    }
+
     /// A command that links `inputs` into `output` and takes any warning as an error.
     pub fn linker(self, inputs: &[PathBuf], output: &Path) -> Command {
         let mut linker = self.cc().command();
@@ -77,9 +85,10 @@ impl Machine {
         runner
     }
 
-    /// Links `inputs` in `directory`, runs the result, and returns what it prints.
-    pub fn link_and_run(self, inputs: &[PathBuf], directory: &Path) -> Result<String> {
-        let executable = directory.join("program");
+    /// Links `inputs`, runs the result, and returns what it prints.
+    pub fn link_and_run(self, inputs: &[PathBuf]) -> Result<String> {
+        let directory = tempfile::tempdir()?;
+        let executable = directory.path().join("program");
         output_of(&mut self.linker(inputs, &executable))?;
         output_of(&mut self.runner(&executable))
     }

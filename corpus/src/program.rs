@@ -27,50 +27,48 @@ pub struct Program {
 
 impl Program {
     /// All five.
-    pub const ALL: [Program; 5] = [
-        Program {
-            name: "sqlite",
-            package: "libsqlite3-sys",
-            directory: "sqlite3",
-            left_out: &["wasm32-wasi-vfs.c"],
-            flags: &[],
-        },
-        Program {
-            name: "lua",
-            package: "lua-src",
-            directory: "lua-5.4.7",
-            left_out: &[],
-            flags: &[],
-        },
-        Program {
-            name: "zlib",
-            package: "libz-sys",
-            directory: "src/zlib",
-            left_out: &[],
-            flags: &["-DHAVE_UNISTD_H"],
-        },
-        Program {
-            name: "bzip2",
-            package: "bzip2-sys",
-            directory: "bzip2-1.0.8",
-            left_out: &[
-                "bzip2.c",
-                "bzip2recover.c",
-                "dlltest.c",
-                "mk251.c",
-                "spewG.c",
-                "unzcrash.c",
-            ],
-            flags: &[],
-        },
-        Program {
-            name: "lz4",
-            package: "lz4-sys",
-            directory: "liblz4/lib",
-            left_out: &[],
-            flags: &[],
-        },
-    ];
+    pub const ALL: [Program; 5] = [Self::SQLITE, Self::LUA, Self::ZLIB, Self::BZIP2, Self::LZ4];
+
+    /// The database, as one large file.
+    pub const SQLITE: Program = Program {
+        name: "sqlite",
+        package: "libsqlite3-sys",
+        directory: "sqlite3",
+        left_out: &["wasm32-wasi-vfs.c"],
+        flags: &[],
+    };
+    /// The interpreter, version 5.4.
+    pub const LUA: Program = Program {
+        name: "lua",
+        package: "lua-src",
+        directory: "lua-5.4.7",
+        left_out: &[],
+        flags: &[],
+    };
+    /// The compressor behind gzip.
+    pub const ZLIB: Program = Program {
+        name: "zlib",
+        package: "libz-sys",
+        directory: "src/zlib",
+        left_out: &[],
+        flags: &["-DHAVE_UNISTD_H"],
+    };
+    /// The block-sorting compressor.
+    pub const BZIP2: Program = Program {
+        name: "bzip2",
+        package: "bzip2-sys",
+        directory: "bzip2-1.0.8",
+        left_out: &["bzip2.c", "bzip2recover.c", "dlltest.c", "mk251.c", "spewG.c", "unzcrash.c"],
+        flags: &[],
+    };
+    /// The fast compressor, which relies on always-inlining.
+    pub const LZ4: Program = Program {
+        name: "lz4",
+        package: "lz4-sys",
+        directory: "liblz4/lib",
+        left_out: &[],
+        flags: &[],
+    };
 
     /// The library's files, then the workload's.
     pub fn sources(self) -> Result<Sources> {
