@@ -16,3 +16,4 @@ pub use front_end::{Form, FrontEnd};
 pub use machine::Machine;
 pub use program::{Program, Sources};
 pub use tools::{Tool, output_of, test_needing};
+pub use workspace::target_directory;

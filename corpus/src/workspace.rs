@@ -16,6 +16,7 @@ fn metadata() -> Result<&'static Value> {
     METADATA.as_ref().map_err(|error| anyhow!("{error:#}"))
 }
 
+/// Where Cargo builds this workspace.
 pub fn target_directory() -> Result<&'static Path> {
     metadata()?["target_directory"].as_str().map(Path::new).context("no target directory")
 }
