@@ -1,0 +1,13 @@
+// The driver maps a page at MAPPED, so an access at that offset from nil does not fault by itself.
+enum { GUARD = 4096, MAPPED = 0x10000000, BYTES_OFFSET = 32 };
+
+struct object {
+  long first, second;
+  double real;
+  struct object *next;
+  char bytes[];
+};
+
+extern volatile int progress;
+extern struct object *valid;
+long helper(void);

@@ -1,0 +1,57 @@
+// Built by the system's compiler. For each access, prints its name, the signal that it raised, the
+// code of the trap table's entry for the faulting address or -1, and how far the function got.
+
+#define _GNU_SOURCE
+#include "accesses.h"
+#include <setjmp.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#if defined __x86_64__
+#define PROGRAM_COUNTER(context) (context).gregs[REG_RIP]
+#endif
+
+struct trap { int32_t address; uint32_t code; int32_t file; uint32_t line, column; };
+extern const struct trap __start_planish_traps[], __stop_planish_traps[];
+
+volatile int progress;
+struct object *valid = &(struct object){0};
+long helper(void) { return 1; }
+
+static sigjmp_buf recovery;
+static volatile int raised, code;
+
+static void on_trap(int signal, siginfo_t *info, void *context) {
+  const char *address = (const char *)PROGRAM_COUNTER(((ucontext_t *)context)->uc_mcontext);
+  for (const struct trap *trap = __start_planish_traps; trap < __stop_planish_traps; trap++) {
+    if ((const char *)&trap->address + trap->address == address) code = trap->code;
+  }
+  raised = signal;
+  siglongjmp(recovery, 1);
+}
+
+static void try(const char *name, long access(struct object *, long)) {
+  raised = progress = 0, code = -1;
+  if (!sigsetjmp(recovery, 1)) access(NULL, MAPPED);
+  const char *signal = raised == SIGILL ? "SIGILL" : raised == SIGSEGV ? "SIGSEGV" : "nothing";
+  printf("%s %s code=%d progress=%d\n", name, signal, code, progress);
+}
+
+int main(void) {
+  int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE;
+  if (mmap((void *)MAPPED, 4096, PROT_READ | PROT_WRITE, flags, -1, 0) != (void *)MAPPED) {
+    perror("mmap");
+    return 1;
+  }
+  struct sigaction action = {.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO};
+  sigaction(SIGILL, &action, NULL);
+  sigaction(SIGSEGV, &action, NULL);
+
+#define TRY(name) long name(struct object *, long); try(#name, name);
+  TRY(load) TRY(load_field) TRY(load_float) TRY(store) TRY(update) TRY(compare) TRY(atomic)
+  TRY(last_in_guard) TRY(first_past_guard) TRY(load_mapped) TRY(store_mapped) TRY(index_mapped)
+  TRY(mapped_then_near) TRY(after_call) TRY(after_nil_test) TRY(end_of_list)
+}
