@@ -8,6 +8,7 @@ mod diagnostic;
 mod editor;
 mod emit;
 pub mod eval;
+pub mod interpret;
 mod ir;
 pub mod passes;
 pub mod text;
