@@ -1,3 +1,29 @@
 //! An embeddable SSA backend for systems-language compilers.
+//!
+//! A [`Module`] comes from a [`FunctionBuilder`] or from the [`text`] form.
+//!
+//! ```
+//! use planish::{Definition, Emit, FunctionBuilder, Module, Op, Signature, Type};
+//!
+//! let mut builder = FunctionBuilder::new(Signature::new([Type::I32], Type::I32));
+//! let doubled = builder.binary_constant(Op::Mul, builder.params()[0], 2);
+//! builder.ret(Some(doubled));
+//!
+//! let mut module = Module::new();
+//! let symbol = module.declare("double");
+//! module[symbol].definition = Definition::Function(Box::new(builder.finish()));
+//! planish::verify_module(&module)?;
+//! assert!(planish::text::print(&module).contains("v1 = mul v0, 2"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-pub use planish_ssa::{FunctionBuilder, Module};
+pub use planish_ssa::verify::{VerifyError, verify_module};
+pub use planish_ssa::{
+    Block, Data, Definition, Diagnostic, Emit, FunctionBuilder, Linkage, Marks, Module, Op,
+    Signature, SourceError, Symbol, TrapCode, Type, Value,
+};
+
+/// Planish's own text form, `.pir`.
+pub mod text {
+    pub use planish_ssa::text::{parse, print};
+}

@@ -1,0 +1,38 @@
+//! The ways in which the command fails, and the exit status of each.
+
+use planish_ssa::Diagnostic;
+use planish_ssa::interpret::{Cause, Fault};
+use std::fmt::Display;
+use std::io::Write;
+use std::process::ExitCode;
+
+/// What to tell the user, and the status to exit with.
+pub struct Failure {
+    message: String,
+    status: u8,
+}
+
+impl Failure {
+    /// A file that is at fault as a whole, or that cannot be read or written.
+    pub fn in_file(file: impl Display, cause: impl Display) -> Failure {
+        Failure { message: format!("{file}: error: {cause}"), status: 1 }
+    }
+
+    /// An interpreted program that stopped early. If that is its own fault, it seems to abort.
+    pub fn in_program(file: impl Display, fault: &Fault) -> Failure {
+        let has_crashed = matches!(fault.cause(), Cause::Trap(_) | Cause::Undefined(_));
+        Failure { status: if has_crashed { 134 } else { 1 }, ..Failure::in_file(file, fault) }
+    }
+
+    pub fn report(self) -> ExitCode {
+        // If standard error is closed too, the status is all that is left to say.
+        _ = writeln!(std::io::stderr(), "{}", self.message);
+        ExitCode::from(self.status)
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Failure {
+        Failure { message: diagnostic.to_string(), status: 1 }
+    }
+}

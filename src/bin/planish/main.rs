@@ -1,0 +1,57 @@
+//! The `planish` command, which `docs/command.md` describes.
+
+mod arguments;
+mod failure;
+mod input;
+mod output;
+
+use arguments::{Arguments, Command, Opt, Run};
+use clap::Parser;
+use failure::Failure;
+use output::Output;
+use planish_ssa::interpret::{Interpreter, Streams};
+use planish_ssa::passes::{Optimizer, Pass};
+use planish_ssa::verify::verify_module;
+use planish_ssa::{Module, text};
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Opt(arguments) => opt(&arguments),
+        Command::Run(arguments) => run(&arguments),
+    };
+    outcome.unwrap_or_else(Failure::report)
+}
+
+fn opt(arguments: &Opt) -> Result<ExitCode, Failure> {
+    let mut module = arguments.input.read()?;
+    run_passes(&arguments.passes, &mut module, &arguments.input)?;
+    Output::new(&arguments.output).write(text::print(&module).as_bytes())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn run(Run { input, fuel, arguments, .. }: &Run) -> Result<ExitCode, Failure> {
+    let module = input.read()?;
+    let arguments = [input.path.as_os_str()].into_iter().chain(arguments.iter().map(AsRef::as_ref));
+    let arguments: Vec<&[u8]> = arguments.map(|argument| argument.as_encoded_bytes()).collect();
+    let (mut stdin, mut stdout, mut stderr) = (io::stdin().lock(), io::stdout(), io::stderr());
+    let streams = Streams { input: &mut stdin, output: &mut stdout, error: &mut stderr };
+    let status = Interpreter::new(&module, streams).and_then(|mut interpreter| {
+        fuel.inspect(|&fuel| interpreter.set_fuel(fuel));
+        interpreter.run_main(&arguments)
+    });
+    stdout.flush().map_err(|error| Failure::in_file("<stdout>", error))?;
+    Ok(ExitCode::from(status.map_err(|fault| Failure::in_program(input.name(), &fault))? as u8))
+}
+
+/// Runs passes and verifies after each, so that a pass's fault is laid at its own door.
+fn run_passes(passes: &[Pass], module: &mut Module, input: &input::Input) -> Result<(), Failure> {
+    let mut optimizer = Optimizer::default();
+    passes.iter().try_for_each(|&pass| {
+        optimizer.run_on_module(&[pass], module).map_err(|error| input.failure(error))?;
+        verify_module(module).map_err(|error| {
+            input.failure(format!("a bug in Planish: after the pass `{}`, {error}", pass.name()))
+        })
+    })
+}
