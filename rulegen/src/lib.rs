@@ -14,7 +14,7 @@ mod parse;
 mod pattern;
 mod program;
 mod result;
-mod syntax;
+pub mod syntax;
 mod tokens;
 mod tree;
 mod typing;
@@ -43,6 +43,19 @@ impl Source {
         let text =
             std::fs::read_to_string(path).map_err(|error| Error(format!("{path}: {error}")))?;
         Ok(Source::new(path, text))
+    }
+
+    /// Its declarations and rules, each with its file and line, and with alternatives written out.
+    pub fn items(&self) -> Result<Vec<(String, syntax::Item)>, Error> {
+        let mut items = Vec::new();
+        for (line, entry) in tokens::entries(&self.text) {
+            let place = format!("{}:{line}", self.name);
+            let locate = |cause| Error(format!("{place}: {cause}"));
+            for entry in tokens::alternatives(&entry).map_err(locate)? {
+                items.push((place.clone(), parse::item(&entry).map_err(locate)?));
+            }
+        }
+        Ok(items)
     }
 }
 

@@ -23,6 +23,7 @@ pub fn item(entry: &str) -> Checked<Item> {
     let mut parser = Parser { rest: &tokens };
     let item = match parser.rest {
         [Token::Sign("("), ..] => Item::Rule(parser.rule()?),
+        [Token::Name("canonical")] => return Ok(Item::Canonical),
         _ => parser.declaration()?,
     };
     if parser.rest.is_empty() { Ok(item) } else { parser.expected("the end of the entry") }

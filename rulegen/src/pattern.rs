@@ -287,7 +287,9 @@ impl<'a> Matcher<'a, '_> {
                 ));
             }
         }
-        let swapped = op.fact("Commutative").map_or(0, |_| self.choose(2));
+        let is_constant = |term: &Term| matches!(term.form, Form::Constant(_));
+        let is_settled = self.vocabulary.is_canonical && operands.get(1).is_some_and(is_constant);
+        let swapped = op.fact("Commutative").filter(|_| !is_settled).map_or(0, |_| self.choose(2));
         let subjects = op.params.iter().enumerate().map(|(index, kind)| match kind.as_str() {
             _ if index < classes.len() => {
                 Ok(self.value([path, &[index][..]].concat(), classes[index]))

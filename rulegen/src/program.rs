@@ -4,7 +4,7 @@ use crate::expression::{QUERY, builtin_module, rust_type};
 use crate::syntax::{Declaration, Form, Item, Role, Rule};
 use crate::tree::{self, Leaf};
 use crate::vocabulary::Vocabulary;
-use crate::{Checked, Error, Mode, Source, parse, pattern, result, tokens};
+use crate::{Checked, Error, Mode, Source, pattern, result};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Generated code is written for the compiler, not for its lints.
@@ -31,29 +31,25 @@ impl Program {
     pub fn read(mode: Mode, sources: &[Source]) -> Result<Program, Error> {
         let mut program = Program { mode, vocabulary: Vocabulary::default(), rules: Vec::new() };
         for source in sources {
-            for (line, entry) in tokens::entries(&source.text) {
-                let place = format!("{}:{line}", source.name);
+            for (place, item) in source.items()? {
                 program
-                    .add_entry(&place, &entry)
+                    .add_item(&place, item)
                     .map_err(|cause| Error(format!("{place}: {cause}")))?;
             }
         }
         Ok(program)
     }
 
-    fn add_entry(&mut self, place: &str, entry: &str) -> Checked<()> {
-        for entry in tokens::alternatives(entry)? {
-            match parse::item(&entry)? {
-                Item::Rule(rule) => self.rules.push((place.into(), rule)),
-                Item::Declaration(_, Declaration::Prototype(Role::Query, _))
-                    if self.mode == Mode::Rewrite =>
-                {
-                    return Err("a generic rule must be provable, so it can ask no query".into());
-                }
-                Item::Declaration(name, declaration) => {
-                    self.vocabulary.declare(name, declaration)?
-                }
+    fn add_item(&mut self, place: &str, item: Item) -> Checked<()> {
+        match item {
+            Item::Rule(rule) => self.rules.push((place.into(), rule)),
+            Item::Canonical => self.vocabulary.is_canonical = true,
+            Item::Declaration(_, Declaration::Prototype(Role::Query, _))
+                if self.mode == Mode::Rewrite =>
+            {
+                return Err("a generic rule must be provable, so it can ask no query".into());
             }
+            Item::Declaration(name, declaration) => self.vocabulary.declare(name, declaration)?,
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! The syntax tree of the rule language.
 
+#![allow(missing_docs)]
+
 /// A pure expression over 64-bit integers, truth values and types.
 #[derive(Clone, Debug)]
 pub enum Expr {
@@ -100,4 +102,6 @@ pub enum Declaration {
 pub enum Item {
     Declaration(String, Declaration),
     Rule(Rule),
+    /// `canonical`: the code that the rules see has the constants of commutative ops on the right.
+    Canonical,
 }

@@ -24,6 +24,8 @@ pub struct Vocabulary {
     pub ops: BTreeMap<String, Prototype>,
     /// Instructions, helpers, externs and queries.
     pub callables: BTreeMap<String, (Role, Prototype)>,
+    /// Whether a commutative op never has an integer constant only on its left.
+    pub is_canonical: bool,
 }
 
 impl Vocabulary {
