@@ -76,6 +76,18 @@ impl FunctionBuilder {
         }
     }
 
+    /// Gives a position to the instructions from `first` on, for a front end that learns it late.
+    pub fn set_position_from(&mut self, first: Value, position: Position) {
+        let Function { values, positions, position_of, .. } = &mut self.function;
+        let latest = positions.last().filter(|(_, latest)| **latest == position).map(|(id, _)| id);
+        let id = latest.unwrap_or_else(|| positions.push(position));
+        for value in (first.as_u32()..values.len() as u32).map(Value::from_u32) {
+            if !matches!(values[value].op.effect(), Effect::Constant | Effect::Parameter) {
+                position_of[value] = id.into();
+            }
+        }
+    }
+
     /// A stand-in for a value that is not built yet. The verifier refuses one that is still in use
     /// without having been [resolved](Self::resolve).
     pub fn placeholder(&mut self, ty: Type) -> Value {

@@ -1,0 +1,124 @@
+//! Conversions between types.
+
+use super::{Body, Operand};
+use crate::Result;
+use crate::expand::bits;
+use crate::expand::integer::Sign::{self, Signed, Unsigned};
+use crate::types::Ty;
+use planish_ssa::{Emit, Op, Type, Value};
+
+#[derive(Clone, Copy)]
+enum Cast {
+    Truncate,
+    Extend(Sign),
+    NarrowFloat,
+    WidenFloat,
+    FromFloat(Sign),
+    ToFloat(Sign),
+    FromPointer,
+    ToPointer,
+    Reinterpret,
+}
+
+impl Body<'_, '_> {
+    /// Takes what follows `opcode`, if it is a cast.
+    pub(super) fn cast(&mut self, opcode: &str) -> Result<Option<Operand>> {
+        let cast = match opcode {
+            "trunc" => Cast::Truncate,
+            "zext" => Cast::Extend(Unsigned),
+            "sext" => Cast::Extend(Signed),
+            "fptrunc" => Cast::NarrowFloat,
+            "fpext" => Cast::WidenFloat,
+            "fptoui" => Cast::FromFloat(Unsigned),
+            "fptosi" => Cast::FromFloat(Signed),
+            "uitofp" => Cast::ToFloat(Unsigned),
+            "sitofp" => Cast::ToFloat(Signed),
+            "ptrtoint" | "ptrtoaddr" => Cast::FromPointer,
+            "inttoptr" => Cast::ToPointer,
+            "bitcast" | "addrspacecast" => Cast::Reinterpret,
+            _ => return Ok(None),
+        };
+        let x = self.first_operand()?;
+        self.text.expect_word("to")?;
+        let to = self.parse_type()?;
+        self.lower(to)?;
+        let refuse = |body: &Self| {
+            let [from, to] = [x.ty, to].map(|ty| body.unit.types.describe(ty));
+            body.error(format!("`{opcode}` cannot convert {from} to {to}"))
+        };
+        if let Cast::Reinterpret = cast {
+            let types = &self.unit.types;
+            let [from_shape, to_shape] =
+                [x.ty, to].map(|ty| (types.bits(ty), types.lanes(ty).0 == Ty::PTR));
+            if from_shape != to_shape || types.bits(to) == 0 {
+                return Err(refuse(self));
+            }
+            return Ok(Some(Operand { value: self.reinterpret(x, to)?, ty: to }));
+        }
+        let (lane, _) = self.unit.types.lanes(to);
+        let result = self.lanewise([x], |body, [x]| {
+            let value = body.convert(cast, x, lane).ok_or_else(|| refuse(body))?;
+            Ok(Operand { value, ty: lane })
+        })?;
+        if result.ty == to { Ok(Some(result)) } else { Err(refuse(self)) }
+    }
+
+    /// Converts a scalar, if the cast is for these types.
+    fn convert(
+        &mut self,
+        cast: Cast,
+        Operand { value: x, ty: from }: Operand,
+        to: Ty,
+    ) -> Option<Value> {
+        Some(match (cast, from.int_bits(), to.int_bits()) {
+            (Cast::Truncate, Some(from), Some(to)) if to < from => {
+                self.int(from).resize(Unsigned, x, to)
+            }
+            (Cast::Extend(sign), Some(from), Some(to)) if to > from => {
+                self.int(from).resize(sign, x, to)
+            }
+            (Cast::NarrowFloat, ..) if (from, to) == (Ty::DOUBLE, Ty::FLOAT) => {
+                self.builder.unary(Op::Fdemote, x)
+            }
+            (Cast::WidenFloat, ..) if (from, to) == (Ty::FLOAT, Ty::DOUBLE) => {
+                self.builder.unary(Op::Fpromote, x)
+            }
+            (Cast::FromFloat(sign), _, Some(to)) if from.is_float() => {
+                self.int(to).convert_from_float(sign, x)
+            }
+            (Cast::ToFloat(sign), Some(from), _) if to.is_float() => {
+                self.int(from).convert_to_float(sign, x, to.scalar()?)
+            }
+            (Cast::FromPointer, _, Some(to)) if from == Ty::PTR => {
+                let address = self.builder.convert(Op::Bitcast, Type::I64, x);
+                self.int(64).resize(Unsigned, address, to)
+            }
+            (Cast::ToPointer, Some(from), _) if to == Ty::PTR => {
+                let address = self.int(from).resize(Unsigned, x, 64);
+                self.builder.convert(Op::Bitcast, Type::PTR, address)
+            }
+            _ => return None,
+        })
+    }
+
+    /// The bits of a scalar or a vector, as another of the same size.
+    pub(super) fn reinterpret(&mut self, x: Operand, to: Ty) -> Result<Value> {
+        if x.ty == to {
+            return Ok(x.value);
+        }
+        let (from_lane, from_count) = self.unit.types.lanes(x.ty);
+        let (to_lane, to_count) = self.unit.types.lanes(to);
+        let (lane_type, whole_type) = (self.lower(to_lane)?, self.lower(to)?);
+        if from_count.is_none() && to_count.is_none() {
+            return Ok(bits::reinterpret(&mut self.builder, x.value, whole_type));
+        }
+        let mut lanes = if from_count.is_some() { self.members(x.value) } else { vec![x.value] };
+        lanes.iter_mut().for_each(|lane| *lane = bits::as_integer(&mut self.builder, *lane));
+        let [from_bits, to_bits] = [from_lane, to_lane].map(|ty| self.unit.types.scalar_bits(ty));
+        let mut lanes = bits::regroup(&mut self.builder, &lanes, from_bits, to_bits);
+        lanes
+            .iter_mut()
+            .for_each(|lane| *lane = bits::reinterpret(&mut self.builder, *lane, lane_type));
+        Ok(if to_count.is_some() { self.builder.make(whole_type, &lanes) } else { lanes[0] })
+    }
+}

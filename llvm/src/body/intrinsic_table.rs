@@ -1,0 +1,191 @@
+//! The intrinsics that the reader knows: a row each, with its type and what it becomes.
+
+use crate::expand::integer::Sign::{self, Signed, Unsigned};
+use planish_ssa::Op;
+
+/// One intrinsic.
+pub struct Row {
+    /// Its name, between `llvm.` and the types that follow.
+    pub name: &'static str,
+    /// A letter for its result, a colon, and one for each argument. `I` is one integer type
+    /// throughout, `F` one float type and `T` one of any type; `i` is any integer, `w` is `i32`, `p`
+    /// is `ptr`, `v` is `void`, and `_` is anything. Vectors count as their lanes where that makes sense.
+    pub shape: &'static str,
+    pub meaning: Meaning,
+}
+
+#[derive(Clone, Copy)]
+pub enum Meaning {
+    /// Nothing, so that its arguments are not even read.
+    Hint,
+    /// A function of each lane of its arguments.
+    Lanewise(Lanewise),
+    /// `add`, `sub` or `mul`, and whether it overflowed.
+    WithOverflow(Op, Sign),
+    /// A lanewise function folded over a vector, after a starting value if there is one.
+    Reduce(Lanewise),
+    /// Its first argument.
+    Identity,
+    Expect,
+    /// A number that no one can depend on.
+    Zero,
+    IsConstant,
+    ObjectSize,
+    /// An op that takes the arguments as they are.
+    Direct(Op),
+    /// `mem_copy`, `mem_move` or `mem_fill`.
+    Bulk(Op),
+    /// `frame_address` or `return_address`.
+    OwnFrame(Op),
+    Trap,
+    LoadRelative,
+    ClearCache,
+    /// A function of `math.h` that gives the last so many of its two results through pointers.
+    MathPair(usize),
+}
+
+#[derive(Clone, Copy)]
+pub enum Lanewise {
+    Integer(Op),
+    Abs,
+    Min(Sign),
+    Max(Sign),
+    ThreeWay(Sign),
+    Saturating(Op, Sign),
+    Funnel(Op),
+    Count(Op),
+    ReverseBytes,
+    ReverseBits,
+    MaskPointer,
+    Float(Op),
+    MultiplyAdd,
+    Canonicalize,
+    IsClass,
+    SaturateFloat(Sign),
+    /// The function of `math.h` of the same name.
+    Math,
+    /// A function of `math.h` that returns a `long`.
+    MathToLong,
+    IntegerPower,
+}
+
+/// The row for the intrinsic whose name, after `llvm.`, is this.
+pub fn find(name: &str) -> Option<&'static Row> {
+    let is_type = |suffix: &str| {
+        let digits =
+            ["i", "f", "p", "v", "bf", "ppcf", "nxv"].map(|kind| suffix.strip_prefix(kind));
+        digits.iter().flatten().any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    ROWS.iter().find(|row| {
+        let rest = name.strip_prefix(row.name);
+        rest.is_some_and(|rest| rest.is_empty() || rest.strip_prefix('.').is_some_and(is_type))
+    })
+}
+
+macro_rules! rows {
+    ($($($name:literal)+: $shape:literal $meaning:expr;)*) => {{
+        use {self::Lanewise::*, Meaning::*};
+        &[$($(Row { name: $name, shape: $shape, meaning: $meaning },)+)*]
+    }};
+}
+
+static ROWS: &[Row] = rows! {
+    "lifetime.start" "lifetime.end" "invariant.end" "assume" "prefetch" "va_end": "v:" Hint;
+    "dbg.declare" "dbg.value" "dbg.label" "dbg.assign" "dbg.addr": "v:" Hint;
+    "donothing" "sideeffect" "fake.use" "pseudoprobe" "var.annotation": "v:" Hint;
+    "experimental.noalias.scope.decl": "v:" Hint;
+
+    "threadlocal.address" "launder.invariant.group" "strip.invariant.group": "p:p" Identity;
+    "ssa.copy" "arithmetic.fence": "T:T" Identity;
+    "annotation": "T:T___" Identity;
+    "ptr.annotation": "T:T____" Identity;
+    "expect": "I:II" Expect;
+    "expect.with.probability": "I:II_" Identity;
+    "invariant.start": "p:ip" Zero;
+    "is.constant": "i:_" IsConstant;
+    "objectsize": "i:piii" ObjectSize;
+
+    "memcpy" "memcpy.inline": "v:ppii" Bulk(Op::MemCopy);
+    "memmove": "v:ppii" Bulk(Op::MemMove);
+    "memset" "memset.inline": "v:piii" Bulk(Op::MemFill);
+    "load.relative": "p:pi" LoadRelative;
+    "ptrmask": "p:pi" Lanewise(MaskPointer);
+    "clear_cache": "v:pp" ClearCache;
+    "va_start": "v:p" Direct(Op::VaStart);
+    "va_copy": "v:pp" Direct(Op::VaCopy);
+    "stacksave": "p:" Direct(Op::StackSave);
+    "stackrestore": "v:p" Direct(Op::StackRestore);
+    "frameaddress": "p:w" OwnFrame(Op::FrameAddress);
+    "returnaddress": "p:w" OwnFrame(Op::ReturnAddress);
+    "trap": "v:" Trap;
+    "ubsantrap": "v:i" Trap;
+
+    "abs": "I:Ii" Lanewise(Abs);
+    "smin": "I:II" Lanewise(Min(Signed));
+    "smax": "I:II" Lanewise(Max(Signed));
+    "umin": "I:II" Lanewise(Min(Unsigned));
+    "umax": "I:II" Lanewise(Max(Unsigned));
+    "scmp": "i:II" Lanewise(ThreeWay(Signed));
+    "ucmp": "i:II" Lanewise(ThreeWay(Unsigned));
+    "fshl": "I:III" Lanewise(Funnel(Op::Rotl));
+    "fshr": "I:III" Lanewise(Funnel(Op::Rotr));
+    "ctlz": "I:Ii" Lanewise(Count(Op::Clz));
+    "cttz": "I:Ii" Lanewise(Count(Op::Ctz));
+    "ctpop": "I:I" Lanewise(Count(Op::Popcnt));
+    "bswap": "I:I" Lanewise(ReverseBytes);
+    "bitreverse": "I:I" Lanewise(ReverseBits);
+    "sadd.sat": "I:II" Lanewise(Saturating(Op::Add, Signed));
+    "uadd.sat": "I:II" Lanewise(Saturating(Op::Add, Unsigned));
+    "ssub.sat": "I:II" Lanewise(Saturating(Op::Sub, Signed));
+    "usub.sat": "I:II" Lanewise(Saturating(Op::Sub, Unsigned));
+    "sshl.sat": "I:II" Lanewise(Saturating(Op::Shl, Signed));
+    "ushl.sat": "I:II" Lanewise(Saturating(Op::Shl, Unsigned));
+    "sadd.with.overflow": "_:II" WithOverflow(Op::Add, Signed);
+    "uadd.with.overflow": "_:II" WithOverflow(Op::Add, Unsigned);
+    "ssub.with.overflow": "_:II" WithOverflow(Op::Sub, Signed);
+    "usub.with.overflow": "_:II" WithOverflow(Op::Sub, Unsigned);
+    "smul.with.overflow": "_:II" WithOverflow(Op::Mul, Signed);
+    "umul.with.overflow": "_:II" WithOverflow(Op::Mul, Unsigned);
+
+    "sqrt": "F:F" Lanewise(Float(Op::Fsqrt));
+    "fabs": "F:F" Lanewise(Float(Op::Fabs));
+    "floor": "F:F" Lanewise(Float(Op::Ffloor));
+    "ceil": "F:F" Lanewise(Float(Op::Fceil));
+    "trunc": "F:F" Lanewise(Float(Op::Ftrunc));
+    "rint" "nearbyint" "roundeven": "F:F" Lanewise(Float(Op::Fnearest));
+    "copysign": "F:FF" Lanewise(Float(Op::Fcopysign));
+    "minimum": "F:FF" Lanewise(Float(Op::Fmin));
+    "maximum": "F:FF" Lanewise(Float(Op::Fmax));
+    "minnum" "minimumnum": "F:FF" Lanewise(Float(Op::Fminnum));
+    "maxnum" "maximumnum": "F:FF" Lanewise(Float(Op::Fmaxnum));
+    "fma": "F:FFF" Lanewise(Float(Op::Fma));
+    "fmuladd": "F:FFF" Lanewise(MultiplyAdd);
+    "canonicalize": "F:F" Lanewise(Canonicalize);
+    "is.fpclass": "i:Fw" Lanewise(IsClass);
+    "fptosi.sat": "i:F" Lanewise(SaturateFloat(Signed));
+    "fptoui.sat": "i:F" Lanewise(SaturateFloat(Unsigned));
+    "powi": "F:Fw" Lanewise(IntegerPower);
+    "sin" "cos" "tan" "asin" "acos" "atan" "sinh" "cosh" "tanh" "round": "F:F" Lanewise(Math);
+    "exp" "exp2" "exp10" "log" "log2" "log10": "F:F" Lanewise(Math);
+    "pow" "atan2": "F:FF" Lanewise(Math);
+    "ldexp": "F:Fw" Lanewise(Math);
+    "lround" "llround" "lrint" "llrint": "i:F" Lanewise(MathToLong);
+    "frexp" "modf": "_:F" MathPair(1);
+    "sincos": "_:F" MathPair(2);
+
+    "vector.reduce.add": "I:I" Reduce(Integer(Op::Add));
+    "vector.reduce.mul": "I:I" Reduce(Integer(Op::Mul));
+    "vector.reduce.and": "I:I" Reduce(Integer(Op::And));
+    "vector.reduce.or": "I:I" Reduce(Integer(Op::Or));
+    "vector.reduce.xor": "I:I" Reduce(Integer(Op::Xor));
+    "vector.reduce.smin": "I:I" Reduce(Min(Signed));
+    "vector.reduce.smax": "I:I" Reduce(Max(Signed));
+    "vector.reduce.umin": "I:I" Reduce(Min(Unsigned));
+    "vector.reduce.umax": "I:I" Reduce(Max(Unsigned));
+    "vector.reduce.fadd": "F:FF" Reduce(Float(Op::Fadd));
+    "vector.reduce.fmul": "F:FF" Reduce(Float(Op::Fmul));
+    "vector.reduce.fmin": "F:F" Reduce(Float(Op::Fminnum));
+    "vector.reduce.fmax": "F:F" Reduce(Float(Op::Fmaxnum));
+    "vector.reduce.fminimum": "F:F" Reduce(Float(Op::Fmin));
+    "vector.reduce.fmaximum": "F:F" Reduce(Float(Op::Fmax));
+};

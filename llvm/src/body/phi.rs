@@ -1,0 +1,162 @@
+//! Phis, which become the parameters of their block and the arguments of the edges to it.
+//!
+//! A phi's operands are jumped over, and read at the end of the body. By then all values are defined,
+//! and a constant that takes instructions can be computed in the block that it comes from.
+
+use super::flow::Label;
+use super::{Body, Operand};
+use crate::Result;
+use crate::types::Ty;
+use planish_ssa::{SourceError, Type, Value};
+use rustc_hash::FxHashMap;
+
+struct Phi {
+    label: Label,
+    ty: Ty,
+    /// The offsets of the statement and of its first operand.
+    start: usize,
+    operands: usize,
+}
+
+/// Where the arguments of one edge lie among [`Phis::values`].
+#[derive(Clone, Copy)]
+struct Row {
+    /// Its place among the block's predecessors.
+    index: usize,
+    table: usize,
+}
+
+/// The phis of one block: for each in turn, a value per predecessor.
+#[derive(Clone, Copy)]
+struct Table {
+    start: usize,
+    phi_count: usize,
+    row_count: usize,
+}
+
+/// The phis of one body.
+#[derive(Default)]
+pub struct Phis {
+    unread: Vec<Phi>,
+    rows: FxHashMap<(Label, Label), Row>,
+    tables: Vec<Table>,
+    values: Vec<Option<Value>>,
+}
+
+impl Phis {
+    pub fn clear(&mut self) {
+        let used = self.rows.len();
+        self.unread.clear();
+        self.rows.clear();
+        self.rows.shrink_to(used.max(256));
+        self.tables.clear();
+        self.values.clear();
+    }
+
+    /// What the phis of `to` take on the way from `from`, if they name it.
+    pub fn arguments(&self, from: Label, to: Label) -> Option<impl Iterator<Item = Value>> {
+        let row = self.rows.get(&(from, to))?;
+        let table = self.tables[row.table];
+        let column = self.values[table.start + row.index..].iter().step_by(table.row_count);
+        Some(column.take(table.phi_count).flatten().copied())
+    }
+}
+
+impl Body<'_, '_> {
+    pub(super) fn phi(&mut self) -> Result<Operand> {
+        if self.buffers.flow.is_in_entry() {
+            return Err(self.error("the entry block cannot have a phi"));
+        }
+        let (label, block) = (self.buffers.flow.current(), self.builder.current_block());
+        if self.buffers.flow.head(label) != Some(block) {
+            return Err(self.error("a phi must be at the top of its block"));
+        }
+        self.flags()?;
+        let ty = self.parse_type()?;
+        let lowered = self.lower(ty)?;
+        let operands = self.text.offset();
+        self.buffers.phis.unread.push(Phi { label, ty, start: self.start, operands });
+        // A phi in a block that nothing leads to has no operands.
+        while self.text.peek() == b'[' {
+            self.text.skip_group(b'[', b']')?;
+            if !self.text.eat_operand_comma() {
+                break;
+            }
+        }
+        Ok(Operand { value: self.builder.add_param(block, lowered), ty })
+    }
+
+    /// Reads the operands of all phis.
+    pub(super) fn read_phis(&mut self) -> Result {
+        let phis = std::mem::take(&mut self.buffers.phis.unread);
+        for group in phis.chunk_by(|first, second| first.label == second.label) {
+            let start = self.buffers.phis.values.len();
+            self.buffers.phis.tables.push(Table { start, phi_count: 0, row_count: 0 });
+            group.iter().try_for_each(|phi| self.read_phi(phi))?;
+        }
+        self.buffers.phis.unread = phis;
+        Ok(())
+    }
+
+    /// Adds a phi to the latest table. The first one of a block says what the rows are.
+    fn read_phi(&mut self, phi: &Phi) -> Result {
+        let table_index = self.buffers.phis.tables.len() - 1;
+        let mut table = self.buffers.phis.tables[table_index];
+        let column = self.buffers.phis.values.len();
+        self.buffers.phis.values.resize(column + table.row_count, None);
+        let differs =
+            || SourceError::new(phi.start, "the phis of a block must name the same blocks");
+
+        self.begin_statement(phi.start);
+        self.text = self.text.at(phi.operands);
+        while self.text.eat(b'[') {
+            let (value, from) = self.incoming(phi.ty)?;
+            let Phis { rows, values, .. } = &mut self.buffers.phis;
+            let new_row = Row { index: table.row_count, table: table_index };
+            let row = *rows.entry((from, phi.label)).or_insert(new_row);
+            if row.index < table.row_count {
+                values[column + row.index] = Some(value);
+            } else if table.phi_count == 0 {
+                values.push(Some(value));
+                table.row_count += 1;
+            } else {
+                return Err(differs());
+            }
+            if !self.text.eat_operand_comma() {
+                break;
+            }
+        }
+        table.phi_count += 1;
+        self.buffers.phis.tables[table_index] = table;
+        if self.buffers.phis.values[column..].contains(&None) { Err(differs()) } else { Ok(()) }
+    }
+
+    /// Takes a `value, %block]`.
+    fn incoming(&mut self, ty: Ty) -> Result<(Value, Label)> {
+        let is_plain = match self.text.peek() {
+            b'%' => true,
+            b'0'..=b'9' | b'-' => ty.scalar() != Some(Type::I128),
+            _ => false,
+        };
+        let operand = self.text;
+        let value = if is_plain {
+            Some(self.value(ty)?)
+        } else {
+            self.text.skip_operand().map(|()| None)?
+        };
+        self.text.expect(b',')?;
+        let (before, from) = (self.text, self.parse_label()?);
+        self.text.expect(b']')?;
+        let tail = self.buffers.flow.tail(from);
+        let tail = tail.ok_or_else(|| before.expected("a block that leads here"))?;
+        if let Some(value) = value {
+            return Ok((value, from));
+        }
+        let after = std::mem::replace(&mut self.text, operand);
+        self.builder.switch_to(tail);
+        let value = self.value(ty)?;
+        self.text.expect(b',')?;
+        self.text = after;
+        Ok((value, from))
+    }
+}

@@ -1,0 +1,170 @@
+//! How values cross calls.
+//!
+//! A front end for LLVM has already fitted its types to the C convention, so nothing is classified
+//! again: an aggregate is a group of registers. Clang passes a struct of two floats as `<2 x float>`,
+//! which is the low half of a vector register, as an `f64` is. Any other vector would take a whole
+//! one. It goes as a group too, but only to a function that no other module can call.
+
+use super::{Body, Operand};
+use crate::Result;
+use crate::attributes::{Attributes, Crossing};
+use crate::cursor::unsupported;
+use crate::expand::integer::Sign;
+use crate::types::{Kind, Ty};
+use crate::unit::{Prototype, Unit};
+use planish_ssa::{
+    Aggregate, Emit, Op, Param, Passing, Signature, SourceError, Symbol, Type, Value,
+};
+
+/// The signature of a function that is being defined.
+pub fn of_definition(unit: &mut Unit, symbol: Symbol, prototype: &Prototype) -> Result<Signature> {
+    let at = unit.globals[symbol].offset;
+    let mut call = Crossings { unit, function: Some(symbol), at };
+    let params = prototype.params.iter().map(|param| call.param(param.ty, param.attributes));
+    let params = params.collect::<Result<Vec<_>>>()?;
+    let signature =
+        Signature::new(params, call.param(prototype.result.ty, prototype.result.attributes)?);
+    let named = prototype.params.len() as u32;
+    Ok(if prototype.is_variadic { signature.variadic(named) } else { signature })
+}
+
+/// Works out the parameters of one call or definition.
+pub struct Crossings<'u, 'a> {
+    pub unit: &'u mut Unit<'a>,
+    /// The function that is defined, or called directly.
+    pub function: Option<Symbol>,
+    pub at: usize,
+}
+
+impl Crossings<'_, '_> {
+    #[inline]
+    pub fn param(&mut self, ty: Ty, attributes: Attributes) -> Result<Param> {
+        match (attributes.crossing, ty.scalar()) {
+            (Crossing::Plain, Some(scalar)) => Ok(scalar.into()),
+            (Crossing::Plain, None) if ty == Ty::VOID => Ok(Type::VOID.into()),
+            _ => self.uncommon_param(ty, attributes),
+        }
+    }
+
+    fn uncommon_param(&mut self, ty: Ty, attributes: Attributes) -> Result<Param> {
+        let mut carrier = self.carrier(ty)?;
+        let is_narrow = ty.int_bits().is_some_and(|bits| bits <= 32);
+        let passing = match attributes.crossing {
+            Crossing::Unsupported(offset) => {
+                let attribute = self.unit.text.at(offset as usize).peek_word();
+                return Err(unsupported(
+                    offset as usize,
+                    format_args!("the attribute `{attribute}`"),
+                ));
+            }
+            Crossing::ByValue(copied) => {
+                let layout = self.unit.types.layout(copied, self.at)?;
+                let align = if attributes.align > 0 { attributes.align } else { layout.align };
+                Passing::ByValue { size: layout.size.try_into().unwrap_or(u32::MAX), align }
+            }
+            Crossing::ResultPointer => Passing::ResultPointer,
+            Crossing::SignExtended if is_narrow => {
+                carrier = if ty == Ty::BOOL { Type::I8 } else { carrier };
+                Passing::SignExtended
+            }
+            Crossing::ZeroExtended if is_narrow => Passing::ZeroExtended,
+            _ if carrier.is_aggregate() => Passing::Group,
+            _ => Passing::Natural,
+        };
+        Ok(Param::new(carrier, passing))
+    }
+
+    /// The IR type that carries a `ty` across the call.
+    fn carrier(&mut self, ty: Ty) -> Result<Type> {
+        let lowered = self.unit.lower(ty, self.at)?;
+        let shape = match self.unit.types.kind(ty).clone() {
+            _ if is_float_pair(self.unit, ty) => return Ok(Type::F64),
+            Kind::Vector(..) => return self.claim_own_convention(ty).map(|()| lowered),
+            Kind::Array(member, count) => Aggregate::Array(self.carrier(member)?, count as u32),
+            Kind::Struct { members, .. } => {
+                let carriers = members.iter().map(|&member| self.carrier(member));
+                Aggregate::Struct(carriers.collect::<Result<_>>()?)
+            }
+            _ => return Ok(lowered),
+        };
+        let carrier = self.unit.module.types.intern(shape);
+        carrier.map_err(|error| SourceError::new(self.at, error.to_string()))
+    }
+
+    fn claim_own_convention(&mut self, vector: Ty) -> Result {
+        let is_private = |&symbol: &Symbol| {
+            let prototype = self.unit.globals[symbol].prototype.as_ref();
+            self.unit.module[symbol].is_internal() && prototype.is_some_and(|own| !own.is_variadic)
+        };
+        let Some(symbol) = self.function.filter(is_private) else {
+            let vector = self.unit.types.describe(vector);
+            let construct = format_args!("passing the vector {vector} by the C convention");
+            return Err(unsupported(self.at, construct));
+        };
+        self.unit.globals[symbol].has_own_convention = true;
+        Ok(())
+    }
+}
+
+/// Whether `ty` is `<2 x float>`, on a machine whose floats lie at the bottom of its vector registers.
+fn is_float_pair(unit: &Unit, ty: Ty) -> bool {
+    let is_shared = |triple: &str| triple.starts_with("x86_64") || triple.starts_with("aarch64");
+    unit.types.lanes(ty) == (Ty::FLOAT, Some(2))
+        && unit.module.triple.as_deref().is_none_or(is_shared)
+}
+
+impl Body<'_, '_> {
+    /// An argument or a result, in the form that crosses the call.
+    #[inline]
+    pub(super) fn send(&mut self, x: Operand, param: Param) -> Result<Value> {
+        match x.ty.int_bits() {
+            Some(bits)
+                if param.passing == Passing::SignExtended
+                    && x.ty.whole_scalar() != Some(param.ty) =>
+            {
+                Ok(self.int(bits).extended(Sign::Signed, x.value))
+            }
+            _ if self.builder.type_of(x.value) == param.ty => Ok(x.value),
+            _ => self.send_float_pairs(x, param.ty),
+        }
+    }
+
+    fn send_float_pairs(&mut self, x: Operand, carrier: Type) -> Result<Value> {
+        if !carrier.is_aggregate() {
+            return self.reinterpret(x, Ty::DOUBLE);
+        }
+        let mut members = self.members(x.value);
+        for (index, value) in members.iter_mut().enumerate() {
+            let ty = self.unit.types.member(x.ty, index as u64, self.start)?;
+            let carrier = self.unit.module.types.members(carrier)[index].ty;
+            *value = self.send(Operand { value: *value, ty }, carrier.into())?;
+        }
+        Ok(self.builder.make(carrier, &members))
+    }
+
+    /// The `ty` that has crossed a call as `value`. The sender need not have cleared spare bits.
+    #[inline]
+    pub(super) fn receive(&mut self, value: Value, ty: Ty) -> Result<Value> {
+        if ty.whole_scalar() == Some(self.builder.type_of(value)) {
+            return Ok(value);
+        }
+        self.receive_in_parts(value, ty)
+    }
+
+    fn receive_in_parts(&mut self, value: Value, ty: Ty) -> Result<Value> {
+        if ty == Ty::BOOL {
+            return Ok(self.builder.convert(Op::Trunc, Type::BOOL, value));
+        }
+        if let Some(bits) = ty.int_bits() {
+            return Ok(self.int(bits).wrap(value));
+        }
+        if is_float_pair(self.unit, ty) {
+            return self.reinterpret(Operand { value, ty: Ty::DOUBLE }, ty);
+        }
+        let mut members = self.members(value);
+        for (index, member) in (0..).zip(&mut members) {
+            *member = self.receive(*member, self.unit.types.member(ty, index, self.start)?)?;
+        }
+        Ok(self.make(ty, &members)?.value)
+    }
+}

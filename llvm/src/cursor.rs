@@ -1,0 +1,393 @@
+//! The lexer. There are no tokens: the parser says what it expects, and gets a slice of the source.
+//!
+//! Between calls the cursor rests on the first byte of a token, past all spaces and comments. Every
+//! byte outside ASCII counts as a letter, so it never rests inside a character.
+
+use crate::Result;
+use crate::names::Name;
+use memchr::{memchr, memchr3, memrchr2};
+use planish_ssa::SourceError;
+use std::fmt::Display;
+
+/// How deep types and constants may nest, which bounds every recursion over the text.
+pub const MAX_NESTING: u32 = 128;
+
+static IS_WORD_BYTE: [bool; 256] = {
+    let mut table = [true; 256];
+    let mut byte = 0u8;
+    while byte.is_ascii() {
+        table[byte as usize] =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
+        byte += 1;
+    }
+    table
+};
+
+/// The refusal of a construct that is valid LLVM IR.
+#[cold]
+pub fn unsupported(offset: usize, construct: impl Display) -> SourceError {
+    SourceError::new(offset, format!("{construct} is not supported"))
+}
+
+/// A place in the source.
+#[derive(Clone, Copy)]
+pub struct Cursor<'a> {
+    source: &'a str,
+    offset: usize,
+}
+
+impl<'a> Cursor<'a> {
+    /// The first token of the source.
+    pub fn new(source: &'a str) -> Cursor<'a> {
+        let mut cursor = Cursor { source, offset: 0 };
+        cursor.move_to(source.len() - source.trim_start_matches('\u{feff}').len());
+        cursor
+    }
+
+    /// A cursor at an [`offset`](Self::offset) that was noted earlier.
+    pub fn at(self, offset: usize) -> Cursor<'a> {
+        Cursor { offset, ..self }
+    }
+
+    #[inline]
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.offset == self.source.len()
+    }
+
+    /// The next byte, or 0 at the end.
+    #[inline]
+    pub fn peek(&self) -> u8 {
+        self.byte(self.offset)
+    }
+
+    #[inline]
+    fn byte(&self, offset: usize) -> u8 {
+        self.source.as_bytes().get(offset).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    fn bytes_from(&self, offset: usize) -> &'a [u8] {
+        &self.source.as_bytes()[offset..]
+    }
+
+    /// Moves to the first token at or after `offset`.
+    #[inline]
+    fn move_to(&mut self, mut offset: usize) {
+        loop {
+            match self.byte(offset) {
+                b' ' | b'\n' | b'\r' | b'\t' => offset += 1,
+                b';' => offset = self.end_of_line(offset),
+                _ => break,
+            }
+        }
+        self.offset = offset;
+    }
+
+    #[inline(never)]
+    fn end_of_line(&self, offset: usize) -> usize {
+        memchr(b'\n', self.bytes_from(offset)).map_or(self.source.len(), |length| offset + length)
+    }
+
+    #[inline]
+    fn end_of_word(&self, mut offset: usize) -> usize {
+        while IS_WORD_BYTE[usize::from(self.byte(offset))] {
+            offset += 1;
+        }
+        offset
+    }
+
+    /// The value and the end of the digits at `offset`. There are too many if it passes nine.
+    #[inline]
+    fn digits(&self, mut offset: usize) -> (u32, usize) {
+        let mut value = 0u32;
+        while let digit @ b'0'..=b'9' = self.byte(offset) {
+            value = value.wrapping_mul(10).wrapping_add(u32::from(digit - b'0'));
+            offset += 1;
+        }
+        (value, offset)
+    }
+
+    /// Takes a punctuation mark if it is next.
+    #[inline]
+    pub fn eat(&mut self, mark: u8) -> bool {
+        let is_next = self.peek() == mark;
+        if is_next {
+            self.move_to(self.offset + 1);
+        }
+        is_next
+    }
+
+    #[inline]
+    pub fn expect(&mut self, mark: u8) -> Result {
+        if self.eat(mark) { Ok(()) } else { Err(self.expected_mark(mark)) }
+    }
+
+    #[cold]
+    fn expected_mark(&self, mark: u8) -> SourceError {
+        self.expected(format_args!("`{}`", char::from(mark)))
+    }
+
+    /// Takes a comma that another operand follows, and leaves one that metadata follows.
+    #[inline]
+    pub fn eat_operand_comma(&mut self) -> bool {
+        let mut ahead = *self;
+        let is_next = ahead.eat(b',') && ahead.peek() != b'!';
+        if is_next {
+            *self = ahead;
+        }
+        is_next
+    }
+
+    /// Whether a list has another item. Takes the comma before it, or else the closing bracket.
+    #[inline]
+    pub fn next_item(&mut self, is_first: bool, close: u8) -> Result<bool> {
+        if self.eat(close) {
+            Ok(false)
+        } else if is_first || self.eat(b',') {
+            Ok(true)
+        } else {
+            Err(self.expected(format_args!("`,` or `{}`", char::from(close))))
+        }
+    }
+
+    /// The keyword or number that is next, which is empty if something else is.
+    #[inline]
+    pub fn peek_word(&self) -> &'a str {
+        &self.source[self.offset..self.end_of_word(self.offset)]
+    }
+
+    /// Takes the word that [`peek_word`](Self::peek_word) gave.
+    #[inline]
+    pub fn skip_word(&mut self, word: &str) {
+        self.move_to(self.offset + word.len());
+    }
+
+    #[inline]
+    pub fn word(&mut self) -> &'a str {
+        let word = self.peek_word();
+        self.skip_word(word);
+        word
+    }
+
+    /// Takes a keyword if it is next.
+    #[inline(always)]
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        let end = self.offset + word.len();
+        let is_next = self.source.as_bytes().get(self.offset..end) == Some(word.as_bytes())
+            && !IS_WORD_BYTE[usize::from(self.byte(end))];
+        if is_next {
+            self.move_to(end);
+        }
+        is_next
+    }
+
+    #[inline(always)]
+    pub fn expect_word(&mut self, word: &str) -> Result {
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected(format_args!("`{word}`"))) }
+    }
+
+    /// Takes a word of one letter and a few digits, as `i32` is, and gives the number.
+    #[inline]
+    pub fn eat_numbered(&mut self, letter: u8) -> Option<u32> {
+        if self.peek() != letter { None } else { self.eat_digits(self.offset + 1) }
+    }
+
+    /// Takes a number of up to nine digits, if it is a whole word.
+    #[inline]
+    pub fn eat_small_number(&mut self) -> Option<u32> {
+        self.eat_digits(self.offset)
+    }
+
+    #[inline]
+    fn eat_digits(&mut self, start: usize) -> Option<u32> {
+        let (value, end) = self.digits(start);
+        if !(1..=9).contains(&(end - start)) || IS_WORD_BYTE[usize::from(self.byte(end))] {
+            return None;
+        }
+        self.move_to(end);
+        Some(value)
+    }
+
+    /// Takes a count, an index or an alignment.
+    #[inline]
+    pub fn number(&mut self) -> Result<u64> {
+        self.eat_small_number().map_or_else(|| self.large_number(), |number| Ok(number.into()))
+    }
+
+    #[cold]
+    fn large_number(&mut self) -> Result<u64> {
+        let number = self.peek_word().parse().map_err(|_| self.expected("a number"))?;
+        self.word();
+        Ok(number)
+    }
+
+    /// Takes the number after `align`.
+    #[inline]
+    pub fn alignment(&mut self) -> Result<u32> {
+        let start = self.offset;
+        let align = u32::try_from(self.number()?).ok().filter(|align| align.is_power_of_two());
+        align.ok_or_else(|| SourceError::new(start, "an alignment must be a 32-bit power of two"))
+    }
+
+    /// Takes a word that may hold a `+`, as a float does.
+    pub fn signed_word(&mut self) -> &'a str {
+        let mut end = self.end_of_word(self.offset);
+        while self.byte(end) == b'+' {
+            end = self.end_of_word(end + 1);
+        }
+        let word = &self.source[self.offset..end];
+        self.move_to(end);
+        word
+    }
+
+    /// Takes a quoted string, and gives what is between the quotes, escapes and all.
+    pub fn string(&mut self) -> Result<&'a str> {
+        if self.peek() != b'"' {
+            return Err(self.expected("a string"));
+        }
+        let (start, end) = (self.offset + 1, self.end_of_string(self.offset)?);
+        self.move_to(end);
+        Ok(&self.source[start..end - 1])
+    }
+
+    fn end_of_string(&self, quote: usize) -> Result<usize> {
+        let length = memchr(b'"', self.bytes_from(quote + 1));
+        Ok(quote + 2 + length.ok_or_else(|| SourceError::new(quote, "this string has no end"))?)
+    }
+
+    /// Takes a name that starts with `sigil`, as `%7`, `@main` and `@"a b"` do.
+    #[inline]
+    pub fn name(&mut self, sigil: u8) -> Result<Name<'a>> {
+        match self.eat_numbered(sigil) {
+            Some(number) => Ok(Name::Number(number)),
+            None => self.text_name(sigil).map(Name::Text),
+        }
+    }
+
+    fn text_name(&mut self, sigil: u8) -> Result<&'a str> {
+        if self.peek() == sigil {
+            let mut ahead = self.at(self.offset + 1);
+            let is_quoted = ahead.peek() == b'"';
+            let text = if is_quoted { ahead.string()? } else { ahead.word() };
+            if !text.is_empty() {
+                *self = ahead;
+                return Ok(text);
+            }
+        }
+        Err(self.expected(format_args!("a name that starts with `{}`", char::from(sigil))))
+    }
+
+    /// Takes a block's label and its colon, if they are next.
+    #[inline]
+    pub fn eat_label(&mut self) -> Result<Option<Name<'a>>> {
+        let mut ahead = *self;
+        let name = match self.peek() {
+            b'"' => Name::Text(ahead.string()?),
+            _ => ahead.eat_small_number().map_or_else(|| Name::Text(ahead.word()), Name::Number),
+        };
+        if name == Name::Text("") || !ahead.eat(b':') {
+            return Ok(None);
+        }
+        *self = ahead;
+        Ok(Some(name))
+    }
+
+    pub fn skip_line(&mut self) {
+        self.move_to(self.end_of_line(self.offset));
+    }
+
+    /// Jumps over a pair of brackets and all between them, at the speed of `memchr`.
+    pub fn skip_group(&mut self, open: u8, close: u8) -> Result {
+        if self.peek() != open {
+            return Err(self.expected_mark(open));
+        }
+        let (mut offset, mut depth) = (self.offset + 1, 1usize);
+        while depth > 0 {
+            let rest = self.bytes_from(offset);
+            let Some(distance) = memchr3(open, close, b'"', rest) else {
+                return Err(self.error(format!("this `{}` is never closed", char::from(open))));
+            };
+            let before = &rest[..distance];
+            offset += distance;
+            if memrchr2(b';', b'\n', before).is_some_and(|index| before[index] == b';') {
+                offset = self.end_of_line(offset);
+            } else if rest[distance] == b'"' {
+                offset = self.end_of_string(offset)?;
+            } else {
+                depth = if rest[distance] == open { depth + 1 } else { depth - 1 };
+                offset += 1;
+            }
+        }
+        self.move_to(offset);
+        Ok(())
+    }
+
+    /// Jumps to the next comma that is outside all brackets.
+    pub fn skip_operand(&mut self) -> Result {
+        loop {
+            match self.peek() {
+                b',' => return Ok(()),
+                b'(' => self.skip_group(b'(', b')')?,
+                b'[' => self.skip_group(b'[', b']')?,
+                b'{' => self.skip_group(b'{', b'}')?,
+                b'<' => self.skip_group(b'<', b'>')?,
+                b'"' => drop(self.string()?),
+                b'@' => drop(self.name(b'@')?),
+                _ if self.signed_word().is_empty() => return Err(self.expected("`,`")),
+                _ => {}
+            }
+        }
+    }
+
+    /// Jumps over the parenthesised arguments of a keyword, if it has any.
+    #[inline]
+    pub fn skip_arguments(&mut self) -> Result {
+        if self.peek() == b'(' { self.skip_group(b'(', b')') } else { Ok(()) }
+    }
+
+    /// Takes an `addrspace(0)` if it is next, and refuses any other address space.
+    #[inline]
+    pub fn skip_address_space(&mut self) -> Result {
+        let start = self.offset;
+        if self.eat_word("addrspace") {
+            self.expect(b'(')?;
+            if !self.eat_word("0") {
+                return Err(unsupported(start, "an `addrspace` other than 0"));
+            }
+            self.expect(b')')?;
+        }
+        Ok(())
+    }
+
+    /// The depth of something that is nested in a construct at `depth`.
+    #[inline]
+    pub fn nested(&self, depth: u32) -> Result<u32> {
+        if depth < MAX_NESTING {
+            return Ok(depth + 1);
+        }
+        Err(self.error(format!("types and constants nest at most {MAX_NESTING} deep")))
+    }
+
+    #[cold]
+    pub fn error(&self, message: impl Into<String>) -> SourceError {
+        SourceError::new(self.offset, message)
+    }
+
+    /// The complaint that the next token is not `what`.
+    #[cold]
+    pub fn expected(&self, what: impl Display) -> SourceError {
+        /// Enough of a token to recognise it by.
+        const SHOWN: usize = 40;
+        if self.is_at_end() {
+            return self.error(format!("expected {what}, but the file ends"));
+        }
+        let has_sigil = matches!(self.peek(), b'%' | b'@' | b'!' | b'#');
+        let end = self.end_of_word(self.offset + usize::from(has_sigil)).max(self.offset + 1);
+        let token: String = self.source[self.offset..end].chars().take(SHOWN).collect();
+        self.error(format!("expected {what}, but found `{}`", token.replace(char::is_control, "?")))
+    }
+}

@@ -1,0 +1,78 @@
+//! LLVM's sixteen float comparisons, and its test of a float's class.
+
+use planish_ssa::{Emit, FunctionBuilder, Op, Type, Value};
+
+/// A float comparison: the set of outcomes for which it holds.
+#[derive(Clone, Copy)]
+pub struct Predicate(u8);
+
+impl Predicate {
+    const EQUAL: u8 = 1;
+    const GREATER: u8 = 2;
+    const LESS: u8 = 4;
+    const UNORDERED: u8 = 8;
+    const ANY: u8 = 15;
+
+    pub fn from_name(name: &str) -> Option<Predicate> {
+        const NAMES: [&str; 16] = [
+            "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge",
+            "ult", "ule", "une", "true",
+        ];
+        NAMES.iter().position(|&known| known == name).map(|outcomes| Predicate(outcomes as u8))
+    }
+
+    pub fn compare(self, builder: &mut FunctionBuilder, x: Value, y: Value) -> Value {
+        match self.0 {
+            0 => builder.constant(Type::BOOL, 0),
+            Self::EQUAL => builder.binary(Op::Feq, x, y),
+            Self::LESS => builder.binary(Op::Flt, x, y),
+            Self::GREATER => builder.binary(Op::Flt, y, x),
+            Self::UNORDERED => builder.binary(Op::Funordered, x, y),
+            set if set == Self::LESS | Self::EQUAL => builder.binary(Op::Fle, x, y),
+            set if set == Self::GREATER | Self::EQUAL => builder.binary(Op::Fle, y, x),
+            set if set == Self::ANY ^ Self::EQUAL => builder.binary(Op::Fne, x, y),
+            set if set == Self::LESS | Self::GREATER => {
+                let (less, greater) =
+                    (builder.binary(Op::Flt, x, y), builder.binary(Op::Flt, y, x));
+                builder.binary(Op::Or, less, greater)
+            }
+            set => {
+                let opposite = Predicate(Self::ANY ^ set).compare(builder, x, y);
+                builder.unary(Op::Not, opposite)
+            }
+        }
+    }
+}
+
+/// Whether `x` is in one of the classes that `llvm.is.fpclass` names by the bits of `classes`.
+pub fn is_in_classes(builder: &mut FunctionBuilder, x: Value, classes: i64) -> Value {
+    let (ty, fraction_bits) =
+        if builder.type_of(x) == Type::F32 { (Type::I32, 23) } else { (Type::I64, 52) };
+    let (sign, normal) = (1u64 << (ty.bits() - 1), 1 << fraction_bits);
+    let infinity = sign - normal;
+    let quiet = infinity + normal / 2;
+    // Each class is a range of magnitudes, and has a bit for positive and one for negative floats.
+    let table = [
+        (0..1, 6, 5),
+        (1..normal, 7, 4),
+        (normal..infinity, 8, 3),
+        (infinity..infinity + 1, 9, 2),
+        (infinity + 1..quiet, 0, 0),
+        (quiet..sign, 1, 1),
+    ];
+    let bits = builder.convert(Op::Bitcast, ty, x);
+    let magnitude = builder.binary_constant(Op::And, bits, !sign as i64);
+    let mut result = None;
+    for (range, positive, negative) in table {
+        let (tested, start) = match (classes >> positive & 1, classes >> negative & 1) {
+            (0, 0) => continue,
+            (_, 0) => (bits, range.start),
+            (0, _) => (bits, sign + range.start),
+            _ => (magnitude, range.start),
+        };
+        let distance = builder.binary_constant(Op::Sub, tested, start as i64);
+        let is_in = builder.binary_constant(Op::Ult, distance, (range.end - range.start) as i64);
+        result = Some(result.map_or(is_in, |earlier| builder.binary(Op::Or, earlier, is_in)));
+    }
+    result.unwrap_or_else(|| builder.constant(Type::BOOL, 0))
+}

@@ -1,0 +1,360 @@
+//! The first walk: everything at the top level of the file. Function bodies are only located.
+
+use crate::attributes::{Attributes, Traits, parse_convention};
+use crate::cursor::{Cursor, unsupported};
+use crate::literal::unescape;
+use crate::metadata::skip_attachment;
+use crate::names::Name;
+use crate::types::Ty;
+use crate::unit::{Parameter, Prototype, Unit, reserved};
+use crate::{Result, data, target};
+use planish_ssa::{Data, Definition, Linkage, SourceError, Symbol, ThreadModel, Visibility};
+use std::ops::Range;
+
+/// A function whose body is still to be read.
+pub struct Outline<'a> {
+    pub symbol: Symbol,
+    pub prototype: Prototype<'a>,
+    /// From the opening brace to past the closing one.
+    pub body: Range<usize>,
+}
+
+/// Reads all but the bodies, and says where they are.
+pub fn read<'a>(unit: &mut Unit<'a>) -> Result<Vec<Outline<'a>>> {
+    let (outlines, group_uses, aliases) = Default::default();
+    let mut walk = Walk { text: unit.text, unit, outlines, group_uses, aliases };
+    while !walk.text.is_at_end() {
+        walk.item()?;
+    }
+    for &(symbol, group) in &walk.group_uses {
+        walk.unit.globals[symbol].traits |= walk.unit.attribute_groups.get(Name::Number(group));
+    }
+    walk.shorten_aliases()?;
+    Ok(walk.outlines)
+}
+
+struct Walk<'u, 'a> {
+    text: Cursor<'a>,
+    unit: &'u mut Unit<'a>,
+    outlines: Vec<Outline<'a>>,
+    /// The attribute groups that functions name. They are defined at the end of the file.
+    group_uses: Vec<(Symbol, u32)>,
+    aliases: Vec<Symbol>,
+}
+
+/// What the keywords around a global or a function say about its symbol.
+#[derive(Default)]
+struct Properties {
+    linkage: Linkage,
+    /// Whether the linkage is one that says that a variable has no initialiser.
+    is_import: bool,
+    visibility: Visibility,
+    thread_local: Option<ThreadModel>,
+    resolves_locally: bool,
+    section: Option<String>,
+    align: Option<u32>,
+}
+
+impl<'a> Walk<'_, 'a> {
+    fn item(&mut self) -> Result {
+        let (text, unit) = (&mut self.text, &mut *self.unit);
+        match text.peek() {
+            b'!' => return unit.metadata.parse_definition(text),
+            b'%' => return unit.types.parse_definition(text),
+            b'@' => return self.global(),
+            b'$' => return self.comdat(),
+            _ => {}
+        }
+        let before = *text;
+        match text.word() {
+            "define" => self.function(true)?,
+            "declare" => self.function(false)?,
+            "attributes" => {
+                let name = text.name(b'#')?;
+                text.expect(b'=')?;
+                *unit.attribute_groups.entry(name) = Traits::parse_group(text)?;
+            }
+            "target" => self.target()?,
+            "source_filename" => {
+                text.expect(b'=')?;
+                text.string()?;
+            }
+            "module" => {
+                text.expect_word("asm")?;
+                if !text.string()?.trim().is_empty() {
+                    return Err(unsupported(before.offset(), "`module asm`"));
+                }
+            }
+            "uselistorder" | "uselistorder_bb" => text.skip_line(),
+            // A summary for link-time optimisation.
+            "" if text.peek() == b'^' => text.skip_line(),
+            _ => return Err(before.expected("a global, a function, a type or metadata")),
+        }
+        Ok(())
+    }
+
+    fn target(&mut self) -> Result {
+        let is_triple = self.text.eat_word("triple");
+        if !is_triple {
+            self.text.expect_word("datalayout")?;
+        }
+        self.text.expect(b'=')?;
+        match (self.text.offset(), self.text.string()?) {
+            (_, "") => {}
+            (start, triple) if is_triple => {
+                target::check_triple(triple, start)?;
+                self.unit.module.triple = Some(triple.into());
+            }
+            (start, layout) => {
+                self.unit.types.wide_align = target::wide_integer_alignment(layout, start)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A comdat's members have linkages that let the linker keep any one copy of each, so the
+    /// grouping can be dropped.
+    fn comdat(&mut self) -> Result {
+        self.text.name(b'$')?;
+        self.text.expect(b'=')?;
+        self.text.expect_word("comdat")?;
+        self.text.word();
+        Ok(())
+    }
+
+    /// Takes the keywords that come before a global's or a function's type.
+    fn leading_properties(&mut self) -> Result<Properties> {
+        let mut properties = Properties::default();
+        loop {
+            self.text.skip_address_space()?;
+            let mut ahead = self.text;
+            match ahead.word() {
+                "private" => properties.linkage = Linkage::Private,
+                "internal" => properties.linkage = Linkage::Internal,
+                "available_externally" => properties.linkage = Linkage::Elsewhere,
+                "weak" | "linkonce" => properties.linkage = Linkage::Weak,
+                "weak_odr" | "linkonce_odr" => properties.linkage = Linkage::Odr,
+                "common" => properties.linkage = Linkage::Common,
+                "external" => properties.is_import = true,
+                "extern_weak" => (properties.linkage, properties.is_import) = (Linkage::Weak, true),
+                "dso_local" => properties.resolves_locally = true,
+                "hidden" => properties.visibility = Visibility::Hidden,
+                "protected" => properties.visibility = Visibility::Protected,
+                "thread_local" => properties.thread_local = Some(thread_model(&mut ahead)?),
+                "appending"
+                | "dso_preemptable"
+                | "default"
+                | "unnamed_addr"
+                | "local_unnamed_addr"
+                | "externally_initialized" => {}
+                _ => return Ok(properties),
+            }
+            self.text = ahead;
+        }
+    }
+
+    /// Takes one of the keywords that come after an initialiser or a parameter list, if it is next.
+    fn eat_trailing_property(&mut self, properties: &mut Properties) -> Result<bool> {
+        let (start, mut ahead) = (self.text.offset(), self.text);
+        match ahead.word() {
+            "align" => properties.align = Some(ahead.alignment()?),
+            "section" => properties.section = Some(unescape(ahead.string()?, start)?.into()),
+            "comdat" => ahead.skip_arguments()?,
+            "code_model" => drop(ahead.string()?),
+            "unnamed_addr"
+            | "local_unnamed_addr"
+            | "no_sanitize_address"
+            | "no_sanitize_hwaddress"
+            | "sanitize_address_dyninit" => {}
+            word @ ("gc" | "prefix" | "prologue" | "partition" | "sanitize_memtag") => {
+                return Err(unsupported(start, format_args!("`{word}`")));
+            }
+            _ => return Ok(false),
+        }
+        self.text = ahead;
+        Ok(true)
+    }
+
+    /// Takes the `, section "s", align 8, !dbg !7` after a global.
+    fn global_suffix(&mut self, properties: &mut Properties) -> Result {
+        while self.text.eat(b',') {
+            if self.text.peek() == b'!' {
+                skip_attachment(&mut self.text)?;
+            } else if !self.eat_trailing_property(properties)? {
+                return Err(self.text.expected("a property of a global, such as `align`"));
+            }
+        }
+        Traits::parse(&mut self.text, |_| Traits::default()).map(drop)
+    }
+
+    fn global(&mut self) -> Result {
+        let (start, name) = (self.text.offset(), self.text.name(b'@')?);
+        self.text.expect(b'=')?;
+        let mut properties = self.leading_properties()?;
+        let before = self.text;
+        let keyword = self.text.word();
+        match keyword {
+            "global" | "constant" | "alias" => {}
+            "ifunc" => return Err(unsupported(before.offset(), "`ifunc`")),
+            _ => return Err(before.expected("`global`, `constant` or `alias`")),
+        }
+        let (type_start, ty) = (self.text.offset(), self.unit.types.parse(&mut self.text)?);
+        if let Some(purpose) = reserved(name) {
+            data::parse_reserved(self.unit, &mut self.text, purpose, ty, start)?;
+            return self.global_suffix(&mut properties);
+        }
+        let symbol = self.unit.symbol(name, start)?;
+        let mut natural_align = 1;
+        let definition = if keyword == "alias" {
+            self.text.expect(b',')?;
+            self.aliases.push(symbol);
+            data::parse_aliasee(self.unit, &mut self.text)?
+        } else if properties.is_import {
+            Definition::Import
+        } else {
+            let layout = self.unit.types.layout(ty, type_start)?;
+            natural_align = layout.align;
+            let mut data = Data::new(layout.size, Vec::new(), keyword == "global");
+            data::parse_initializer(self.unit, &mut self.text, ty, &mut data)?;
+            Definition::Data(Box::new(data))
+        };
+        self.global_suffix(&mut properties)?;
+        properties.align.get_or_insert(natural_align);
+        let is_import = matches!(definition, Definition::Import);
+        if self.declare(symbol, properties, is_import, start)? {
+            self.unit.module[symbol].definition = definition;
+        }
+        Ok(())
+    }
+
+    /// Gives a symbol its properties, unless this is a mere declaration of a symbol that has some.
+    /// That happens when C's `asm("name")` gives one symbol two spellings.
+    fn declare(
+        &mut self,
+        symbol: Symbol,
+        properties: Properties,
+        is_import: bool,
+        start: usize,
+    ) -> Result<bool> {
+        let (global, data) = (&mut self.unit.globals[symbol], &mut self.unit.module[symbol]);
+        if global.is_declared && is_import {
+            return Ok(false);
+        }
+        if global.is_defined || matches!(data.definition, Definition::Label { .. }) {
+            let name = data.name().escape_debug();
+            return Err(SourceError::new(start, format!("@{name} is defined twice")));
+        }
+        (global.offset, global.is_declared, global.is_defined) = (start, true, !is_import);
+        data.linkage = properties.linkage;
+        data.visibility = properties.visibility;
+        data.thread_local = properties.thread_local;
+        data.resolves_locally = properties.resolves_locally;
+        data.section = properties.section;
+        data.align = properties.align.unwrap_or(1);
+        Ok(true)
+    }
+
+    fn function(&mut self, has_body: bool) -> Result {
+        while self.text.peek() == b'!' {
+            skip_attachment(&mut self.text)?;
+        }
+        let mut properties = self.leading_properties()?;
+        let convention = parse_convention(&mut self.text)?;
+        let attributes = Attributes::parse(&mut self.text, &mut self.unit.types)?;
+        let ty = self.unit.types.parse(&mut self.text)?;
+        let (start, name) = (self.text.offset(), self.text.name(b'@')?);
+        let prototype = self.prototype(Parameter { ty, attributes, name: None })?;
+        let is_intrinsic = reserved(name).is_some() && !has_body;
+        let symbol = if is_intrinsic { None } else { Some(self.unit.symbol(name, start)?) };
+
+        let mut traits = Traits::default();
+        loop {
+            self.text.skip_address_space()?;
+            traits |= Traits::parse(&mut self.text, |group| {
+                self.group_uses.extend(symbol.map(|symbol| (symbol, group)));
+                Traits::default()
+            })?;
+            if has_body && self.text.peek() == b'!' {
+                skip_attachment(&mut self.text)?;
+            } else if self.text.eat_word("personality") {
+                // Only landing pads need it, and they are refused where they stand.
+                data::skip_pointer(self.unit, &mut self.text)?;
+            } else if !self.eat_trailing_property(&mut properties)? {
+                break;
+            }
+        }
+
+        let Some(symbol) = symbol else { return Ok(()) };
+        if has_body {
+            convention?;
+            let open = self.text.offset();
+            self.text.skip_group(b'{', b'}')?;
+            let (prototype, body) = (prototype.clone(), open..self.text.offset());
+            self.outlines.push(Outline { symbol, prototype, body });
+        }
+        if self.declare(symbol, properties, !has_body, start)? {
+            traits |= Traits::implied_by(self.unit.module[symbol].name());
+            self.unit.globals[symbol].traits |= traits;
+            self.unit.globals[symbol].prototype = Some(Box::new(prototype));
+        }
+        Ok(())
+    }
+
+    fn prototype(&mut self, result: Parameter<'a>) -> Result<Prototype<'a>> {
+        let (text, types) = (&mut self.text, &mut self.unit.types);
+        let mut params = Vec::new();
+        text.expect(b'(')?;
+        while text.next_item(params.is_empty(), b')')? {
+            if text.eat_word("...") {
+                text.expect(b')')?;
+                return Ok(Prototype { result, params, is_variadic: true });
+            }
+            let (start, ty) = (text.offset(), types.parse(text)?);
+            if ty == Ty::VOID {
+                return Err(SourceError::new(start, "a parameter cannot be void"));
+            }
+            let attributes = Attributes::parse(text, types)?;
+            let name = if text.peek() == b'%' { Some(text.name(b'%')?) } else { None };
+            params.push(Parameter { ty, attributes, name });
+        }
+        Ok(Prototype { result, params, is_variadic: false })
+    }
+
+    /// Makes each alias of an alias name the function or datum at the end of the chain.
+    fn shorten_aliases(&mut self) -> Result {
+        let module = &mut self.unit.module;
+        let mut chain = Vec::new();
+        for &alias in &self.aliases {
+            let (mut end, mut total) = (alias, 0u64);
+            while let Definition::Alias { target, offset } = module[end].definition {
+                if chain.len() > self.aliases.len() {
+                    let start = self.unit.globals[alias].offset;
+                    return Err(SourceError::new(start, "this alias leads round in a circle"));
+                }
+                chain.push((end, offset));
+                end = target;
+            }
+            while let Some((link, offset)) = chain.pop() {
+                total = total.wrapping_add(offset);
+                module[link].definition = Definition::Alias { target: end, offset: total };
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Takes what follows `thread_local`.
+fn thread_model(text: &mut Cursor) -> Result<ThreadModel> {
+    if !text.eat(b'(') {
+        return Ok(ThreadModel::GeneralDynamic);
+    }
+    let before = *text;
+    let model = match text.word() {
+        "localdynamic" => ThreadModel::GeneralDynamic,
+        "initialexec" => ThreadModel::InitialExec,
+        "localexec" => ThreadModel::LocalExec,
+        _ => return Err(before.expected("a thread-local model")),
+    };
+    text.expect(b')')?;
+    Ok(model)
+}

@@ -1,0 +1,165 @@
+//! The syntax of types, with opaque pointers or typed ones.
+
+use super::{KEYWORDS, Kind, Ty, TypeTable};
+use crate::Result;
+use crate::cursor::{Cursor, unsupported};
+use planish_ssa::SourceError;
+use smallvec::SmallVec;
+
+impl<'a> TypeTable<'a> {
+    /// Takes a type.
+    #[inline]
+    pub fn parse(&mut self, text: &mut Cursor<'a>) -> Result<Ty> {
+        self.parse_nested(text, 0)
+    }
+
+    #[inline]
+    fn parse_nested(&mut self, text: &mut Cursor<'a>, depth: u32) -> Result<Ty> {
+        let ty = if text.eat_word("ptr") {
+            text.skip_address_space()?;
+            Ty::PTR
+        } else {
+            match text.eat_numbered(b'i') {
+                Some(bits @ 1..=Ty::MAX_INT_BITS) => Ty(bits),
+                Some(bits) => self.intern(Kind::Int(bits)),
+                None => self.parse_uncommon(text, depth)?,
+            }
+        };
+        if matches!(text.peek(), b'*' | b'(') {
+            self.parse_suffixes(text, ty, depth)
+        } else {
+            Ok(ty)
+        }
+    }
+
+    fn parse_uncommon(&mut self, text: &mut Cursor<'a>, depth: u32) -> Result<Ty> {
+        let (start, depth) = (text.offset(), text.nested(depth)?);
+        if text.eat_word("void") {
+            return Ok(Ty::VOID);
+        }
+        if text.peek() == b'%' {
+            let name = text.name(b'%')?;
+            return Ok(self.by_name.get(name).unwrap_or_else(|| {
+                let ty = self.add(Kind::Opaque, Some(name));
+                *self.by_name.entry(name).insert(ty)
+            }));
+        }
+        let kind = if let Some(kind) = self.eat_struct(text, depth)? {
+            kind
+        } else if text.eat(b'[') {
+            let (count, element) = self.parse_elements(text, b']', depth)?;
+            Kind::Array(element, count)
+        } else if text.eat(b'<') {
+            if text.eat_word("vscale") {
+                return Err(unsupported(start, "a scalable vector"));
+            }
+            let (count, lane) = self.parse_elements(text, b'>', depth)?;
+            match u32::try_from(count) {
+                Ok(count @ 1..) if self.scalar_bits(lane) > 0 => Kind::Vector(lane, count),
+                _ => return Err(SourceError::new(start, "a vector holds one or more scalars")),
+            }
+        } else {
+            let index = KEYWORDS.iter().position(|(word, _)| text.eat_word(word));
+            return Ok(Ty(Ty::PTR.0 + index.ok_or_else(|| text.expected("a type"))? as u32));
+        };
+        Ok(self.intern(kind))
+    }
+
+    /// Takes the `4 x i32]` of an array or a vector.
+    fn parse_elements(
+        &mut self,
+        text: &mut Cursor<'a>,
+        close: u8,
+        depth: u32,
+    ) -> Result<(u64, Ty)> {
+        let count = text.number()?;
+        text.expect_word("x")?;
+        let element = self.parse_nested(text, depth)?;
+        text.expect(close)?;
+        Ok((count, element))
+    }
+
+    fn eat_struct(&mut self, text: &mut Cursor<'a>, depth: u32) -> Result<Option<Kind>> {
+        let mut ahead = *text;
+        let is_packed = ahead.eat(b'<');
+        if !ahead.eat(b'{') {
+            return Ok(None);
+        }
+        *text = ahead;
+        let mut members = SmallVec::<[Ty; 16]>::new();
+        while text.next_item(members.is_empty(), b'}')? {
+            members.push(self.parse_nested(text, depth)?);
+        }
+        if is_packed {
+            text.expect(b'>')?;
+        }
+        Ok(Some(Kind::Struct { members: members[..].into(), is_packed }))
+    }
+
+    /// Takes the stars and parameter lists that make pointers and functions of `ty`.
+    fn parse_suffixes(&mut self, text: &mut Cursor<'a>, mut ty: Ty, depth: u32) -> Result<Ty> {
+        loop {
+            if text.eat(b'*') {
+                ty = Ty::PTR;
+            } else if text.eat(b'(') {
+                let (mut named, mut variadic_after) = (0, None);
+                while text.next_item(named == 0, b')')? {
+                    if text.eat_word("...") {
+                        variadic_after = Some(named);
+                        text.expect(b')')?;
+                        break;
+                    }
+                    self.parse_nested(text, text.nested(depth)?)?;
+                    named += 1;
+                }
+                ty = self.intern(Kind::Function { result: ty, variadic_after });
+            } else {
+                return Ok(ty);
+            }
+        }
+    }
+
+    /// Takes a whole `%name = type ...`.
+    pub fn parse_definition(&mut self, text: &mut Cursor<'a>) -> Result {
+        let (start, name) = (text.offset(), text.name(b'%')?);
+        text.expect(b'=')?;
+        text.expect_word("type")?;
+        if text.eat_word("opaque") {
+            return Ok(());
+        }
+        let ty = match (self.eat_struct(text, 0)?, self.by_name.get(name)) {
+            (Some(kind), None) => self.add(kind, Some(name)),
+            (Some(kind), Some(ty)) if *self.kind(ty) == Kind::Opaque => {
+                self.entries[ty.0 as usize].kind = kind;
+                ty
+            }
+            (None, None) => self.parse(text)?,
+            (_, Some(_)) => {
+                let fault = "is defined twice, or is no struct and is used before its definition";
+                return Err(SourceError::new(start, format!("the type %{name} {fault}")));
+            }
+        };
+        *self.by_name.entry(name) = Some(ty);
+        Ok(())
+    }
+
+    /// Takes the bracket that opens a constant of type `ty`, and gives the ones that close it.
+    pub fn eat_opening(&self, text: &mut Cursor<'a>, ty: Ty) -> Option<&'static [u8]> {
+        let (open, close): (&[u8], &[u8]) = match self.kind(ty) {
+            Kind::Array(..) => (b"[", b"]"),
+            Kind::Vector(..) => (b"<", b">"),
+            Kind::Struct { is_packed: false, .. } => (b"{", b"}"),
+            Kind::Struct { is_packed: true, .. } => (b"<{", b"}>"),
+            _ => return None,
+        };
+        let mut ahead = *text;
+        open.iter().all(|&mark| ahead.eat(mark)).then(|| *text = ahead).map(|()| close)
+    }
+
+    /// Takes a type that must be `expected`.
+    #[inline]
+    pub fn parse_exactly(&mut self, text: &mut Cursor<'a>, expected: Ty) -> Result {
+        let (start, found) = (text.offset(), self.parse(text)?);
+        self.check(found, expected, start)
+    }
+}
