@@ -1,8 +1,11 @@
 //! Checks on generated code that the passes change no behaviour. The generators are seeded, and
 //! `PLANISH_EFFORT=100` makes them run a hundred times as many cases.
 
+mod differential;
+mod flow;
 mod random;
 mod rules;
+mod statements;
 
 /// How many cases to run, where an ordinary run has `usual`.
 fn cases(usual: u64) -> u64 {
