@@ -1,0 +1,89 @@
+//! What the shared frame planner knows of a machine, and the steps that it asks the machine for.
+
+use crate::{Assembler, Register};
+
+/// The stack pointer is a multiple of this at every call, on every machine.
+pub const STACK_ALIGNMENT: u32 = 16;
+
+/// A stack that grows by more than this is touched on the way, so that it cannot skip a guard page.
+pub const PROBE_INTERVAL: u32 = 4096;
+
+/// How a machine's stack frames are made.
+pub struct FrameRules {
+    /// The stack pointer.
+    pub stack_pointer: Register,
+    /// The frame pointer. A function that needs none has it for values.
+    pub frame_pointer: Register,
+    /// Where a call leaves the address to return to.
+    pub link: Link,
+    /// How registers are saved.
+    pub saving: Saving,
+    /// The bytes at the bottom of every frame that belong to the convention.
+    pub linkage_area: u32,
+    /// The DWARF number of a register.
+    pub dwarf_number: fn(Register) -> u16,
+    /// The DWARF number of the return address.
+    pub dwarf_return_address: u16,
+    /// Encodes one step.
+    pub encode: fn(&mut Assembler, FrameStep),
+}
+
+/// Where a call leaves the address to return to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Link {
+    /// On top of the stack.
+    Pushed,
+    /// In a register, which a function that calls saves in its own frame.
+    Register(Register),
+    /// In a register, which a function that calls saves this far into its caller's frame.
+    SavedInCaller(Register, u32),
+}
+
+/// How a prologue saves registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Saving {
+    /// It pushes one at a time.
+    Push,
+    /// It pushes two of a class at a time, and one alone takes the room of two.
+    PushPairs,
+    /// It grows the stack and then stores them. A frame larger than `reach` grows in two steps.
+    Store {
+        /// The largest frame that one instruction can make and address.
+        reach: u32,
+    },
+}
+
+/// One step of a prologue or an epilogue. Each changes the stack pointer or restores a register in
+/// its last instruction only, so that the unwind tables are right at every instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrameStep {
+    /// Whatever a function starts with.
+    Enter,
+    /// Moves the stack pointer down, then stores one or two registers upwards from it.
+    Push(Register, Option<Register>),
+    /// Undoes a `Push`.
+    Pop(Register, Option<Register>),
+    /// Stores a register this far above the stack pointer.
+    Save(Register, u32),
+    /// Undoes a `Save`.
+    Restore(Register, u32),
+    /// Moves the stack pointer down by `bytes`, from `depth` bytes below where the caller had it.
+    Grow {
+        /// At most [`PROBE_INTERVAL`].
+        bytes: u32,
+        /// What the frame measures so far.
+        depth: u32,
+    },
+    /// Touches the top of the stack.
+    Probe,
+    /// Grows and probes this many times by [`PROBE_INTERVAL`], in a loop. The frame pointer is set.
+    ProbeLoop(u32),
+    /// Moves the stack pointer up.
+    Shrink(u32),
+    /// Points the frame pointer this far above the stack pointer.
+    SetFramePointer(u32),
+    /// Points the stack pointer this far below the frame pointer.
+    ResetStackPointer(u32),
+    /// Returns.
+    Return,
+}

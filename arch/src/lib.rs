@@ -1,0 +1,27 @@
+//! The machines that Planish compiles for. Nothing here knows of SSA.
+//!
+//! The algorithms are shared, and a machine is the data that they run on: one [`Machine`], made of
+//! an instruction table, encoders by format, a calling convention and the steps of a stack frame.
+//!
+//! This crate is internal: only what the `planish` crate exports is a stable interface.
+
+mod assembler;
+mod convention;
+mod frame;
+mod instruction;
+mod listing;
+mod machine;
+mod register;
+mod table;
+mod target;
+pub mod x86_64;
+
+pub use assembler::*;
+pub use convention::*;
+pub use frame::*;
+pub use instruction::*;
+pub use listing::*;
+pub use machine::*;
+pub use register::*;
+pub use table::*;
+pub use target::*;

@@ -1,0 +1,112 @@
+//! Everything that the shared algorithms know of one machine.
+
+use crate::{
+    Assembler, Convention, Field, FrameRules, Instruction, Memory, Register, RelocationKind, Row,
+    RowId,
+};
+use std::fmt::Write;
+
+/// An instruction set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Architecture {
+    /// x86-64.
+    X86_64,
+}
+
+impl Architecture {
+    /// Every instruction set.
+    pub const ALL: &[Architecture] = &[Self::X86_64];
+
+    /// Its description.
+    pub fn machine(self) -> &'static Machine {
+        match self {
+            Self::X86_64 => &crate::x86_64::MACHINE,
+        }
+    }
+}
+
+/// The description of a machine.
+pub struct Machine {
+    /// Its name in a target triple, and that of its rules file.
+    pub name: &'static str,
+    /// The names of its optional features. Feature `n` is bit `n` of a set.
+    pub features: &'static [&'static str],
+    /// Its processors with their features, the baseline first.
+    pub cpus: &'static [(&'static str, u32)],
+    /// The features of the running processor, if it is of this kind.
+    pub host_features: fn() -> Option<u32>,
+    /// Whether an access that is not aligned costs about as much as one that is.
+    pub has_fast_unaligned_access: bool,
+
+    /// The registers for values that a call may destroy.
+    pub caller_saved: &'static [Register],
+    /// The registers for values that a call preserves, with the frame pointer.
+    pub callee_saved: &'static [Register],
+    /// How values cross calls.
+    pub convention: Convention,
+    /// How frames are made.
+    pub frame: FrameRules,
+
+    /// The instruction table.
+    pub rows: &'static [Row],
+    /// The row that goes to its one operand, a label.
+    pub jump: RowId,
+    /// The row, without operands, that raises `SIGILL`.
+    pub trap: RowId,
+    /// Encodes an instruction, or the sequence that stands for it.
+    pub encode: fn(&mut Assembler, Instruction),
+    /// Encodes a branch in the numbered form, given the distance from its start to its label.
+    pub encode_branch: fn(&mut Assembler, Instruction, usize, i32),
+    /// Encodes a move for the allocator. It copies 64 bits and leaves the flags alone.
+    pub encode_move: fn(&mut Assembler, Move),
+    /// Prints a field of a row's syntax.
+    pub print: fn(Field) -> String,
+
+    /// What object files need to know.
+    pub object: ObjectRules,
+}
+
+/// A move that the register allocator asks for.
+#[derive(Clone, Copy, Debug)]
+pub enum Move {
+    /// To the first register from the second, which is of the same class.
+    Copy(Register, Register),
+    /// To a register from the frame.
+    Load(Register, Memory),
+    /// From a register to the frame.
+    Store(Register, Memory),
+}
+
+/// What object files need to know of a machine.
+pub struct ObjectRules {
+    /// The alignment of a function.
+    pub function_alignment: u32,
+    /// The byte that fills the gaps between functions.
+    pub code_padding: u8,
+    /// The relocation for a 64-bit address.
+    pub absolute64: RelocationKind,
+    /// The relocation for a 32-bit distance from the field itself.
+    pub relative32: RelocationKind,
+    /// The relocation for a 64-bit distance from the field itself, if there is one.
+    pub relative64: Option<RelocationKind>,
+}
+
+impl Machine {
+    /// A row of the instruction table.
+    #[inline]
+    pub fn row(&self, id: RowId) -> &'static Row {
+        &self.rows[id.index()]
+    }
+
+    /// The features and the instruction table as declarations of the rule language.
+    pub fn rule_declarations(&self) -> String {
+        let mut text = String::new();
+        for (bit, feature) in self.features.iter().enumerate() {
+            _ = writeln!(text, "feature {feature} {}", 1u32 << bit);
+        }
+        for row in self.rows {
+            _ = writeln!(text, "instruction {row}");
+        }
+        text
+    }
+}

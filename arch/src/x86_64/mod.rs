@@ -1,0 +1,101 @@
+//! x86-64, with the System V calling convention.
+
+mod convention;
+mod encode;
+mod frame;
+mod print;
+mod sequences;
+mod table;
+
+pub use table::Opcode;
+
+use crate::{FrameRules, Link, Machine, ObjectRules, Register, RelocationKind, Saving};
+
+const RAX: Register = Register::int(0);
+const RCX: Register = Register::int(1);
+const RDX: Register = Register::int(2);
+const RBX: Register = Register::int(3);
+const RSP: Register = Register::int(4);
+const RBP: Register = Register::int(5);
+const RSI: Register = Register::int(6);
+const RDI: Register = Register::int(7);
+const R: [Register; 16] = Register::run(RAX);
+const XMM: [Register; 16] = Register::run(Register::float(0));
+
+const POPCNT: u32 = 1;
+const SSE41: u32 = 2;
+const LZCNT: u32 = 4;
+const BMI1: u32 = 8;
+const BMI2: u32 = 16;
+const FMA: u32 = 32;
+
+const PC32: RelocationKind = RelocationKind(2);
+const PLT32: RelocationKind = RelocationKind(4);
+const TLSGD: RelocationKind = RelocationKind(19);
+const GOTTPOFF: RelocationKind = RelocationKind(22);
+const TPOFF32: RelocationKind = RelocationKind(23);
+const REX_GOTPCRELX: RelocationKind = RelocationKind(42);
+
+pub(crate) static MACHINE: Machine = Machine {
+    name: "x86_64",
+    features: &["popcnt", "sse41", "lzcnt", "bmi1", "bmi2", "fma"],
+    cpus: &[
+        ("x86-64", 0),
+        ("x86-64-v2", POPCNT | SSE41),
+        ("x86-64-v3", POPCNT | SSE41 | LZCNT | BMI1 | BMI2 | FMA),
+    ],
+    host_features,
+    has_fast_unaligned_access: true,
+
+    caller_saved: &[
+        RAX, RCX, RDX, RSI, RDI, R[8], R[9], R[10], R[11], XMM[0], XMM[1], XMM[2], XMM[3], XMM[4],
+        XMM[5], XMM[6], XMM[7], XMM[8], XMM[9], XMM[10], XMM[11], XMM[12], XMM[13], XMM[14],
+        XMM[15],
+    ],
+    callee_saved: &[RBP, RBX, R[12], R[13], R[14], R[15]],
+    convention: convention::SYSTEM_V,
+    frame: FrameRules {
+        stack_pointer: RSP,
+        frame_pointer: RBP,
+        link: Link::Pushed,
+        saving: Saving::Push,
+        linkage_area: 0,
+        dwarf_number: frame::dwarf_number,
+        dwarf_return_address: 16,
+        encode: frame::encode_step,
+    },
+
+    rows: table::ROWS,
+    jump: Opcode::jmp.id(),
+    trap: Opcode::ud2.id(),
+    encode: encode::encode,
+    encode_branch: encode::encode_branch,
+    encode_move: frame::encode_move,
+    print: print::print,
+
+    object: ObjectRules {
+        function_alignment: 16,
+        code_padding: 0xcc,
+        absolute64: RelocationKind(1),
+        relative32: PC32,
+        relative64: Some(RelocationKind(24)),
+    },
+};
+
+#[cfg(target_arch = "x86_64")]
+fn host_features() -> Option<u32> {
+    let detected = [
+        (POPCNT, is_x86_feature_detected!("popcnt")),
+        (SSE41, is_x86_feature_detected!("sse4.1")),
+        (LZCNT, is_x86_feature_detected!("lzcnt")),
+        (BMI1, is_x86_feature_detected!("bmi1")),
+        (BMI2, is_x86_feature_detected!("bmi2")),
+        (FMA, is_x86_feature_detected!("fma")),
+    ];
+    Some(detected.iter().filter(|(_, is_present)| *is_present).map(|(feature, _)| feature).sum())
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn host_features() -> Option<u32> {
+    None
+}

@@ -1,0 +1,101 @@
+//! The rows that become other instructions once their registers are known, and the two whose
+//! encodings no other shares.
+
+use super::encode::{BELOW_OR_EQUAL, NOT_EQUAL, SIB, mod_rm};
+use super::table::Opcode;
+use super::{RAX, RDI, RSP, TPOFF32};
+use crate::instruction::emit;
+use crate::{Anchor, Assembler, Base, Instruction, Memory, PROBE_INTERVAL};
+
+/// Computes an address, with `add` where the result's register is one of the two terms.
+pub(super) fn sum(asm: &mut Assembler, sum: Instruction) {
+    let (size, result, terms) = (sum.size, sum.register(0), sum.memory(1));
+    match (terms.base, terms.index, terms.scale, i64::from(terms.displacement)) {
+        (Base::Register(base), None, _, 0) => emit!(asm, Opcode::mov, size; result, base),
+        (Base::Register(base), None, _, constant) if base == result => {
+            emit!(asm, Opcode::add_ri, size; result, constant);
+        }
+        (Base::Register(base), Some(index), 0, 0) if base == result || index == result => {
+            emit!(asm, Opcode::add, size; result, if base == result { index } else { base });
+        }
+        _ => emit!(asm, Opcode::lea, size; result, terms),
+    }
+}
+
+/// A conditional move of a float, which has to be a branch.
+pub(super) fn float_move_if(asm: &mut Assembler, select: Instruction) {
+    let done = asm.new_label();
+    emit!(asm, Opcode::jcc, 0; select.immediate(1) ^ 1, done);
+    emit!(asm, Opcode::movaps, 0; select.register(0), select.register(2));
+    asm.bind(done);
+}
+
+/// An atomic update that yields the old value, as a loop round `cmpxchg`.
+pub(super) fn fetch(asm: &mut Assembler, update: Instruction, operation: Opcode) {
+    let (size, word) = (update.size, update.size.max(32));
+    let (address, new) = (Memory::at(update.register(1), 0), update.register(3));
+    let load = match size {
+        8 => Opcode::movzx8_rm,
+        16 => Opcode::movzx16_rm,
+        _ => Opcode::mov_rm,
+    };
+    emit!(asm, load, word; RAX, address);
+    let retry = asm.label_here();
+    emit!(asm, Opcode::mov, word; new, RAX);
+    emit!(asm, operation, word; new, update.register(2));
+    emit!(asm, Opcode::cmpxchg, size; RAX, address, new);
+    emit!(asm, Opcode::jcc, 0; NOT_EQUAL, retry);
+}
+
+/// Moves the stack pointer down by a number of bytes, touching each page on the way and the last.
+pub(super) fn grow_stack(asm: &mut Assembler, grow: Instruction) {
+    let (left, page, last) = (grow.register(1), i64::from(PROBE_INTERVAL), asm.new_label());
+    emit!(asm, Opcode::mov, 64; left, grow.register(0));
+    let next = asm.label_here();
+    emit!(asm, Opcode::cmp_ri, 64; left, page);
+    emit!(asm, Opcode::jcc, 0; BELOW_OR_EQUAL, last);
+    emit!(asm, Opcode::sub_ri, 64; RSP, page);
+    probe(asm);
+    emit!(asm, Opcode::sub_ri, 64; left, page);
+    emit!(asm, Opcode::jmp, 0; next);
+    asm.bind(last);
+    emit!(asm, Opcode::sub, 64; RSP, left);
+    probe(asm);
+}
+
+/// Touches the top of the stack and leaves it as it is.
+pub(super) fn probe(asm: &mut Assembler) {
+    emit!(asm, Opcode::or_mi, 32; Memory::at(RSP, 0), 0);
+}
+
+/// The general-dynamic sequence. Linkers rewrite it, so its padding prefixes are required.
+pub(super) fn thread_address(asm: &mut Assembler, get: Instruction) {
+    let routine = Memory::anchored(Anchor::Symbol(get.immediate(2) as u32), 0);
+    emit!(asm, Opcode::tls_lea, 64; RDI, get.memory(1));
+    emit!(asm, Opcode::tls_call, 0; routine);
+}
+
+/// A load from offset 0 of the `fs` segment, which holds the segment's own address.
+pub(super) fn thread_pointer(asm: &mut Assembler, load: Instruction) {
+    const NO_BASE: u8 = 5;
+    let result = load.register(0).number();
+    let rex = 0x48 | (result >> 3) << 2;
+    for byte in [0x64, rex, 0x8b, mod_rm(0, result, SIB), mod_rm(0, SIB, NO_BASE)] {
+        asm.byte(byte);
+    }
+    asm.bytes(0, 4);
+}
+
+/// A `lea` whose displacement is a symbol's offset from the thread pointer.
+pub(super) fn thread_offset(asm: &mut Assembler, lea: Instruction) {
+    let (result, base, symbol) =
+        (lea.register(0).number(), lea.register(1).number(), lea.memory(2));
+    for byte in [0x48 | (result >> 3) << 2 | base >> 3, 0x8d, mod_rm(2, result, base)] {
+        asm.byte(byte);
+    }
+    if base & 7 == SIB {
+        asm.byte(mod_rm(0, SIB, base));
+    }
+    asm.relocate(TPOFF32, symbol.anchor(), symbol.displacement.into());
+    asm.bytes(0, 4);
+}

@@ -1,0 +1,66 @@
+//! Register allocation, by regalloc2: its backtracking allocator, or its single-pass one at `-O0`.
+
+use crate::{Error, Options, frame};
+use planish_arch::{Class, Machine, Register};
+use planish_lower::{MachineFunction, to_preg};
+use planish_ssa::passes::OptLevel;
+use regalloc2::checker::Checker;
+use regalloc2::{Algorithm, Ctx, MachineEnv, Output, PRegSet, RegallocOptions};
+
+pub(crate) struct Allocator {
+    /// The registers with the frame pointer among them, and without it.
+    environments: [MachineEnv; 2],
+    options: RegallocOptions,
+    is_checked: bool,
+    context: Ctx,
+}
+
+impl Allocator {
+    pub fn new(machine: &Machine, options: &Options) -> Allocator {
+        let algorithm = match options.level {
+            OptLevel::O0 => Algorithm::Fastalloc,
+            _ => Algorithm::Ion,
+        };
+        let is_checked = options.check_allocation;
+        Allocator {
+            environments: [None, Some(machine.frame.frame_pointer)]
+                .map(|reserved| environment(machine, reserved)),
+            options: RegallocOptions { verbose_log: false, validate_ssa: is_checked, algorithm },
+            is_checked,
+            context: Ctx::default(),
+        }
+    }
+
+    pub fn allocate(&mut self, function: &MachineFunction) -> Result<&Output, Error> {
+        let environment = &self.environments[usize::from(frame::has_pointer(&function.frame))];
+        let output =
+            regalloc2::run_with_ctx(function, environment, &self.options, &mut self.context)
+                .map_err(|cause| Error::new(format_args!("register allocation failed: {cause}")))?;
+        if self.is_checked {
+            let mut checker = Checker::new(function, environment);
+            checker.prepare(output);
+            checker.run().map_err(|faults| {
+                Error::new(format_args!("the register allocation is wrong: {faults:?}"))
+            })?;
+        }
+        Ok(output)
+    }
+}
+
+/// A register that calls preserve costs a save, so the others are preferred.
+fn environment(machine: &Machine, reserved: Option<Register>) -> MachineEnv {
+    let by_class = |registers: &[Register]| {
+        [Some(Class::Int), Some(Class::Float), None].map(|class| {
+            let free = registers.iter().copied().filter(|&register| Some(register) != reserved);
+            free.filter(|register| Some(register.class()) == class)
+                .map(to_preg)
+                .collect::<PRegSet>()
+        })
+    };
+    MachineEnv {
+        preferred_regs_by_class: by_class(machine.caller_saved),
+        non_preferred_regs_by_class: by_class(machine.callee_saved),
+        scratch_by_class: [None; 3],
+        fixed_stack_slots: Vec::new(),
+    }
+}

@@ -1,0 +1,195 @@
+//! Writes an image as an ELF relocatable object, through the `object` crate.
+
+use crate::image::{Image, Place, Referent, Section};
+use crate::{Error, Target};
+use cranelift_entity::{EntityRef, SecondaryMap};
+use object::write::{Object, Relocation, SectionId, SymbolId, SymbolSection};
+use object::{
+    BinaryFormat, Endianness, RelocationFlags, SectionFlags, SectionKind, SymbolFlags, SymbolKind,
+    SymbolScope, elf,
+};
+use planish_arch::{Architecture, architecture_of};
+use planish_ssa::{Definition, Linkage, Module, Routine, Symbol, SymbolData, Visibility};
+use rustc_hash::FxHashMap;
+
+pub(crate) fn write(module: &Module, target: &Target, image: Image) -> Result<Vec<u8>, Error> {
+    let architecture = match architecture_of(target) {
+        Architecture::X86_64 => object::Architecture::X86_64,
+    };
+    let mut object = Object::new(BinaryFormat::Elf, architecture, Endianness::Little);
+    let sections = image.sections.iter().map(|section| add_section(&mut object, section)).collect();
+    // Without this section, linkers assume that the code needs an executable stack.
+    object.add_section(Vec::new(), b".note.GNU-stack".into(), SectionKind::Other);
+
+    let (symbols, outsiders) = (SecondaryMap::new(), FxHashMap::default());
+    let mut writer = Writer { module, image: &image, object, sections, symbols, outsiders };
+    for (symbol, data) in module.symbols() {
+        if data.is_defined() && !is_nameless(module, data) {
+            writer.symbol(symbol);
+        }
+    }
+    for (index, section) in image.sections.iter().enumerate() {
+        for relocation in &section.relocations {
+            let (symbol, beyond) = writer.referent(relocation.target);
+            let flags = RelocationFlags::Elf { r_type: elf::RelocationType(relocation.kind.0) };
+            let (offset, addend) =
+                (relocation.offset, relocation.addend.wrapping_add_unsigned(beyond));
+            let relocation = Relocation { offset, symbol, addend, flags };
+            writer.object.add_relocation(writer.sections[index], relocation).map_err(Error::new)?;
+        }
+    }
+    writer.object.write().map_err(Error::new)
+}
+
+fn add_section<'a>(object: &mut Object<'a>, section: &'a Section) -> SectionId {
+    let typed_by_name = [
+        (".init_array", elf::SHT_INIT_ARRAY),
+        (".fini_array", elf::SHT_FINI_ARRAY),
+        (".preinit_array", elf::SHT_PREINIT_ARRAY),
+        (".note", elf::SHT_NOTE),
+    ];
+    let named = typed_by_name.into_iter().find(|(family, _)| section.is_in(family));
+    let (kind, sh_type) = match section.is_zero_filled() {
+        true => (SectionKind::UninitializedData, elf::SHT_NOBITS),
+        false => (SectionKind::Data, named.map_or(elf::SHT_PROGBITS, |(_, ty)| ty)),
+    };
+    let flags = [
+        (section.access.is_writable, elf::SHF_WRITE),
+        (section.access.is_executable, elf::SHF_EXECINSTR),
+        (section.access.is_thread_local, elf::SHF_TLS),
+    ];
+    let set = flags.into_iter().filter(|&(is_set, _)| is_set);
+    let sh_flags = set.fold(elf::SHF_ALLOC, |all, (_, flag)| all | flag);
+
+    let id = object.add_section(Vec::new(), section.name.as_bytes().into(), kind);
+    object.section_mut(id).flags = SectionFlags::Elf { sh_type, sh_flags };
+    if section.is_zero_filled() {
+        object.append_section_bss(id, section.size, section.align.into());
+    } else {
+        object.set_section_data(id, &section.bytes[..], section.align.into());
+    }
+    id
+}
+
+fn is_function(module: &Module, data: &SymbolData) -> bool {
+    match data.definition {
+        Definition::Alias { target, offset } => offset == 0 && module[target].function().is_some(),
+        _ => data.function().is_some(),
+    }
+}
+
+/// Whether a symbol stays out of the symbol table, and is referred to by its section.
+fn is_nameless(module: &Module, data: &SymbolData) -> bool {
+    data.linkage == Linkage::Private && data.thread_local.is_none() && !is_function(module, data)
+}
+
+struct Writer<'a> {
+    module: &'a Module,
+    image: &'a Image,
+    object: Object<'a>,
+    sections: Vec<SectionId>,
+    symbols: SecondaryMap<Symbol, Option<SymbolId>>,
+    /// The routines and the linker's symbols that have been named.
+    outsiders: FxHashMap<&'static str, SymbolId>,
+}
+
+impl Writer<'_> {
+    /// A symbol of the object, and how far beyond it the referent lies.
+    fn referent(&mut self, referent: Referent) -> (SymbolId, u64) {
+        match referent {
+            Referent::Place(Place { section, offset }) => {
+                (self.object.section_symbol(self.sections[section]), offset)
+            }
+            Referent::Instruction(place) => {
+                let label = object::write::Symbol {
+                    value: place.offset,
+                    kind: SymbolKind::Label,
+                    scope: SymbolScope::Compilation,
+                    section: SymbolSection::Section(self.sections[place.section]),
+                    ..undefined(".L0")
+                };
+                (self.object.add_symbol(label), 0)
+            }
+            Referent::Linker(name) => (self.outsider(name), 0),
+            Referent::Symbol(symbol) => {
+                match (self.module.symbols().get(symbol), self.image.extents[symbol]) {
+                    (Some(data), Some(extent)) if is_nameless(self.module, data) => {
+                        self.referent(Referent::Place(extent.start))
+                    }
+                    (Some(_), _) => (self.symbol(symbol), 0),
+                    (None, _) => {
+                        let routine = Routine::ALL[symbol.index() - self.module.symbols().len()];
+                        (self.outsider(routine.name()), 0)
+                    }
+                }
+            }
+        }
+    }
+
+    /// The global symbol of this name. The module may have declared or defined it.
+    fn outsider(&mut self, name: &'static str) -> SymbolId {
+        match self.module.find(name).filter(|&symbol| !self.module[symbol].is_internal()) {
+            Some(symbol) => self.symbol(symbol),
+            None => *self
+                .outsiders
+                .entry(name)
+                .or_insert_with(|| self.object.add_symbol(undefined(name))),
+        }
+    }
+
+    /// The object's symbol for one of the module's. An import gets one only when it is used.
+    fn symbol(&mut self, symbol: Symbol) -> SymbolId {
+        let id =
+            self.symbols[symbol].unwrap_or_else(|| self.object.add_symbol(self.describe(symbol)));
+        self.symbols[symbol] = Some(id);
+        id
+    }
+
+    fn describe(&self, symbol: Symbol) -> object::write::Symbol {
+        let (data, extent) = (&self.module[symbol], self.image.extents[symbol]);
+        let (section, value, size) = match (extent, data.data()) {
+            (Some(extent), _) => (
+                SymbolSection::Section(self.sections[extent.start.section]),
+                extent.start.offset,
+                extent.size,
+            ),
+            (None, Some(common)) if data.is_defined() => {
+                (SymbolSection::Common, data.align.into(), common.size)
+            }
+            (None, _) => (SymbolSection::Undefined, 0, 0),
+        };
+        let ty = match data.definition {
+            _ if data.thread_local.is_some() => elf::STT_TLS,
+            _ if !data.is_defined() => elf::STT_NOTYPE,
+            _ if is_function(self.module, data) => elf::STT_FUNC,
+            Definition::Label { .. } => elf::STT_NOTYPE,
+            _ => elf::STT_OBJECT,
+        };
+        let (scope, binding) = match data.linkage {
+            Linkage::Internal | Linkage::Private => (SymbolScope::Compilation, elf::STB_LOCAL),
+            Linkage::Weak | Linkage::Odr => (SymbolScope::Dynamic, elf::STB_WEAK),
+            Linkage::Common if extent.is_some() => (SymbolScope::Dynamic, elf::STB_WEAK),
+            _ => (SymbolScope::Dynamic, elf::STB_GLOBAL),
+        };
+        let visibility = match data.visibility {
+            Visibility::Hidden => elf::STV_HIDDEN,
+            Visibility::Protected => elf::STV_PROTECTED,
+            _ => elf::STV_DEFAULT,
+        };
+        let flags = SymbolFlags::Elf { st_info: binding | ty, st_other: visibility.into() };
+        object::write::Symbol { value, size, scope, section, flags, ..undefined(data.name()) }
+    }
+}
+
+fn undefined(name: &str) -> object::write::Symbol {
+    object::write::Symbol {
+        name: name.into(),
+        value: 0,
+        size: 0,
+        kind: SymbolKind::Unknown,
+        scope: SymbolScope::Dynamic,
+        weak: false,
+        section: SymbolSection::Undefined,
+        flags: SymbolFlags::None,
+    }
+}

@@ -1,0 +1,243 @@
+//! Encodes an allocated function: its prologue, its blocks with the allocator's moves, and the stubs
+//! that its checks branch to.
+
+use crate::Error;
+use crate::frame::{Frame, Step};
+use crate::layout::Layout;
+use gimli::write::CallFrameInstruction as Unwind;
+use planish_arch::{
+    Anchor, Assembler, Instruction, Label, Machine, Mark, Move, Operand, RelocationKind, Role,
+};
+use planish_lower::{Action, MachineFunction, MachineInst, from_preg};
+use planish_ssa::{Position, Symbol, TrapCode};
+use regalloc2::{Allocation, Block, Edit, Function, InstOrEdit, Output};
+
+/// A compiled function. Offsets count from its start.
+pub(crate) struct Code {
+    pub bytes: Vec<u8>,
+    pub relocations: Vec<CodeRelocation>,
+    /// Its read-only constants, with room for its jump tables.
+    pub pool: Vec<u8>,
+    pub table_entries: Vec<TableEntry>,
+    pub unwind: Vec<(u32, Unwind)>,
+    pub traps: Vec<TrapSite>,
+    pub label_symbols: Vec<(Symbol, u32)>,
+}
+
+pub(crate) struct CodeRelocation {
+    pub offset: u32,
+    pub kind: RelocationKind,
+    /// A label here holds its offset in place of its number.
+    pub anchor: Anchor,
+    pub addend: i64,
+}
+
+/// Four bytes at `offset` in the pool, which hold the distance from `table` to `target` in the code.
+pub(crate) struct TableEntry {
+    pub table: u32,
+    pub offset: u32,
+    pub target: u32,
+}
+
+/// An instruction that raises a signal when a check fails.
+pub(crate) struct TrapSite {
+    pub offset: u32,
+    pub code: TrapCode,
+    pub position: Option<Position>,
+}
+
+pub(crate) struct Emitter {
+    machine: &'static Machine,
+    asm: Assembler,
+    frame: Frame,
+    layout: Layout,
+    operands: Vec<Operand>,
+    unwind: Vec<(Mark, Unwind)>,
+    /// Where each trap is, with its number.
+    traps: Vec<(Mark, usize)>,
+}
+
+impl Emitter {
+    pub fn new(machine: &'static Machine) -> Emitter {
+        Emitter {
+            machine,
+            asm: Assembler::new(machine),
+            frame: Frame::new(machine),
+            layout: Layout::default(),
+            operands: Vec::new(),
+            unwind: Vec::new(),
+            traps: Vec::new(),
+        }
+    }
+
+    /// Encodes `function`, whose traps have the positions of `source`.
+    pub fn emit(
+        &mut self,
+        source: &planish_ssa::Function,
+        function: &MachineFunction,
+        allocation: &Output,
+    ) -> Result<Code, Error> {
+        self.frame.plan(&function.frame, allocation)?;
+        self.layout.compute(function, allocation);
+        self.asm.reset(function.blocks.len() + function.traps.len());
+        self.unwind.clear();
+        self.traps.clear();
+
+        take_steps(self.machine, &self.frame.prologue, &mut self.asm, &mut self.unwind);
+        for place in 0..self.layout.order.len() {
+            let (block, next) =
+                (self.layout.order[place], self.layout.order.get(place + 1).copied());
+            self.asm.bind(Label(block.raw_u32()));
+            for item in allocation.block_insts_and_edits(function, block) {
+                match item {
+                    InstOrEdit::Edit(&Edit::Move { from, to }) => self.emit_move(from, to),
+                    InstOrEdit::Inst(number) => {
+                        let inst = &function.insts[number.index()];
+                        let flow = Flow { successors: function.block_succs(block), next };
+                        self.emit_inst(function, inst, allocation.inst_allocs(number), flow);
+                    }
+                }
+            }
+        }
+        for (number, _) in function.traps.iter().enumerate().filter(|(_, trap)| trap.is_stub) {
+            self.asm.bind(Label((function.blocks.len() + number) as u32));
+            self.emit_trap();
+            self.traps.push((self.asm.last_start(), number));
+        }
+        self.asm.finish().map_err(|_| Error::new("it is longer than the longest branch"))?;
+        Ok(self.collect(source, function))
+    }
+
+    fn emit_move(&mut self, from: Allocation, to: Allocation) {
+        let spill = |at: Allocation| self.frame.locate_spill(regalloc2::SpillSlot::new(at.index()));
+        let wanted = match (from.as_reg().map(from_preg), to.as_reg().map(from_preg)) {
+            (Some(from), Some(to)) => Move::Copy(to, from),
+            (None, Some(to)) => Move::Load(to, spill(from)),
+            (Some(from), None) => Move::Store(from, spill(to)),
+            (None, None) => unreachable!("the allocator moves between spills through a register"),
+        };
+        (self.machine.encode_move)(&mut self.asm, wanted);
+    }
+
+    #[inline]
+    fn emit_inst(
+        &mut self,
+        function: &MachineFunction,
+        inst: &MachineInst,
+        allocations: &[Allocation],
+        flow: Flow,
+    ) {
+        match inst.action {
+            Action::Arguments => {}
+            Action::Jump => self.go_to(flow.successors[0], flow.next),
+            Action::Trap => self.emit_trap(),
+            Action::Return => self.emit_epilogue(),
+            Action::Row | Action::IndirectJump | Action::Branch => {
+                let locate = |area| self.frame.locate(area);
+                function.physical_operands(inst, allocations, locate, &mut self.operands);
+                let otherwise =
+                    (inst.action == Action::Branch).then(|| self.aim_branch(inst, flow));
+                self.asm.emit(Instruction {
+                    row: inst.row,
+                    size: inst.size,
+                    operands: &self.operands,
+                });
+                if let Some(otherwise) = otherwise {
+                    self.go_to(otherwise, flow.next);
+                }
+            }
+        }
+        if let Some(number) = inst.trap() {
+            self.traps.push((self.asm.last_start(), number));
+        }
+    }
+
+    /// Points a two-way branch at the successor that does not come next, and yields the other.
+    fn aim_branch(&mut self, branch: &MachineInst, flow: Flow) -> Block {
+        let is_negated = Some(self.layout.destination(flow.successors[0])) == flow.next;
+        let taken = flow.successors[usize::from(is_negated)];
+        for (role, operand) in self.machine.row(branch.row).roles.iter().zip(&mut self.operands) {
+            match (role, operand) {
+                (Role::Condition(_), Operand::Immediate(test)) => *test ^= i64::from(is_negated),
+                (_, Operand::Label(label)) => *label = self.layout.label(taken),
+                _ => {}
+            }
+        }
+        flow.successors[usize::from(!is_negated)]
+    }
+
+    fn go_to(&mut self, target: Block, next: Option<Block>) {
+        if Some(self.layout.destination(target)) != next {
+            let operands = &[self.layout.label(target).into()];
+            self.asm.emit(Instruction { row: self.machine.jump, size: 0, operands });
+        }
+    }
+
+    fn emit_trap(&mut self) {
+        self.asm.emit(Instruction { row: self.machine.trap, size: 0, operands: &[] });
+    }
+
+    /// Whatever follows an epilogue runs in the whole frame again.
+    fn emit_epilogue(&mut self) {
+        let changes_state = self.frame.epilogue.len() > 1;
+        self.unwind.extend(changes_state.then(|| (self.asm.here(), Unwind::RememberState)));
+        take_steps(self.machine, &self.frame.epilogue, &mut self.asm, &mut self.unwind);
+        self.unwind.extend(changes_state.then(|| (self.asm.here(), Unwind::RestoreState)));
+    }
+
+    /// Copies the finished function out of the buffers, with its marks and labels as offsets.
+    fn collect(&mut self, source: &planish_ssa::Function, function: &MachineFunction) -> Code {
+        let asm = &self.asm;
+        let block_offset = |block| asm.label_offset(self.layout.label(block));
+        let relocations = asm.relocations().iter().map(|relocation| CodeRelocation {
+            offset: asm.offset(relocation.at),
+            kind: relocation.kind,
+            anchor: match relocation.anchor {
+                Anchor::Label(label) => Anchor::Label(Label(asm.label_offset(label))),
+                anchor => anchor,
+            },
+            addend: relocation.addend,
+        });
+        let table_entries = function.table_entries.iter().map(|entry| TableEntry {
+            table: entry.table,
+            offset: entry.offset,
+            target: block_offset(entry.target),
+        });
+        let traps = self.traps.iter().map(|&(mark, number)| TrapSite {
+            offset: asm.offset(mark),
+            code: function.traps[number].code,
+            position: function.traps[number].position.map(|position| source.positions[position]),
+        });
+        let labels = function.label_symbols.iter();
+        Code {
+            bytes: asm.code().to_vec(),
+            relocations: relocations.collect(),
+            pool: function.pool.clone(),
+            table_entries: table_entries.collect(),
+            unwind: self.unwind.drain(..).map(|(mark, fact)| (asm.offset(mark), fact)).collect(),
+            traps: traps.collect(),
+            label_symbols: labels.map(|&(symbol, block)| (symbol, block_offset(block))).collect(),
+        }
+    }
+}
+
+/// Where a block leads, and which block follows it in memory.
+#[derive(Clone, Copy)]
+struct Flow<'a> {
+    successors: &'a [Block],
+    next: Option<Block>,
+}
+
+fn take_steps(
+    machine: &Machine,
+    steps: &[Step],
+    asm: &mut Assembler,
+    unwind: &mut Vec<(Mark, Unwind)>,
+) {
+    for step in steps {
+        match step {
+            Step::Do(step) => (machine.frame.encode)(asm, *step),
+            Step::Describe(fact) => unwind.push((asm.here(), fact.clone())),
+        }
+    }
+}

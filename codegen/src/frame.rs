@@ -1,0 +1,340 @@
+//! The one frame planner. It yields the steps of the prologue and the epilogue, each with what it
+//! adds to the unwind tables, and the place of everything in the frame.
+//!
+//! ```text
+//!   incoming stack arguments
+//!   ------------------------  the stack pointer at the call, which depths are measured from
+//!   return address, if the call pushed it, or a variadic function's argument registers
+//!   saved registers           the frame pointer points here
+//!   stack slots
+//!   spills
+//!   (what alloca takes)
+//!   outgoing stack arguments
+//!   ------------------------  the stack pointer
+//! ```
+
+use crate::Error;
+use gimli::write::CallFrameInstruction as Unwind;
+use planish_arch::{
+    FrameRules, FrameStep, Link, Machine, Memory, PROBE_INTERVAL, Register, STACK_ALIGNMENT, Saving,
+};
+use planish_lower::{Area, FrameNeeds, to_preg};
+use regalloc2::{Edit, Output, PRegSet, SpillSlot};
+
+/// The room of a saved register and of a spill.
+const WORD: u32 = 8;
+/// Every offset into a frame of this size, with a displacement added, fits 32 bits.
+const MAX_SIZE: u64 = 3 << 29;
+/// A frame with more pages than this is probed in a loop, which the unwinder cannot follow without a
+/// frame pointer.
+const MAX_UNROLLED_PROBES: u32 = 4;
+
+/// Whether a function keeps a frame pointer. The allocator must know, so spills have no say.
+pub(crate) fn has_pointer(needs: &FrameNeeds) -> bool {
+    let pages = needs.locals.saturating_add(needs.outgoing) / PROBE_INTERVAL;
+    needs.is_dynamic || needs.reads_frame_pointer || pages > MAX_UNROLLED_PROBES
+}
+
+/// One entry of a prologue or an epilogue.
+#[derive(Clone, Debug)]
+pub(crate) enum Step {
+    Do(FrameStep),
+    /// What the unwinder must know from here on.
+    Describe(Unwind),
+}
+
+/// The plan for one function, in memory that is kept for the next.
+pub(crate) struct Frame {
+    machine: &'static Machine,
+    pub prologue: Vec<Step>,
+    pub epilogue: Vec<Step>,
+    saved: Vec<Register>,
+    /// The steps that undo the saving of registers, last first.
+    undo: Vec<FrameStep>,
+    /// How far the stack pointer is below where the caller had it.
+    depth: u32,
+    /// The depth at which the frame pointer points, while it does.
+    pointer_depth: Option<u32>,
+    places: Places,
+}
+
+/// Where the parts of the frame are, once the prologue is done.
+#[derive(Default)]
+struct Places {
+    /// In bytes above the stack pointer.
+    spills: u32,
+    locals: u32,
+    size: u32,
+    /// In bytes below the caller's stack pointer.
+    pointer_depth: u32,
+    link_depth: i32,
+    is_dynamic: bool,
+}
+
+impl Frame {
+    pub fn new(machine: &'static Machine) -> Frame {
+        Frame {
+            machine,
+            prologue: Vec::new(),
+            epilogue: Vec::new(),
+            saved: Vec::new(),
+            undo: Vec::new(),
+            depth: 0,
+            pointer_depth: None,
+            places: Places::default(),
+        }
+    }
+
+    fn rules(&self) -> &'static FrameRules {
+        &self.machine.frame
+    }
+
+    pub fn plan(&mut self, needs: &FrameNeeds, allocation: &Output) -> Result<(), Error> {
+        let (rules, has_pointer) = (self.rules(), has_pointer(needs));
+        self.choose_saved(needs, allocation);
+        let body = self.lay_out_body(needs, allocation.num_spillslots)?;
+
+        let mut steps = std::mem::take(&mut self.prologue);
+        steps.clear();
+        self.undo.clear();
+        self.depth = entry_depth(rules);
+        self.places.link_depth = self.depth as i32;
+        self.take(FrameStep::Enter, &mut steps);
+        let size = match rules.saving {
+            Saving::Push | Saving::PushPairs => {
+                self.push_saved(has_pointer, &mut steps);
+                let is_aligned = body > 0 || needs.saves_link || needs.is_dynamic;
+                (self.depth + body).next_multiple_of(if is_aligned { STACK_ALIGNMENT } else { 1 })
+            }
+            Saving::Store { reach } => self.store_saved(needs, body, reach, &mut steps),
+        };
+        let saved_depth = self.depth;
+        self.grow_to(size, &mut steps);
+        (self.places.size, self.prologue) = (size, steps);
+
+        let mut steps = std::mem::take(&mut self.epilogue);
+        steps.clear();
+        match self.pointer_depth {
+            Some(pointer) => {
+                self.take(FrameStep::ResetStackPointer(saved_depth - pointer), &mut steps)
+            }
+            None if size > saved_depth => {
+                self.take(FrameStep::Shrink(size - saved_depth), &mut steps)
+            }
+            None => {}
+        }
+        while let Some(step) = self.undo.pop() {
+            self.take(step, &mut steps);
+        }
+        self.take(FrameStep::Return, &mut steps);
+        self.epilogue = steps;
+        Ok(())
+    }
+
+    /// Lists the registers to save: the frame pointer, the link register, then the others.
+    fn choose_saved(&mut self, needs: &FrameNeeds, allocation: &Output) {
+        let moved = allocation.edits.iter().map(|(_, Edit::Move { to, .. })| to);
+        let used: PRegSet =
+            allocation.allocs.iter().chain(moved).filter_map(|at| at.as_reg()).collect();
+        let (rules, has_pointer) = (self.rules(), has_pointer(needs));
+        self.saved.clear();
+        self.saved.extend(has_pointer.then_some(rules.frame_pointer));
+        self.saved.extend(link_register(rules).filter(|_| needs.saves_link || has_pointer));
+        let preserved = self.machine.callee_saved.iter();
+        self.saved.extend(preserved.filter(|&&register| used.contains(to_preg(register))));
+    }
+
+    /// Places what lies below the saved registers, and yields its size.
+    fn lay_out_body(&mut self, needs: &FrameNeeds, spill_count: usize) -> Result<u32, Error> {
+        let align = |size: u64| size.next_multiple_of(STACK_ALIGNMENT.into());
+        let is_empty =
+            self.saved.is_empty() && spill_count == 0 && needs.locals + needs.below_incoming == 0;
+        let linkage_area = if is_empty { 0 } else { self.rules().linkage_area };
+        let spills = align(needs.outgoing.max(linkage_area).into());
+        let spills_end = spills + spill_count as u64 * u64::from(WORD);
+        let locals = if needs.locals == 0 { spills_end } else { align(spills_end) };
+        let body = locals + u64::from(needs.locals);
+        if body > MAX_SIZE {
+            return Err(Error::new(format_args!("its frame takes more than {MAX_SIZE} bytes")));
+        }
+        let (spills, locals, is_dynamic) = (spills as u32, locals as u32, needs.is_dynamic);
+        self.places = Places { spills, locals, is_dynamic, ..Places::default() };
+        Ok(body as u32)
+    }
+
+    fn push_saved(&mut self, has_pointer: bool, steps: &mut Vec<Step>) {
+        let mut next = 0;
+        while let Some(&first) = self.saved.get(next) {
+            let is_paired = |second: &Register| {
+                self.rules().saving == Saving::PushPairs && second.class() == first.class()
+            };
+            let second = self.saved.get(next + 1).copied().filter(is_paired);
+            self.take(FrameStep::Push(first, second), steps);
+            self.undo.push(FrameStep::Pop(first, second));
+            if has_pointer && next == 0 {
+                self.take(FrameStep::SetFramePointer(0), steps);
+            }
+            next += 1 + usize::from(second.is_some());
+        }
+    }
+
+    /// Makes room for the saved registers, or for the whole frame if it is small, and stores them.
+    /// Yields the size of the whole frame.
+    fn store_saved(
+        &mut self,
+        needs: &FrameNeeds,
+        body: u32,
+        reach: u32,
+        steps: &mut Vec<Step>,
+    ) -> u32 {
+        let (rules, has_pointer) = (self.rules(), has_pointer(needs));
+        let in_caller = |register| match rules.link {
+            Link::SavedInCaller(link, offset) if link == register => Some(offset),
+            _ => None,
+        };
+        let own_count =
+            self.saved.iter().filter(|&&register| in_caller(register).is_none()).count();
+        let top =
+            (needs.below_incoming + own_count as u32 * WORD).next_multiple_of(STACK_ALIGNMENT);
+        let body = body.next_multiple_of(STACK_ALIGNMENT);
+        let (first, size) = match top + body <= reach {
+            true => (top + body, top + body),
+            false => (top + rules.linkage_area, top + rules.linkage_area + body),
+        };
+        if first > 0 {
+            self.take(FrameStep::Grow { bytes: first, depth: 0 }, steps);
+            self.undo.push(FrameStep::Shrink(first));
+        }
+        if has_pointer {
+            // A frame record has the return address above the caller's frame pointer.
+            self.saved.swap(0, 1);
+        }
+        let mut next = first - needs.below_incoming;
+        for index in 0..self.saved.len() {
+            let register = self.saved[index];
+            let offset = in_caller(register).map(|offset| first + offset).unwrap_or_else(|| {
+                next -= WORD;
+                next
+            });
+            self.take(FrameStep::Save(register, offset), steps);
+            self.undo.push(FrameStep::Restore(register, offset));
+        }
+        if has_pointer {
+            self.take(FrameStep::SetFramePointer(first - needs.below_incoming), steps);
+        }
+        size
+    }
+
+    /// Grows the frame, so that no two neighbouring accesses to the stack are a page apart.
+    fn grow_to(&mut self, size: u32, steps: &mut Vec<Step>) {
+        let needs_probe = |bytes| bytes > PROBE_INTERVAL / 2;
+        if self.saved.is_empty() && needs_probe(size - self.depth) {
+            self.take(FrameStep::Probe, steps);
+        }
+        let pages = (size - self.depth) / PROBE_INTERVAL;
+        if pages > MAX_UNROLLED_PROBES && self.pointer_depth.is_some() {
+            self.take(FrameStep::ProbeLoop(pages), steps);
+        }
+        while self.depth < size {
+            let bytes = PROBE_INTERVAL.min(size - self.depth);
+            self.take(FrameStep::Grow { bytes, depth: self.depth }, steps);
+            if needs_probe(bytes) {
+                self.take(FrameStep::Probe, steps);
+            }
+        }
+    }
+
+    /// Adds a step, follows what it does to the stack, and tells the unwinder.
+    fn take(&mut self, step: FrameStep, steps: &mut Vec<Step>) {
+        let (rules, depth_before) = (self.rules(), self.depth);
+        let pushed = if rules.saving == Saving::PushPairs { 2 * WORD } else { WORD };
+        match step {
+            FrameStep::Push(..) => self.depth += pushed,
+            FrameStep::Pop(..) => self.depth -= pushed,
+            FrameStep::Grow { bytes, .. } => self.depth += bytes,
+            FrameStep::ProbeLoop(pages) => self.depth += pages * PROBE_INTERVAL,
+            FrameStep::Shrink(bytes) => self.depth -= bytes,
+            _ => {}
+        }
+        steps.push(Step::Do(step));
+        let mut describe = |fact| steps.push(Step::Describe(fact));
+        if self.depth != depth_before && self.pointer_depth.is_none() {
+            describe(Unwind::CfaOffset(self.depth as i32));
+        }
+        let dwarf = |register| gimli::Register((rules.dwarf_number)(register));
+        match step {
+            FrameStep::Push(first, second) => {
+                describe(self.saved_at(first, 0));
+                second.into_iter().for_each(|second| describe(self.saved_at(second, WORD)));
+            }
+            FrameStep::Save(register, offset) => describe(self.saved_at(register, offset)),
+            FrameStep::Pop(first, second) => {
+                [first]
+                    .into_iter()
+                    .chain(second)
+                    .for_each(|each| describe(Unwind::Restore(dwarf(each))));
+            }
+            FrameStep::Restore(register, _) => describe(Unwind::Restore(dwarf(register))),
+            FrameStep::SetFramePointer(above) => {
+                self.places.pointer_depth = self.depth - above;
+                self.pointer_depth = Some(self.places.pointer_depth);
+                describe(Unwind::Cfa(dwarf(rules.frame_pointer), self.places.pointer_depth as i32));
+            }
+            FrameStep::ResetStackPointer(below) => {
+                (self.depth, self.pointer_depth) = (self.places.pointer_depth + below, None);
+                describe(Unwind::Cfa(dwarf(rules.stack_pointer), self.depth as i32));
+            }
+            _ => {}
+        }
+    }
+
+    /// Notes that a register was stored `offset` bytes above the stack pointer.
+    fn saved_at(&mut self, register: Register, offset: u32) -> Unwind {
+        let depth = self.depth as i32 - offset as i32;
+        if Some(register) == link_register(self.rules()) {
+            self.places.link_depth = depth;
+        }
+        Unwind::Offset(gimli::Register((self.rules().dwarf_number)(register)), -depth)
+    }
+
+    /// The address of a part of the frame.
+    #[inline]
+    pub fn locate(&self, area: Area) -> Memory {
+        let Places { spills, locals, size, link_depth, .. } = self.places;
+        match area {
+            Area::Locals => self.fixed(locals as i32),
+            Area::Incoming => self.fixed(size as i32),
+            Area::ReturnAddress => self.fixed(size as i32 - link_depth),
+            Area::Outgoing => Memory::at(self.rules().stack_pointer, 0),
+            Area::AboveOutgoing => Memory::at(self.rules().stack_pointer, spills as i32),
+            Area::FramePointer => Memory::at(self.rules().frame_pointer, 0),
+        }
+    }
+
+    #[inline]
+    pub fn locate_spill(&self, slot: SpillSlot) -> Memory {
+        self.fixed((self.places.spills + slot.index() as u32 * WORD) as i32)
+    }
+
+    /// The address that is `offset` bytes above where the prologue leaves the stack pointer.
+    #[inline]
+    fn fixed(&self, offset: i32) -> Memory {
+        let Places { size, pointer_depth, is_dynamic, .. } = self.places;
+        match is_dynamic {
+            true => Memory::at(self.rules().frame_pointer, offset - (size - pointer_depth) as i32),
+            false => Memory::at(self.rules().stack_pointer, offset),
+        }
+    }
+}
+
+/// What the call itself put on the stack.
+pub(crate) fn entry_depth(rules: &FrameRules) -> u32 {
+    if rules.link == Link::Pushed { WORD } else { 0 }
+}
+
+fn link_register(rules: &FrameRules) -> Option<Register> {
+    match rules.link {
+        Link::Pushed => None,
+        Link::Register(link) | Link::SavedInCaller(link, _) => Some(link),
+    }
+}

@@ -1,0 +1,84 @@
+//! The `.eh_frame` section, which gimli encodes from what the frame planner said of each step.
+
+use super::{Image, Place};
+use crate::Error;
+use crate::frame::entry_depth;
+use gimli::write::{
+    Address, CallFrameInstruction as Unwind, CieId, CommonInformationEntry, EhFrame, EndianVec,
+    FrameDescriptionEntry, FrameTable, RelocateWriter, Relocation, RelocationTarget,
+};
+use gimli::{DW_EH_PE_pcrel, DW_EH_PE_sdata4, Encoding, Format, LittleEndian, Register};
+use planish_arch::{Link, Machine};
+
+pub(super) struct UnwindTables {
+    table: FrameTable,
+    common: CieId,
+}
+
+impl UnwindTables {
+    pub fn new(machine: &Machine) -> UnwindTables {
+        let rules = &machine.frame;
+        let encoding = Encoding { address_size: 8, format: Format::Dwarf32, version: 1 };
+        let (return_address, depth) =
+            (Register(rules.dwarf_return_address), entry_depth(rules) as i32);
+        let mut common = CommonInformationEntry::new(encoding, 1, -8, return_address);
+        common.fde_address_encoding = DW_EH_PE_pcrel | DW_EH_PE_sdata4;
+        common.add_instruction(Unwind::Cfa(
+            Register((rules.dwarf_number)(rules.stack_pointer)),
+            depth,
+        ));
+        if rules.link == Link::Pushed {
+            common.add_instruction(Unwind::Offset(return_address, -depth));
+        }
+        let mut table = FrameTable::default();
+        UnwindTables { common: table.add_cie(common), table }
+    }
+
+    pub fn add(&mut self, start: Place, size: u32, facts: Vec<(u32, Unwind)>) {
+        let address = Address::Symbol { symbol: start.section, addend: start.offset as i64 };
+        let mut entry = FrameDescriptionEntry::new(address, size);
+        for (offset, fact) in facts.into_iter().take_while(|&(offset, _)| offset < size) {
+            entry.add_instruction(offset, fact);
+        }
+        self.table.add_fde(self.common, entry);
+    }
+
+    pub fn write(self, image: &mut Image) -> Result<(), Error> {
+        if self.table.fde_count() == 0 {
+            return Ok(());
+        }
+        let mut section =
+            EhFrame(Recorder { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() });
+        self.table.write_eh_frame(&mut section).map_err(Error::new)?;
+        let start = image.append_constant(".eh_frame", 8, section.0.bytes.slice())?;
+        for Relocation { offset, target, addend, .. } in section.0.relocations {
+            let RelocationTarget::Symbol(section) = target else {
+                unreachable!("the only addresses are those of functions")
+            };
+            let function = Place { section, offset: addend as u64 };
+            image.relocate_distance(start.plus(offset as u64), function, 0);
+        }
+        Ok(())
+    }
+}
+
+struct Recorder {
+    bytes: EndianVec<LittleEndian>,
+    relocations: Vec<Relocation>,
+}
+
+impl RelocateWriter for Recorder {
+    type Writer = EndianVec<LittleEndian>;
+
+    fn writer(&self) -> &Self::Writer {
+        &self.bytes
+    }
+
+    fn writer_mut(&mut self) -> &mut Self::Writer {
+        &mut self.bytes
+    }
+
+    fn relocate(&mut self, relocation: Relocation) {
+        self.relocations.push(relocation);
+    }
+}

@@ -1,0 +1,28 @@
+//! Takes a module to an object file.
+//!
+//! ```text
+//! module:    verify -> inline ->                                            -> lay out -> write
+//! function:                      optimise -> lower -> allocate -> frame, encode
+//! ```
+//!
+//! Functions compile on their own and in parallel, each to bytes and relocations. They are then laid
+//! out in the module's order, so the output is the same for any number of threads.
+//!
+//! This crate is internal: only what the `planish` crate exports is a stable interface.
+
+mod allocate;
+mod elf;
+mod emit;
+mod error;
+mod frame;
+mod image;
+mod layout;
+mod options;
+mod pipeline;
+mod timings;
+
+pub use error::Error;
+pub use options::{NilChecks, Options};
+pub use pipeline::{compile, compile_timed};
+pub use planish_arch::{Target, TargetError};
+pub use timings::{Stage, Timings};

@@ -1,0 +1,113 @@
+//! The path of a module, and of each function in it, from top to bottom.
+
+use crate::allocate::Allocator;
+use crate::emit::{Code, Emitter};
+use crate::image::Image;
+use crate::{Error, NilChecks, Options, Stage, Target, Timings, elf};
+use planish_arch::{architecture_of, machine_of};
+use planish_lower::Lowerer;
+use planish_ssa::passes::{Optimizer, inline_always, pipeline};
+use planish_ssa::verify::verify_module;
+use planish_ssa::{Function, Module, Symbol};
+use rayon::prelude::*;
+
+/// Compiles a module to the bytes of an object file.
+pub fn compile(module: &Module, options: &Options) -> Result<Vec<u8>, Error> {
+    compile_timed(module, options).map(|(object, _)| object)
+}
+
+/// As [`compile`], and also says where the time went.
+pub fn compile_timed(module: &Module, options: &Options) -> Result<(Vec<u8>, Timings), Error> {
+    let mut timings = Timings::default();
+    let functions = compile_functions(module, options, &mut timings)?;
+    let object = timings.time(Stage::Write, || {
+        let image = Image::lay_out(module, machine_of(&options.target), functions)?;
+        elf::write(module, &options.target, image)
+    })?;
+    Ok((object, timings))
+}
+
+fn compile_functions(
+    module: &Module,
+    options: &Options,
+    timings: &mut Timings,
+) -> Result<Vec<(Symbol, Code)>, Error> {
+    check_target(module, &options.target)?;
+    if options.verify {
+        timings.time(Stage::Verify, || verify_module(module)).map_err(Error::new)?;
+    }
+    let inlined = timings.time(Stage::Optimise, || inline_always(module)).map_err(Error::new)?;
+    let bodies = module.functions().filter(|&(symbol, _)| module[symbol].is_defined());
+    let bodies: Vec<_> =
+        bodies.map(|(symbol, body)| (symbol, inlined.get(&symbol).unwrap_or(body))).collect();
+
+    let start = || Worker::new(module, options);
+    let compile = |worker: &mut Worker, &(symbol, body): &(Symbol, &Function)| {
+        let mut timings = Timings::default();
+        let code = worker.compile(body, &mut timings);
+        Ok((symbol, code.map_err(|cause| Error::in_symbol(&module[symbol], cause))?, timings))
+    };
+    let outcomes: Vec<Result<_, Error>> = if options.threads == 1 || bodies.len() <= 1 {
+        let mut worker = start();
+        bodies.iter().map(|body| compile(&mut worker, body)).collect()
+    } else {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.min(bodies.len()));
+        let pool = pool.build().map_err(Error::new)?;
+        pool.install(|| bodies.par_iter().map_init(start, compile).collect())
+    };
+    let tally = |(symbol, code, own): (Symbol, Code, Timings)| {
+        timings.add(&own);
+        (symbol, code)
+    };
+    Ok(outcomes.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().map(tally).collect())
+}
+
+/// A module that names a triple has that machine's layouts and calling convention built into it.
+fn check_target(module: &Module, target: &Target) -> Result<(), Error> {
+    let Some(triple) = &module.triple else { return Ok(()) };
+    if architecture_of(&Target::parse(triple).map_err(Error::new)?) != architecture_of(target) {
+        return Err(Error::new(format_args!(
+            "the module was made for `{triple}` and has that machine's calling convention built \
+             into it, so it cannot be compiled for {target}"
+        )));
+    }
+    Ok(())
+}
+
+/// One thread's share of the compiler. It owns every buffer, so that they stay warm.
+struct Worker<'a> {
+    module: &'a Module,
+    options: &'a Options,
+    optimizer: Optimizer,
+    lowerer: Lowerer,
+    allocator: Allocator,
+    emitter: Emitter,
+}
+
+impl<'a> Worker<'a> {
+    fn new(module: &'a Module, options: &'a Options) -> Worker<'a> {
+        let machine = machine_of(&options.target);
+        let guard_size = (options.nil_checks == NilChecks::Faulting).then_some(options.guard_size);
+        Worker {
+            module,
+            options,
+            optimizer: Optimizer::default(),
+            lowerer: Lowerer::new(&options.target, guard_size),
+            allocator: Allocator::new(machine, options),
+            emitter: Emitter::new(machine),
+        }
+    }
+
+    fn compile(&mut self, body: &Function, timings: &mut Timings) -> Result<Code, Error> {
+        let Worker { module, options, optimizer, lowerer, allocator, emitter } = self;
+        let mut function = timings.time(Stage::Optimise, || {
+            let mut function = body.clone();
+            optimizer.run_all(pipeline(options.level), module, &mut function);
+            function
+        });
+        let lowered = timings.time(Stage::Lower, || lowerer.lower(module, &mut function));
+        let lowered = lowered.map_err(Error::new)?;
+        let allocation = timings.time(Stage::Allocate, || allocator.allocate(lowered))?;
+        timings.time(Stage::Encode, || emitter.emit(&function, lowered, allocation))
+    }
+}

@@ -1,0 +1,377 @@
+//! A function as machine instructions on virtual registers, in the flat arrays that regalloc2 reads.
+//!
+//! It is in strict SSA, its blocks are in reverse postorder, and it has no critical edge. The
+//! register operands of an instruction lie in the order of its row's roles, followed by those that
+//! the calling convention adds.
+
+use planish_arch as arch;
+use planish_arch::{Access, Anchor, Class, Effect, Label, Machine, Memory, Register, Role, RowId};
+use planish_ssa::{PositionId, Symbol, TrapCode};
+use regalloc2::{
+    Allocation, Block, Inst, InstRange, Operand, OperandConstraint, OperandKind, PReg, PRegSet,
+    RegClass, VReg,
+};
+use std::ops::Range;
+
+/// A lowered function.
+pub struct MachineFunction {
+    /// The instructions, block after block.
+    pub insts: Vec<MachineInst>,
+    /// The blocks. Block `n` has label `n`.
+    pub blocks: Vec<MachineBlock>,
+    /// What the frame must provide.
+    pub frame: FrameNeeds,
+    /// The read-only constants, with room for the jump tables.
+    pub pool: Vec<u8>,
+    /// The entries of the jump tables.
+    pub table_entries: Vec<TableEntry>,
+    /// The places that can trap. The stub of trap `n` has the label that is `n` past the blocks'.
+    pub traps: Vec<Trap>,
+    /// The block that each label symbol stands for.
+    pub label_symbols: Vec<(Symbol, Block)>,
+
+    pub(crate) machine: &'static Machine,
+    pub(crate) operands: Vec<Operand>,
+    pub(crate) immediates: Vec<i64>,
+    pub(crate) addresses: Vec<Address>,
+    /// The successors and predecessors of the blocks.
+    pub(crate) neighbours: Vec<Block>,
+    /// The parameters of the blocks and the arguments of their jumps.
+    pub(crate) passed: Vec<VReg>,
+    pub(crate) vreg_count: usize,
+    call_clobbers: PRegSet,
+}
+
+/// A range of one of a function's arrays.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// What was pushed onto `array` since its length was `start`.
+    pub fn since<T>(start: usize, array: &[T]) -> Span {
+        Span { start: start as u32, end: array.len() as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// One instruction.
+#[derive(Clone, Copy, Debug)]
+pub struct MachineInst {
+    /// What it is.
+    pub action: Action,
+    /// Its row, if its action is `Row` or `Branch`.
+    pub row: RowId,
+    /// Its size in bits.
+    pub size: u8,
+    /// If its action is `Trap` or its access stands in for a nil check, one more than the trap's number.
+    pub(crate) trap: u32,
+    pub(crate) operands: Span,
+    pub(crate) first_immediate: u32,
+    pub(crate) address: u32,
+}
+
+const _: () = assert!(size_of::<MachineInst>() == 24);
+
+impl MachineInst {
+    /// The number of the trap that it raises by faulting.
+    pub fn trap(&self) -> Option<usize> {
+        (self.trap as usize).checked_sub(1)
+    }
+}
+
+/// What an instruction is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// A row of the table.
+    Row,
+    /// Defines the function's parameters in the registers that they arrive in.
+    Arguments,
+    /// Goes to the block's only successor.
+    Jump,
+    /// A row that goes to the block's first successor if its condition holds, else to the second.
+    Branch,
+    /// A row that goes to one of the block's successors by its address.
+    IndirectJump,
+    /// Returns, with the results in their registers.
+    Return,
+    /// Stops the program.
+    Trap,
+}
+
+/// A basic block.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct MachineBlock {
+    /// Whether it rarely runs.
+    pub is_cold: bool,
+    pub(crate) insts: Span,
+    pub(crate) successors: Span,
+    pub(crate) predecessors: Span,
+    pub(crate) params: Span,
+    pub(crate) jump_args: Span,
+}
+
+/// What a function's code asks of its frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FrameNeeds {
+    /// The size of [`Area::Locals`].
+    pub locals: u32,
+    /// The size of [`Area::Outgoing`].
+    pub outgoing: u32,
+    /// How far the code reaches below [`Area::Incoming`].
+    pub below_incoming: u32,
+    /// Whether it calls, or reads its return address.
+    pub saves_link: bool,
+    /// Whether it moves the stack pointer.
+    pub is_dynamic: bool,
+    /// Whether it reads the frame pointer.
+    pub reads_frame_pointer: bool,
+}
+
+/// Four bytes of the pool that hold the distance from the start of their table to a block.
+#[derive(Clone, Copy, Debug)]
+pub struct TableEntry {
+    /// Where in the pool the table starts.
+    pub table: u32,
+    /// Where in the pool the entry is.
+    pub offset: u32,
+    /// Where it leads.
+    pub target: Block,
+}
+
+/// A place that can trap.
+#[derive(Clone, Copy, Debug)]
+pub struct Trap {
+    /// Why.
+    pub code: TrapCode,
+    /// The source position of the check.
+    pub position: Option<PositionId>,
+    /// Whether it is a stub that a branch goes to, and not an instruction of a block.
+    pub is_stub: bool,
+}
+
+/// A value or a temporary, before the virtual registers are numbered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Reg(pub u32);
+
+impl Reg {
+    /// What an instruction without a result yields.
+    pub const NONE: Reg = Reg(u32::MAX);
+}
+
+/// An address whose registers and frame are not settled yet.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Address {
+    pub base: Base,
+    pub index: Option<Reg>,
+    pub scale: u8,
+    pub displacement: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Base {
+    Reg(Reg),
+    Anchor(Anchor),
+    Frame(Area),
+}
+
+/// A part of the frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Area {
+    /// The stack slots.
+    Locals,
+    /// The arguments that the function was passed on the stack.
+    Incoming,
+    /// The arguments that it passes. They start at the stack pointer.
+    Outgoing,
+    /// What follows those.
+    AboveOutgoing,
+    /// Where the frame pointer points.
+    FramePointer,
+    /// Where the return address is kept.
+    ReturnAddress,
+}
+
+/// A register as regalloc2 names it.
+pub fn to_preg(register: Register) -> PReg {
+    PReg::new(register.number().into(), to_reg_class(register.class()))
+}
+
+/// The register that regalloc2 names.
+pub fn from_preg(preg: PReg) -> Register {
+    let class = if preg.class() == RegClass::Int { Class::Int } else { Class::Float };
+    Register::new(class, preg.hw_enc() as u8)
+}
+
+pub(crate) fn to_reg_class(class: Class) -> RegClass {
+    match class {
+        Class::Int => RegClass::Int,
+        Class::Float => RegClass::Float,
+    }
+}
+
+impl MachineFunction {
+    pub(crate) fn new(machine: &'static Machine) -> MachineFunction {
+        MachineFunction {
+            insts: Vec::new(),
+            blocks: Vec::new(),
+            frame: FrameNeeds::default(),
+            pool: Vec::new(),
+            table_entries: Vec::new(),
+            traps: Vec::new(),
+            label_symbols: Vec::new(),
+            machine,
+            operands: Vec::new(),
+            immediates: Vec::new(),
+            addresses: Vec::new(),
+            neighbours: Vec::new(),
+            passed: Vec::new(),
+            vreg_count: 0,
+            call_clobbers: machine.caller_saved.iter().copied().map(to_preg).collect(),
+        }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.insts.clear();
+        self.blocks.clear();
+        self.frame = FrameNeeds::default();
+        self.pool.clear();
+        self.table_entries.clear();
+        self.traps.clear();
+        self.label_symbols.clear();
+        self.operands.clear();
+        self.immediates.clear();
+        self.addresses.clear();
+        self.neighbours.clear();
+        self.passed.clear();
+        self.vreg_count = 0;
+    }
+
+    /// Gives `out` an operand for each role of an instruction's row, from the registers that the
+    /// allocator chose and from the place that `locate` gives each part of the frame.
+    #[inline]
+    pub fn physical_operands(
+        &self,
+        inst: &MachineInst,
+        allocations: &[Allocation],
+        locate: impl Fn(Area) -> Memory,
+        out: &mut Vec<arch::Operand>,
+    ) {
+        let mut registers =
+            allocations.iter().map(|place| from_preg(PReg::from_index(place.index())));
+        let mut register = || registers.next().expect("each register operand was allocated");
+        let mut immediates = self.immediates[inst.first_immediate as usize..].iter();
+        let mut immediate = || *immediates.next().expect("each immediate was stored");
+        out.clear();
+        out.extend(self.machine.row(inst.row).roles.iter().map(|role| match role {
+            Role::Register(Access::Modify, _) => (register(), register()).0.into(),
+            Role::Register(..) => register().into(),
+            Role::Immediate(_) | Role::Condition(_) => immediate().into(),
+            Role::Label => Label(immediate() as u32).into(),
+            Role::Address | Role::Symbol => {
+                let Address { base, index, scale, displacement } =
+                    self.addresses[inst.address as usize];
+                let start = match base {
+                    Base::Reg(_) => Memory::at(register(), 0),
+                    Base::Anchor(anchor) => Memory::anchored(anchor, 0),
+                    Base::Frame(area) => locate(area),
+                };
+                let displacement = start.displacement + displacement;
+                let index = index.map(|_| register());
+                arch::Operand::Memory(Memory { base: start.base, index, scale, displacement })
+            }
+        }));
+    }
+}
+
+impl regalloc2::Function for MachineFunction {
+    fn num_insts(&self) -> usize {
+        self.insts.len()
+    }
+
+    fn num_blocks(&self) -> usize {
+        self.blocks.len()
+    }
+
+    fn entry_block(&self) -> Block {
+        Block::new(0)
+    }
+
+    #[inline]
+    fn block_insns(&self, block: Block) -> InstRange {
+        let Span { start, end } = self.blocks[block.index()].insts;
+        InstRange::new(Inst(start), Inst(end))
+    }
+
+    #[inline]
+    fn block_succs(&self, block: Block) -> &[Block] {
+        &self.neighbours[self.blocks[block.index()].successors.range()]
+    }
+
+    #[inline]
+    fn block_preds(&self, block: Block) -> &[Block] {
+        &self.neighbours[self.blocks[block.index()].predecessors.range()]
+    }
+
+    #[inline]
+    fn block_params(&self, block: Block) -> &[VReg] {
+        &self.passed[self.blocks[block.index()].params.range()]
+    }
+
+    #[inline]
+    fn is_ret(&self, inst: Inst) -> bool {
+        matches!(self.insts[inst.index()].action, Action::Return | Action::Trap)
+    }
+
+    #[inline]
+    fn is_branch(&self, inst: Inst) -> bool {
+        let action = self.insts[inst.index()].action;
+        matches!(action, Action::Jump | Action::Branch | Action::IndirectJump)
+    }
+
+    /// Only a jump passes any: every other edge that has arguments was given a block of its own.
+    #[inline]
+    fn branch_blockparams(&self, block: Block, _: Inst, _: usize) -> &[VReg] {
+        &self.passed[self.blocks[block.index()].jump_args.range()]
+    }
+
+    #[inline]
+    fn inst_operands(&self, inst: Inst) -> &[Operand] {
+        &self.operands[self.insts[inst.index()].operands.range()]
+    }
+
+    #[inline]
+    fn inst_clobbers(&self, inst: Inst) -> PRegSet {
+        let MachineInst { action, row, .. } = self.insts[inst.index()];
+        if action != Action::Row || self.machine.row(row).effect != Effect::Call {
+            return PRegSet::empty();
+        }
+        // To regalloc2 a clobber is a definition, so it must not repeat one.
+        let mut clobbers = self.call_clobbers;
+        for operand in self.inst_operands(inst) {
+            if let (OperandKind::Def, OperandConstraint::FixedReg(result)) =
+                (operand.kind(), operand.constraint())
+            {
+                clobbers.remove(result);
+            }
+        }
+        clobbers
+    }
+
+    fn num_vregs(&self) -> usize {
+        self.vreg_count
+    }
+
+    fn spillslot_size(&self, _: RegClass) -> usize {
+        1
+    }
+
+    fn is_block_cold(&self, block: Block) -> bool {
+        self.blocks[block.index()].is_cold
+    }
+}

@@ -1,0 +1,233 @@
+//! Rewrites a function until the machine's rules cover every instruction.
+//!
+//! One walk in reverse postorder looks at each instruction. Calls, switches, copies and the stack
+//! are taken apart by the modules below. Anything else that no lowering rule is sure to match goes
+//! through `rules/expand.rules`, or becomes a call to the runtime library. Whatever these emit is
+//! legalised in turn.
+//!
+//! The result is no longer valid IR, in these ways:
+//!
+//! - A `call` or `return` lists scalars. Its immediate is the place in [`Buffers::registers`] of the
+//!   first one's register, and a call that may return twice is marked volatile.
+//! - What arrives in a register is a `param` *instruction*, after its call or in the entry block.
+//!   Its immediate is the place of that register.
+//! - Stack arguments are loads and stores of the slots [`INCOMING`] and [`OUTGOING`].
+
+mod calls;
+mod memory;
+mod pieces;
+mod returns_twice;
+mod stack;
+mod switch;
+mod variadic;
+
+mod expand {
+    use super::Legaliser;
+    use planish_ssa::{Inst, Op, Type, TypeSet, Value};
+
+    include!(concat!(env!("OUT_DIR"), "/expand.rs"));
+}
+
+use crate::{FrameNeeds, LowerError, Settings};
+use planish_arch::{Assignment, Register, VaField};
+use planish_ssa::analysis::FlowGraph;
+use planish_ssa::*;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// The slot number that stands for the arguments which the function was passed on the stack.
+pub(crate) const INCOMING: u32 = u32::MAX - 1;
+/// The slot number that stands for the stack arguments of its calls.
+pub(crate) const OUTGOING: u32 = u32::MAX - 2;
+
+/// No expansion nests this deep unless its rules go round in a circle.
+const MAX_EXPANSION_DEPTH: u32 = 16;
+
+type Values = SmallVec<[Value; 8]>;
+
+#[derive(Default)]
+pub(crate) struct Buffers {
+    edits: EditBuffers,
+    state: State,
+}
+
+impl Buffers {
+    /// The registers that the immediates of calls, returns and `param` instructions refer to.
+    pub fn registers(&self) -> &[Register] {
+        &self.state.registers
+    }
+}
+
+#[derive(Default)]
+struct State {
+    registers: Vec<Register>,
+    assignment: Assignment,
+    /// The scalars of each compound value that arrived whole, and of its members.
+    arrived: FxHashMap<Value, Values>,
+    /// Where the result goes, if not in registers.
+    result_pointer: Option<Value>,
+    /// The save area of a variadic function, and what `va_start` writes.
+    va_start: Option<(Value, Vec<(u32, VaField)>)>,
+    calls_returning_twice: bool,
+    error: Option<LowerError>,
+}
+
+/// Legalises a function, and leaves `flow` describing the result.
+pub(crate) fn run(
+    settings: &Settings,
+    module: &Module,
+    function: &mut Function,
+    flow: &mut FlowGraph,
+    buffers: &mut Buffers,
+    frame: &mut FrameNeeds,
+) -> Result<(), LowerError> {
+    let Buffers { edits, state } = buffers;
+    state.registers.clear();
+    state.arrived.clear();
+    (state.result_pointer, state.va_start, state.calls_returning_twice) = (None, None, false);
+
+    flow.compute(function);
+    let (entry, block_count) = (function.entry(), function.blocks.len());
+    let mut editor = Editor::new(function, edits);
+    for &block in flow.order() {
+        let mut is_first = block == entry;
+        editor.rewrite_block(block, |editor, value| {
+            let mut legaliser = Legaliser { editor, settings, module, state, frame, depth: 0 };
+            if std::mem::take(&mut is_first) {
+                legaliser.enter();
+                legaliser.align_slots();
+                legaliser.editor.update_uses(value);
+            }
+            legaliser.visit(value)
+        });
+    }
+    function.set_params(entry, &[]);
+    if function.blocks.len() > block_count {
+        flow.compute(function);
+    }
+    if state.calls_returning_twice {
+        returns_twice::keep_in_slots(function, flow, edits);
+    }
+    state.error.take().map_or(Ok(()), Err)
+}
+
+/// What a machine's rules may look at to say whether one of them is sure to match.
+pub(crate) struct Coverage<'a> {
+    function: &'a Function,
+    features: u32,
+}
+
+impl Coverage<'_> {
+    #[inline]
+    pub fn inst(&self, value: Value) -> Inst {
+        self.function[value]
+    }
+
+    #[inline]
+    pub fn features(&self) -> i64 {
+        self.features.into()
+    }
+}
+
+/// Emits instructions before the one being visited, legalising each.
+struct Legaliser<'a, 'e> {
+    editor: &'a mut Editor<'e>,
+    settings: &'a Settings,
+    module: &'a Module,
+    state: &'a mut State,
+    frame: &'a mut FrameNeeds,
+    depth: u32,
+}
+
+impl Legaliser<'_, '_> {
+    #[inline]
+    fn visit(&mut self, value: Value) -> Edit {
+        let inst = self.inst(value);
+        match inst.op {
+            Op::Call | Op::CallRuntime => return self.visit_call(value),
+            Op::Extract | Op::High => return self.project(value),
+            Op::Trunc if self.type_of(inst.arg(0)) == Type::I128 => return self.project(value),
+            Op::Alloca => return Edit::Replace(self.alloca(&inst)),
+            Op::VaArg => return Edit::Replace(self.va_arg(&inst)),
+            // The call or return that sends these looks through them.
+            Op::Make | Op::Concat => {}
+            Op::Return => self.leave(&inst),
+            Op::Switch => self.switch(&inst),
+            Op::MemCopy | Op::MemMove | Op::MemFill => self.bulk_memory(inst),
+            Op::VaStart => self.va_start(inst.arg(0)),
+            Op::VaCopy => self.va_copy(&inst),
+            _ if self.is_legal(&inst) => return Edit::Keep,
+            _ => return Edit::Replace(self.expand(inst)),
+        }
+        Edit::Remove
+    }
+
+    #[inline]
+    fn is_legal(&self, inst: &Inst) -> bool {
+        let coverage = Coverage { function: self.function(), features: self.settings.features };
+        matches!(inst.op.effect(), Effect::Constant | Effect::Terminator)
+            || (self.settings.rules.covers)(&coverage, inst).is_some()
+    }
+
+    fn expand(&mut self, mut inst: Inst) -> Value {
+        if inst.op == Op::Store && self.type_of(inst.arg(1)) == Type::BOOL {
+            inst.args_mut()[1] = self.convert(Op::Zext, Type::I8, inst.arg(1));
+            return self.emit(inst);
+        }
+        self.depth += 1;
+        let expanded = (self.depth < MAX_EXPANSION_DEPTH).then(|| expand::apply(self, &inst));
+        self.depth -= 1;
+        let called = || Some(self.call_routine(routine_for(&inst)?, inst.args())[0]);
+        expanded.flatten().or_else(called).unwrap_or_else(|| {
+            self.state.error = Some(self.settings.unsupported(&inst));
+            self.editor.emit(inst)
+        })
+    }
+
+    /// The address `offset` bytes into [`INCOMING`] or [`OUTGOING`].
+    fn argument_address(&mut self, slot: u32, offset: i64) -> Value {
+        let start = self.emit(Inst::new(Op::SlotAddress, Type::PTR, &[]).with_immediate(slot));
+        self.field_address(start, offset)
+    }
+
+    // What the expansion rules call.
+
+    fn inst(&self, value: Value) -> Inst {
+        self.function()[value]
+    }
+
+    fn build(&mut self, inst: Inst) -> Value {
+        self.emit(inst)
+    }
+
+    fn division_code(&self) -> i64 {
+        TrapCode::DIVISION.0.into()
+    }
+}
+
+impl Emit for Legaliser<'_, '_> {
+    #[inline]
+    fn function(&self) -> &Function {
+        self.editor.function()
+    }
+
+    fn function_mut(&mut self) -> &mut Function {
+        self.editor.function_mut()
+    }
+
+    fn emit(&mut self, inst: Inst) -> Value {
+        if self.is_legal(&inst) { self.editor.emit(inst) } else { self.expand(inst) }
+    }
+}
+
+fn routine_for(inst: &Inst) -> Option<Routine> {
+    let (single, double) = match inst.op {
+        Op::Ffloor => (Routine::FloorF32, Routine::FloorF64),
+        Op::Fceil => (Routine::CeilF32, Routine::CeilF64),
+        Op::Ftrunc => (Routine::TruncF32, Routine::TruncF64),
+        Op::Fnearest => (Routine::NearestF32, Routine::NearestF64),
+        Op::Fma => (Routine::FmaF32, Routine::FmaF64),
+        _ => return None,
+    };
+    Some(if inst.ty == Type::F32 { single } else { double })
+}

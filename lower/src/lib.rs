@@ -1,0 +1,100 @@
+//! Turns generic SSA into machine instructions on virtual registers.
+//!
+//! There are two steps, each shared by all machines. `legalise` rewrites the function, still as SSA,
+//! until the machine's rules cover every instruction and every call is a list of registers. `select`
+//! then runs those rules in one backward walk, and yields what the register allocator reads.
+//!
+//! This crate is internal: only what the `planish` crate exports is a stable interface.
+
+mod function;
+mod legalise;
+mod machines;
+mod select;
+
+pub use function::*;
+
+use machines::Rules;
+use planish_arch::{Machine, Target};
+use planish_ssa::analysis::FlowGraph;
+use planish_ssa::{Function, Inst, Module, Routine, Symbol};
+use std::fmt;
+
+/// A function holds something that the machine cannot do.
+#[derive(Clone, Debug)]
+pub struct LowerError(String);
+
+impl fmt::Display for LowerError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for LowerError {}
+
+/// What does not change from one function to the next.
+#[derive(Clone, Copy)]
+struct Settings {
+    machine: &'static Machine,
+    rules: &'static Rules,
+    features: u32,
+    /// If a nil check may be left to an access that faults, how many bytes from nil do.
+    guard_size: Option<u32>,
+}
+
+impl Settings {
+    fn unsupported(&self, inst: &Inst) -> LowerError {
+        let (op, ty, machine) = (inst.op.name(), inst.ty, self.machine.name);
+        LowerError(format!("`{op}` of type {ty} is not supported on {machine}"))
+    }
+}
+
+/// Lowers functions, and keeps its memory from one to the next. Each thread needs its own.
+pub struct Lowerer {
+    settings: Settings,
+    flow: FlowGraph,
+    legalise: legalise::Buffers,
+    select: select::Buffers,
+    lowered: MachineFunction,
+}
+
+impl Lowerer {
+    /// A lowerer for a target. Given the size of the region at nil in which every access faults, it
+    /// folds nil checks into such accesses.
+    pub fn new(target: &Target, guard_size: Option<u32>) -> Lowerer {
+        let machine = planish_arch::machine_of(target);
+        let rules = machines::rules(planish_arch::architecture_of(target));
+        let features = planish_arch::features_of(target);
+        Lowerer {
+            settings: Settings { machine, rules, features, guard_size },
+            flow: FlowGraph::default(),
+            legalise: legalise::Buffers::default(),
+            select: select::Buffers::default(),
+            lowered: MachineFunction::new(machine),
+        }
+    }
+
+    /// Lowers a verified, decomposed function of `module`. What is left of `function` is no longer
+    /// valid IR, but its positions are those that the result refers to.
+    pub fn lower(
+        &mut self,
+        module: &Module,
+        function: &mut Function,
+    ) -> Result<&MachineFunction, LowerError> {
+        let Lowerer { settings, flow, legalise, select, lowered } = self;
+        lowered.clear();
+        legalise::run(settings, module, function, flow, legalise, &mut lowered.frame)?;
+        select::run(settings, module, function, flow, legalise.registers(), select, lowered)?;
+        Ok(lowered)
+    }
+}
+
+/// The number by which lowered code names a routine. These follow the module's own symbols.
+pub fn routine_symbol(module: &Module, routine: Routine) -> Symbol {
+    Symbol::from_u32((module.symbols().len() + routine as usize) as u32)
+}
+
+/// Makes a table hold `len` copies of `blank`, in the memory that it has.
+fn reset<T: Clone>(table: &mut Vec<T>, len: usize, blank: T) {
+    table.clear();
+    table.resize(len, blank);
+}
