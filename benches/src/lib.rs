@@ -1,1 +1,10 @@
-//! What the benchmarks share.
+//! What the benchmarks share: a [`Subject`] is one real program held in memory for both backends,
+//! and a [`Contender`] compiles it against the clock. `docs/performance.md` gives the method.
+
+mod contender;
+mod cranelift;
+mod subject;
+
+pub use contender::{Backend, Contender};
+pub use cranelift::Effort;
+pub use subject::Subject;
