@@ -149,7 +149,8 @@ impl<'a> Interpreter<'a> {
         self.deliver(result)
     }
 
-    fn unwind_to(&mut self, depth: usize) {
+    /// Leaves all but the outermost `depth` frames.
+    pub(super) fn unwind_to(&mut self, depth: usize) {
         if let Some(&Frame { base, address, .. }) = self.frames.get(depth) {
             self.frames.truncate(depth);
             self.registers.truncate(base);

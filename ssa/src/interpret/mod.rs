@@ -68,6 +68,20 @@ impl<'a> Interpreter<'a> {
         self.fuel = instructions;
     }
 
+    /// Calls a function that takes one pointer, with one to `bytes`, which it may change.
+    pub fn call_on(&mut self, function: Symbol, bytes: &mut [u8]) -> Result<(), Fault> {
+        self.unwind_to(0);
+        let (mark, length) = (self.memory.mark(), bytes.len() as u64);
+        let object = self.push_object(length, 16)?;
+        self.memory.write(object, bytes)?;
+        let signature = Signature::new([Type::PTR], Type::VOID);
+        let outcome = self.run(self.image.address_of(function), &signature, &[object]);
+        let outcome = outcome.map_err(|cause| self.locate(cause));
+        bytes.copy_from_slice(self.memory.bytes(object, length)?);
+        self.pop_objects(mark);
+        outcome
+    }
+
     /// Runs the constructors, `main` and what runs at exit, and gives the exit status.
     pub fn run_main(&mut self, arguments: &[&[u8]]) -> Result<i32, Fault> {
         let status = match self.start(arguments) {

@@ -1,6 +1,7 @@
 //! Round trips, and that no text panics. The wording of errors is pinned by file tests.
 
 use super::{parse, print};
+use crate::passes::{OptLevel, Optimizer, pipeline};
 use crate::verify::verify_module;
 use crate::*;
 
@@ -56,6 +57,46 @@ fn no_cut_or_deletion_panics() {
     }
 }
 
+/// Swaps words for others, and drops, repeats and swaps lines. Whatever still verifies must
+/// round-trip, and must still verify after the passes.
+#[test]
+fn no_mutation_panics() {
+    const EXTREMES: [&str; 8] =
+        ["0", "-1", "4294967295", "18446744073709551616", "1e999", "void", "i128", "[1024 x i8]"];
+    let is_separator = |c: char| !(c.is_alphanumeric() || matches!(c, '_' | '@'));
+    let mut words: Vec<&str> = TOUR.split(is_separator).filter(|word| !word.is_empty()).collect();
+    words.extend(Op::ALL.iter().map(|op| op.name()).chain(EXTREMES.repeat(20)));
+    let (mut random, mut accepted) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..30_000 {
+        let mut lines: Vec<String> = TOUR.lines().map(String::from).collect();
+        for _ in 0..random.usize(1..4) {
+            let (one, other) = (random.usize(..lines.len()), random.usize(..lines.len()));
+            match random.u8(..8) {
+                0 => drop(lines.remove(one)),
+                1 => lines.insert(one, lines[other].clone()),
+                2 => lines.swap(one, other),
+                _ => {
+                    let own = lines[one].split(is_separator).filter(|word| !word.is_empty());
+                    let old = random.choice(own.collect::<Vec<_>>()).unwrap_or_default();
+                    lines[one] = lines[one].replacen(old, words[random.usize(..words.len())], 1);
+                }
+            }
+        }
+        let source = lines.join("\n");
+        match parse(&source) {
+            Err(error) => assert!(error.locate("test", &source).line <= lines.len(), "{source}"),
+            Ok(mut module) => {
+                accepted += 1;
+                assert_eq!(reprint(&print(&module)), print(&module), "{source}");
+                let passes = pipeline(OptLevel::O2);
+                Optimizer::default().run_on_module(passes, &mut module).unwrap();
+                assert_eq!(verify_module(&module), Ok(()), "{source}");
+            }
+        }
+    }
+    assert!(accepted > 1000, "only {accepted} mutations got past the verifier");
+}
+
 #[test]
 fn every_op_prints_with_any_fields_and_round_trips_if_it_verifies() {
     let scalars: Vec<Type> = TypeSet::ANY.iter().collect();
@@ -90,12 +131,9 @@ fn every_op_prints_with_any_fields_and_round_trips_if_it_verifies() {
 
 #[test]
 fn any_bytes_and_any_name_round_trip() {
-    let mut seed = 1u64;
+    let mut generator = fastrand::Rng::with_seed(1);
     for round in 0..300u64 {
-        let mut random = || {
-            seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-            seed >> 33
-        };
+        let mut random = || generator.u64(..);
         let mut bytes: Vec<u8> = (0..round)
             .map(|_| if random() % 20 < round % 21 { 0 } else { random() as u8 })
             .collect();
