@@ -1,6 +1,6 @@
 //! An embeddable SSA backend for systems-language compilers.
 //!
-//! A [`Module`] comes from a [`FunctionBuilder`] or from the [`text`] form.
+//! A [`Module`] comes from a [`FunctionBuilder`], from the [`text`] form, or from [`llvm`] IR.
 //!
 //! ```
 //! use planish::{Definition, Emit, FunctionBuilder, Module, Op, Signature, Type};
@@ -22,6 +22,11 @@ pub use planish_ssa::{
     Block, Data, Definition, Diagnostic, Emit, FunctionBuilder, Linkage, Marks, Module, Op,
     Signature, SourceError, Symbol, TrapCode, Type, Value,
 };
+
+/// The reader of LLVM IR text, `.ll`.
+pub mod llvm {
+    pub use planish_llvm::{ReadOptions, read};
+}
 
 /// Planish's own text form, `.pir`.
 pub mod text {

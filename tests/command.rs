@@ -6,6 +6,12 @@ use std::process::{Command, Stdio};
 use tempfile::TempDir;
 
 const HELLO: &str = include_str!("../examples/hello.pir");
+const LLVM: &str = "; ModuleID = 'a.c'
+define i32 @first(ptr %list) {
+    %head = load i32, ptr %list
+    ret i32 %head
+}
+";
 const ILL_TYPED: &str = "function @größe(x: i32) -> i64 {\n    return x\n}\n";
 
 /// A directory to call the command in.
@@ -165,12 +171,22 @@ fn an_output_that_is_a_link_or_a_device_stays_one() {
 
 #[test]
 fn how_a_file_is_saved_changes_nothing() {
-    let clean = Desk::with(&[("a.pir", HELLO.as_bytes())]).succeeds("opt a.pir");
-    for saved in as_saved(HELLO) {
-        let desk = Desk::with(&[("größe.pir", saved.as_bytes())]);
-        assert_eq!(desk.succeeds("opt größe.pir"), clean, "{saved:?}");
-        assert_eq!(desk.succeeds("opt - < größe.pir"), clean, "{saved:?}");
+    for (name, text) in [("größe.pir", HELLO), ("größe.ll", LLVM)] {
+        let clean = Desk::with(&[(name, text.as_bytes())]).succeeds(&format!("opt {name}"));
+        for saved in as_saved(text) {
+            let desk = Desk::with(&[(name, saved.as_bytes())]);
+            assert_eq!(desk.succeeds(&format!("opt {name}")), clean, "{saved:?}");
+            assert_eq!(desk.succeeds(&format!("opt - < {name}")), clean, "{saved:?}");
+        }
     }
+}
+
+#[test]
+fn only_llvm_ir_can_have_every_access_checked() {
+    let desk = Desk::with(&[("a.ll", LLVM.as_bytes()), ("hello.pir", HELLO.as_bytes())]);
+    let has_check = |line| String::from_utf8(desk.succeeds(line)).unwrap().contains("nilcheck");
+    assert!(has_check("opt a.ll --check-every-access") && !has_check("opt a.ll"));
+    desk.fails("opt hello.pir --check-every-access", 2, "is for LLVM IR");
 }
 
 #[test]

@@ -18,6 +18,11 @@ impl Failure {
         Failure { message: format!("{file}: error: {cause}"), status: 1 }
     }
 
+    /// Arguments that make no sense together.
+    pub fn in_call(cause: impl Display) -> Failure {
+        Failure { message: format!("error: {cause}"), status: 2 }
+    }
+
     /// An interpreted program that stopped early. If that is its own fault, it seems to abort.
     pub fn in_program(file: impl Display, fault: &Fault) -> Failure {
         let has_crashed = matches!(fault.cause(), Cause::Trap(_) | Cause::Undefined(_));

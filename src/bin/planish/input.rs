@@ -2,6 +2,7 @@
 
 use crate::failure::Failure;
 use clap::Args;
+use planish_llvm::ReadOptions;
 use planish_ssa::{Module, SourceError, text};
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -13,6 +14,9 @@ pub struct Input {
     /// Planish IR (.pir) or LLVM IR (.ll), or - for standard input
     #[arg(value_name = "IN")]
     pub path: PathBuf,
+    /// Check the base pointer of every load and store of LLVM IR for nil
+    #[arg(long)]
+    check_every_access: bool,
 }
 
 impl Input {
@@ -32,7 +36,24 @@ impl Input {
 
     pub fn read(&self) -> Result<Module, Failure> {
         let source = self.text()?;
-        text::parse(&source).map_err(|error| error.locate(&self.name(), &source).into())
+        let module = if self.is_llvm(&source) {
+            let options = ReadOptions::new().check_every_access(self.check_every_access);
+            planish_llvm::read(&source, &options)
+        } else if self.check_every_access {
+            let cause = "--check-every-access is for LLVM IR; Planish IR states its own checks";
+            return Err(Failure::in_call(cause));
+        } else {
+            text::parse(&source)
+        };
+        module.map_err(|error| error.locate(&self.name(), &source).into())
+    }
+
+    fn is_llvm(&self, source: &str) -> bool {
+        match self.path.extension().and_then(|extension| extension.to_str()) {
+            Some("ll") => true,
+            Some("pir") => false,
+            _ => !text::is_text_form(source),
+        }
     }
 
     fn text(&self) -> Result<String, Failure> {

@@ -85,7 +85,7 @@ impl<'a> Formatter<'a> {
                 };
                 self.integer(&field, ty, letter)?;
             }
-            (_, letter @ (b'e' | b'E' | b'f' | b'F' | b'g' | b'G')) => {
+            (_, letter @ (b'a' | b'A' | b'e' | b'E' | b'f' | b'F' | b'g' | b'G')) => {
                 self.float(&field, letter)?
             }
             _ => {
@@ -116,14 +116,17 @@ impl<'a> Formatter<'a> {
 
     fn float(&mut self, field: &Field, letter: u8) -> Outcome {
         let number = f64::from_bits(self.argument()?);
-        let mut text = match number.abs() {
-            magnitude if magnitude.is_finite() => decimal(magnitude, field, letter),
-            magnitude => magnitude.to_string().to_lowercase(),
+        let (base, mut text) = match (number.abs(), letter.to_ascii_lowercase()) {
+            (magnitude, _) if !number.is_finite() => ("", magnitude.to_string().to_lowercase()),
+            (magnitude, b'a') => ("0x", hexadecimal(magnitude, field)),
+            (magnitude, style) => ("", decimal(magnitude, field, style)),
         };
+        let mut prefix = [field.sign(number.is_sign_negative()), base].concat();
         if letter.is_ascii_uppercase() {
+            prefix.make_ascii_uppercase();
             text.make_ascii_uppercase();
         }
-        self.pad(field, field.sign(number.is_sign_negative()), text.as_bytes(), number.is_finite());
+        self.pad(field, &prefix, text.as_bytes(), number.is_finite());
         Ok(())
     }
 
@@ -149,7 +152,7 @@ impl Field<'_> {
 }
 
 /// A finite magnitude in the style of `%e`, `%f` or `%g`.
-fn decimal(magnitude: f64, field: &Field, letter: u8) -> String {
+fn decimal(magnitude: f64, field: &Field, style: u8) -> String {
     let (precision, is_marked) = (field.precision.unwrap_or(6), field.flags.contains(&b'#'));
     let fixed = |places: usize| (format!("{magnitude:.places$}"), None);
     let scientific = |places: usize| {
@@ -157,7 +160,7 @@ fn decimal(magnitude: f64, field: &Field, letter: u8) -> String {
         let (digits, exponent) = text.split_once('e').unwrap_or_default();
         (digits.to_owned(), exponent.parse::<i64>().ok())
     };
-    let (mut digits, exponent) = match letter.to_ascii_lowercase() {
+    let (mut digits, exponent) = match style {
         b'f' => fixed(precision),
         b'e' => scientific(precision),
         _ => match (precision.max(1) - 1, scientific(precision.max(1) - 1)) {
@@ -169,10 +172,25 @@ fn decimal(magnitude: f64, field: &Field, letter: u8) -> String {
     };
     match (digits.contains('.'), is_marked) {
         (false, true) => digits.push('.'),
-        (true, false) if letter.eq_ignore_ascii_case(&b'g') => {
+        (true, false) if style == b'g' => {
             digits.truncate(digits.trim_end_matches('0').trim_end_matches('.').len());
         }
         _ => {}
     }
     digits + &exponent.map(|exponent| format!("e{exponent:+03}")).unwrap_or_default()
+}
+
+/// A finite magnitude in the style of `%a`, without the `0x`.
+fn hexadecimal(magnitude: f64, field: &Field) -> String {
+    const PLACES: usize = 13;
+    let (biased, fraction) = (magnitude.to_bits() >> 52, magnitude.to_bits() & !(!0 << 52));
+    let exponent = if magnitude == 0.0 { 0 } else { biased.max(1) as i64 - 1023 };
+    let needed = PLACES.saturating_sub(fraction.trailing_zeros() as usize / 4);
+    let places = field.precision.unwrap_or(needed);
+    let kept = places.min(PLACES);
+    let significand = (biased.min(1) << 52 | fraction) as f64;
+    let rounded = (significand / 16f64.powi((PLACES - kept) as i32)).round_ties_even() as u64;
+    let digits = format!("{rounded:0>0$x}", kept + 1);
+    let point = if places > 0 || field.flags.contains(&b'#') { "." } else { "" };
+    format!("{}{point}{:0<places$}p{exponent:+}", &digits[..1], &digits[1..])
 }

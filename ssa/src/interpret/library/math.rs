@@ -20,6 +20,32 @@ macro_rules! functions {
 }
 
 pub fn builtin(name: &str) -> Option<Builtin> {
+    Some(match name {
+        "ldexp" | "scalbn" => {
+            |_, [x, power, ..]| Ok(libm::ldexp(f64::from_bits(x), power as i32).to_bits())
+        }
+        "ldexpf" | "scalbnf" => |_, [x, power, ..]| {
+            Ok(libm::ldexpf(f32::from_bits(x as u32), power as i32).to_bits().into())
+        },
+        "frexp" => |it, [x, place, ..]| {
+            let (fraction, power) = libm::frexp(f64::from_bits(x));
+            it.memory.store(place, 4, power as u64).map(|()| fraction.to_bits())
+        },
+        "modf" => |it, [x, place, ..]| {
+            let (fraction, whole) = libm::modf(f64::from_bits(x));
+            it.memory.store(place, 8, whole.to_bits()).map(|()| fraction.to_bits())
+        },
+        "lround" | "llround" => |_, [x, ..]| Ok(f64::from_bits(x).round() as i64 as u64),
+        "lroundf" | "llroundf" => |_, [x, ..]| Ok(f32::from_bits(x as u32).round() as i64 as u64),
+        "lrint" | "llrint" => |_, [x, ..]| Ok(f64::from_bits(x).round_ties_even() as i64 as u64),
+        "lrintf" | "llrintf" => {
+            |_, [x, ..]| Ok(f32::from_bits(x as u32).round_ties_even() as i64 as u64)
+        }
+        _ => return on_floats_alone(name),
+    })
+}
+
+fn on_floats_alone(name: &str) -> Option<Builtin> {
     functions! { name;
         "fabs"(x) => x.abs(),
         "copysign"(x, y) => x.copysign(y),
