@@ -1,9 +1,10 @@
 //! An embeddable SSA backend for systems-language compilers.
 //!
 //! A [`Module`] comes from a [`FunctionBuilder`], from the [`text`] form, or from [`llvm`] IR.
+//! [`compile`] verifies it, optimises it, and makes an object file of it.
 //!
 //! ```
-//! use planish::{Definition, Emit, FunctionBuilder, Module, Op, Signature, Type};
+//! use planish::{Definition, Emit, FunctionBuilder, Module, Op, Options, Signature, Target, Type};
 //!
 //! let mut builder = FunctionBuilder::new(Signature::new([Type::I32], Type::I32));
 //! let doubled = builder.binary_constant(Op::Mul, builder.params()[0], 2);
@@ -12,11 +13,15 @@
 //! let mut module = Module::new();
 //! let symbol = module.declare("double");
 //! module[symbol].definition = Definition::Function(Box::new(builder.finish()));
-//! planish::verify_module(&module)?;
 //! assert!(planish::text::print(&module).contains("v1 = mul v0, 2"));
+//!
+//! let object = planish::compile(&module, &Options::new(Target::parse("x86_64-linux-gnu")?))?;
+//! assert!(object.starts_with(b"\x7fELF"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub use planish_codegen::{Error, NilChecks, Options, Target, TargetError, compile};
+pub use planish_ssa::passes::OptLevel;
 pub use planish_ssa::verify::{VerifyError, verify_module};
 pub use planish_ssa::{
     Block, Data, Definition, Diagnostic, Emit, FunctionBuilder, Linkage, Marks, Module, Op,

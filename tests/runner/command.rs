@@ -3,6 +3,7 @@
 use crate::case::Run;
 use anyhow::{Result, ensure};
 use planish_corpus::{Tool, output_of};
+use std::path::PathBuf;
 use std::process::Command;
 use tempfile::TempDir;
 
@@ -14,9 +15,13 @@ impl Scratch {
         Ok(Scratch(TempDir::new()?))
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
     /// Writes a file, and gives its name back.
     pub fn write(&self, name: &str, text: &str) -> Result<String> {
-        std::fs::write(self.0.path().join(name), text)?;
+        std::fs::write(self.path(name), text)?;
         Ok(name.into())
     }
 
@@ -49,7 +54,7 @@ impl Scratch {
         let mut objdump = Tool::OBJDUMP.command();
         objdump.args(["--disassemble", "--reloc", "--no-show-raw-insn", "--no-leading-addr"]);
         objdump.args(["--symbolize-operands", "--x86-asm-syntax=intel"]);
-        let listing = output_of(objdump.arg(self.0.path().join(object)))?;
+        let listing = output_of(objdump.arg(self.path(object)))?;
         let lines = listing.lines().skip_while(|line| !line.starts_with('<')).map(|line| {
             let indent = if line.starts_with(char::is_whitespace) { "    " } else { "" };
             format!("{indent}{}\n", line.split_whitespace().collect::<Vec<_>>().join(" "))

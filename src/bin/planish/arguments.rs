@@ -2,9 +2,11 @@
 
 use crate::input::Input;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use planish::{NilChecks, OptLevel, Target};
 use planish_ssa::passes::Pass;
 use std::ffi::OsString;
+use std::num::NonZero;
 use std::path::PathBuf;
 
 /// An SSA backend: compiles Planish IR (.pir) and LLVM IR (.ll) to object files.
@@ -17,11 +19,57 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Compile a module to an object file
+    Compile(Compile),
     /// Verify a module, run passes on it, and print its IR
     Opt(Opt),
     /// Run a module's `main`
     Run(Run),
 }
+
+#[derive(Args)]
+#[command(args_override_self = true)]
+pub struct Compile {
+    #[command(flatten)]
+    pub input: Input,
+    /// The file to write, or - for standard output [default: IN's name with .o; - for IR]
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// How hard to work on the code
+    #[arg(short = 'O', default_value = "2", value_parser = one_of(LEVELS))]
+    pub level: OptLevel,
+    /// The machine to compile for [default: the input's triple, or else this machine]
+    #[arg(long, value_name = "TRIPLE", value_parser = Target::parse)]
+    pub target: Option<Target>,
+    /// The oldest processor that the code must run on, or `native`
+    #[arg(long, value_name = "NAME")]
+    pub cpu: Option<String>,
+    /// How many threads to use, which never changes the output [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZero<usize>>,
+    /// What to write
+    #[arg(long, value_name = "FORM", default_value = "obj")]
+    pub emit: Emit,
+    /// Whether a nil check compares and branches, or lets the access after it fault
+    #[arg(long, value_name = "MODE", default_value = "explicit", value_parser = one_of(NIL_CHECKS))]
+    pub nil_checks: NilChecks,
+    /// Check each register allocation symbolically, which is slow
+    #[arg(long)]
+    pub check_allocation: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Emit {
+    /// An object file
+    Obj,
+    /// The IR after the level's passes
+    Ir,
+}
+
+const LEVELS: &[(&str, OptLevel)] =
+    &[("0", OptLevel::O0), ("1", OptLevel::O1), ("2", OptLevel::O2)];
+const NIL_CHECKS: &[(&str, NilChecks)] =
+    &[("explicit", NilChecks::Explicit), ("faulting", NilChecks::Faulting)];
 
 #[derive(Args)]
 pub struct Opt {
@@ -48,6 +96,18 @@ pub struct Run {
     /// The program's arguments
     #[arg(last = true, value_name = "ARGS")]
     pub arguments: Vec<OsString>,
+}
+
+fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [(&str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).try_map(|word| {
+        choices
+            .iter()
+            .find(|choice| choice.0 == word)
+            .map(|choice| choice.1)
+            .ok_or("no such choice")
+    })
 }
 
 fn pass() -> impl TypedValueParser<Value = Pass> {

@@ -5,12 +5,13 @@ mod failure;
 mod input;
 mod output;
 
-use arguments::{Arguments, Command, Opt, Run};
+use arguments::{Arguments, Command, Compile, Emit, Opt, Run};
 use clap::Parser;
 use failure::Failure;
 use output::Output;
+use planish::{Options, Target};
 use planish_ssa::interpret::{Interpreter, Streams};
-use planish_ssa::passes::{Optimizer, Pass};
+use planish_ssa::passes::{Optimizer, Pass, pipeline};
 use planish_ssa::verify::verify_module;
 use planish_ssa::{Module, text};
 use std::io::{self, Write};
@@ -18,10 +19,46 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
+        Command::Compile(arguments) => compile(&arguments),
         Command::Opt(arguments) => opt(&arguments),
         Command::Run(arguments) => run(&arguments),
     };
     outcome.unwrap_or_else(Failure::report)
+}
+
+fn compile(arguments: &Compile) -> Result<ExitCode, Failure> {
+    let Compile { input, level, emit, .. } = arguments;
+    let output = match (emit, arguments.output.as_deref()) {
+        (Emit::Ir, path) => path.map_or(Output::Standard, Output::new),
+        (Emit::Obj, path) => Output::for_object(path, input)?,
+    };
+    let mut module = input.read()?;
+    let options = Options::new(target(arguments, &module)?)
+        .level(*level)
+        .threads(arguments.jobs.map_or(0, usize::from))
+        .nil_checks(arguments.nil_checks)
+        .check_allocation(arguments.check_allocation)
+        // Both readers have verified it.
+        .verify(false);
+    let bytes = match emit {
+        Emit::Obj => planish::compile(&module, &options).map_err(|error| input.failure(error))?,
+        Emit::Ir => {
+            run_passes(pipeline(*level), &mut module, input)?;
+            text::print(&module).into_bytes()
+        }
+    };
+    // The process is about to end, and freeing a large module would only delay that.
+    std::mem::forget(module);
+    output.write(&bytes).map(|()| ExitCode::SUCCESS)
+}
+
+fn target(arguments: &Compile, module: &Module) -> Result<Target, Failure> {
+    let target = match (arguments.target, &module.triple) {
+        (Some(target), _) => target,
+        (None, Some(triple)) => Target::parse(triple).map_err(|e| arguments.input.failure(e))?,
+        (None, None) => Target::host().map_err(Failure::in_call)?,
+    };
+    arguments.cpu.as_ref().map_or(Ok(target), |cpu| target.with_cpu(cpu).map_err(Failure::in_call))
 }
 
 fn opt(arguments: &Opt) -> Result<ExitCode, Failure> {

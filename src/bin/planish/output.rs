@@ -1,23 +1,45 @@
 //! Writes the result whole or not at all.
 
 use crate::failure::Failure;
+use crate::input::Input;
 use std::fs;
-use std::io::{self, ErrorKind, Write};
-use std::path::Path;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 
 /// Where a result goes.
-#[derive(Clone, Copy)]
-pub enum Output<'a> {
+pub enum Output {
     Standard,
-    File(&'a Path),
+    File(PathBuf),
 }
 
-impl<'a> Output<'a> {
-    pub fn new(path: &'a Path) -> Output<'a> {
-        if path.as_os_str() == "-" { Output::Standard } else { Output::File(path) }
+impl Output {
+    pub fn new(path: &Path) -> Output {
+        if path.as_os_str() == "-" { Output::Standard } else { Output::File(path.into()) }
     }
 
-    pub fn write(self, bytes: &[u8]) -> Result<(), Failure> {
+    /// Where an object file goes: by default into this directory, as a C compiler's does.
+    pub fn for_object(path: Option<&Path>, input: &Input) -> Result<Output, Failure> {
+        let output = match (path, input.path.file_name()) {
+            (Some(path), _) => Output::new(path),
+            (None, _) if input.is_standard_input() => Output::Standard,
+            (None, name) => Output::File(Path::new(name.unwrap_or_default()).with_extension("o")),
+        };
+        let is_input = |path| {
+            fs::canonicalize(path)
+                .is_ok_and(|path| fs::canonicalize(&input.path).ok() == Some(path))
+        };
+        match &output {
+            Output::Standard if io::stdout().is_terminal() => {
+                Err(Failure::in_call("an object file is not for a terminal: name a file with -o"))
+            }
+            Output::File(path) if is_input(path) => Err(Failure::in_call(
+                "the object file would replace its input: name another with -o",
+            )),
+            _ => Ok(output),
+        }
+    }
+
+    pub fn write(&self, bytes: &[u8]) -> Result<(), Failure> {
         let (name, written) = match self {
             Output::Standard => ("<stdout>".into(), print(bytes)),
             Output::File(path) => (path.to_string_lossy(), replace(path, bytes)),
