@@ -95,6 +95,38 @@ fn the_example_runs_in_the_interpreter() {
     assert!(printed.ends_with("20! = 2432902008176640000\n"), "{printed}");
 }
 
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[test]
+fn the_example_prints_the_same_when_it_is_compiled_and_linked() {
+    let desk = Desk::with(&[("hello.pir", HELLO.as_bytes())]);
+    desk.succeeds("compile hello.pir");
+    let machine = planish_corpus::Machine::host().unwrap();
+    let printed = machine.link_and_run(&[desk.path("hello.o")]).unwrap();
+    assert_eq!(printed.as_bytes(), desk.succeeds("run hello.pir --interpret"));
+}
+
+#[test]
+fn an_object_is_the_same_by_any_route() {
+    let source = format!("{HELLO}triple \"x86_64-linux-gnu\"");
+    let desk = Desk::with(&[("v1.2.pir", source.as_bytes())]);
+    desk.succeeds("compile v1.2.pir");
+    desk.succeeds("opt v1.2.pir -o printed");
+    let object = desk.read("v1.2.o");
+    assert!(object.starts_with(b"\x7fELF"));
+    for line in ["- < v1.2.pir", "v1.2.pir -o - -j 1", "v1.2.pir -o - -O0 -O2", "printed -o -"] {
+        assert!(desk.succeeds(&format!("compile {line}")) == object, "{line}");
+    }
+    assert!(desk.succeeds("compile v1.2.pir -o - -O0") != object);
+}
+
+#[test]
+fn an_input_for_another_machine_is_a_bad_input() {
+    let desk = Desk::with(&[("a.pir", b"triple \"m68k-linux-gnu\"")]);
+    for line in ["compile a.pir", "compile a.pir --target x86_64-linux-gnu"] {
+        desk.fails(line, 1, "a.pir: error: the target `m68k-linux-gnu` is not supported");
+    }
+}
+
 #[test]
 fn a_program_gets_its_arguments_and_input_and_sets_the_status() {
     let source = "import @getchar() -> i32
@@ -195,6 +227,8 @@ fn a_failure_leaves_the_output_as_it_was() {
         [("good.pir", HELLO.as_bytes()), ("bad.pir", ILL_TYPED.as_bytes()), ("old", b"old")];
     let desk = Desk::with(&files);
     for output in ["old", "new"] {
+        desk.fails(&format!("compile bad.pir -o {output}"), 1, "bad.pir:2:12: error: ");
+        desk.fails(&format!("compile good.pir --cpu z80 -o {output}"), 2, "z80");
         desk.fails(&format!("opt bad.pir -o {output}"), 1, "bad.pir:2:12: error: ");
         desk.fails(&format!("opt good.pir --passes dce,magic -o {output}"), 2, "magic");
     }
@@ -209,4 +243,10 @@ fn a_bad_call_exits_with_2() {
     desk.fails("opt", 2, "<IN>");
     desk.fails("opt hello.pir --fast", 2, "--fast");
     desk.fails("run hello.pir", 2, "--interpret");
+    desk.fails("compile hello.pir -O3", 2, "possible values: 0, 1, 2");
+    desk.fails("compile hello.pir -j 0", 2, "--jobs");
+    desk.fails("compile hello.pir --target x86_64-lnux-gnu", 2, "these are: x86_64-linux-gnu");
+    desk.fails("compile hello.pir -o ./hello.pir", 2, "would replace its input");
+    assert_eq!(desk.names(), ["hello.pir"]);
+    assert_eq!(desk.read("hello.pir"), HELLO.as_bytes());
 }

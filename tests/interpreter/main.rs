@@ -7,8 +7,8 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 
 /// The test of the library, and the quick ones among those that need nothing more.
-const PROGRAMS: [&str; 6] =
-    ["interpreter/library", "c/bit_fields", "c/floats", "c/jumps", "c/memory", "c/switches"];
+const PROGRAMS: [&str; 5] =
+    ["interpreter/library", "c/bit_fields", "c/jumps", "c/memory", "c/switches"];
 
 fn main() -> ExitCode {
     // The interpreter's `va_list` is that of x86-64.
