@@ -126,8 +126,13 @@ impl<'a> Editor<'a> {
     #[inline]
     pub fn update_uses(&mut self, value: Value) {
         let replacements = &mut self.buffers.replacements;
-        if !replacements.is_empty() {
-            self.function.map_uses(value, |arg| resolve(replacements, arg));
+        if replacements.is_empty() {
+            return;
+        }
+        let inst = &mut self.function[value];
+        inst.set_padded_args(inst.padded_args(value).map(|arg| resolve(replacements, arg)));
+        if inst.op.has_list() | inst.op.has_edges() {
+            self.function.map_listed_uses(value, |arg| resolve(replacements, arg));
         }
     }
 
@@ -144,9 +149,17 @@ impl<'a> Editor<'a> {
     }
 }
 
-/// Follows replacements to their end, halving the path on the way.
+/// Follows replacements to their end. One step is nearly always enough, and takes no branch.
 #[inline]
-fn resolve(replacements: &mut [Value], mut value: Value) -> Value {
+fn resolve(replacements: &mut [Value], value: Value) -> Value {
+    let step = |value: Value| replacements.get(value.index()).copied().unwrap_or(value);
+    let next = step(value);
+    if step(next) == next { next } else { resolve_chain(replacements, value) }
+}
+
+/// Halves the path on the way.
+#[cold]
+fn resolve_chain(replacements: &mut [Value], mut value: Value) -> Value {
     while let Some(&next) = replacements.get(value.index()).filter(|&&next| next != value) {
         let after = replacements.get(next.index()).copied().unwrap_or(next);
         replacements[value.index()] = after;

@@ -194,7 +194,8 @@ impl Function {
     #[inline]
     pub fn for_each_use(&self, value: Value, mut visit: impl FnMut(Value)) {
         let inst = &self.values[value];
-        inst.args().iter().chain(self.list_of(inst)).for_each(|&arg| visit(arg));
+        inst.args().iter().for_each(|&arg| visit(arg));
+        self.list_of(inst).iter().for_each(|&arg| visit(arg));
         for edge in inst.edges().iter() {
             self.edge_args(edge).iter().for_each(|&arg| visit(arg));
         }
@@ -203,9 +204,15 @@ impl Function {
     /// Replaces every value that an instruction uses, its edges' arguments included.
     #[inline]
     pub fn map_uses(&mut self, value: Value, mut map: impl FnMut(Value) -> Value) {
+        self.values[value].args_mut().iter_mut().for_each(|arg| *arg = map(*arg));
+        self.map_listed_uses(value, map);
+    }
+
+    /// Replaces the values in an instruction's list and on its edges.
+    #[inline]
+    pub fn map_listed_uses(&mut self, value: Value, mut map: impl FnMut(Value) -> Value) {
         let mut map_all = |args: &mut [Value]| args.iter_mut().for_each(|arg| *arg = map(*arg));
-        let inst = &mut self.values[value];
-        map_all(inst.args_mut());
+        let inst = &self.values[value];
         if let Some(list) = inst.list() {
             map_all(self.lists[list].as_mut_slice(&mut self.pool));
         }

@@ -3,6 +3,7 @@
 use super::{Edge, Effect, List, Op, Routine, SignatureId, Slot, Symbol, Type, Value};
 use cranelift_entity::EntityRef;
 use std::fmt;
+use std::hint::select_unpredictable;
 
 /// An instruction, a block parameter or a constant.
 ///
@@ -89,6 +90,23 @@ impl Inst {
         &mut self.fields[..self.op.value_count()]
     }
 
+    /// The [`args`](Self::args), padded with `filler`. A hot loop that can treat the filler as an
+    /// operand saves a branch on their number, which no processor predicts.
+    #[inline]
+    pub fn padded_args(&self, filler: Value) -> [Value; 3] {
+        let count = self.op.value_count();
+        std::array::from_fn(|index| select_unpredictable(index < count, self.fields[index], filler))
+    }
+
+    /// Replaces the [`args`](Self::args), and ignores the padding.
+    #[inline]
+    pub fn set_padded_args(&mut self, args: [Value; 3]) {
+        let count = self.op.value_count();
+        for (index, field) in self.fields.iter_mut().enumerate() {
+            *field = select_unpredictable(index < count, args[index], *field);
+        }
+    }
+
     /// One of the [`args`](Self::args), for a caller that knows the op.
     #[inline]
     pub fn arg(&self, index: usize) -> Value {
@@ -166,7 +184,7 @@ impl Inst {
     /// Whether this must run although nothing uses its value.
     #[inline]
     pub fn is_observable(&self) -> bool {
-        self.op.effect().is_observable() || self.marks.contains(Marks::VOLATILE)
+        self.op.effect().is_observable() | self.marks.contains(Marks::VOLATILE)
     }
 }
 

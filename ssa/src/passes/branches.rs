@@ -20,7 +20,7 @@ use crate::ir::*;
 use crate::{Edit, Editor, Emit};
 use cranelift_entity::EntityRef;
 
-/// How many blocks one edge skips. Successors go first, so only a cycle of empty blocks needs more.
+/// How many blocks one edge skips. Successors go first, so their own edges are short already.
 const MAX_SKIPS: usize = 4;
 /// How many arguments an edge may gain by skipping a block that other edges still need.
 const MAX_ADDED_ARGS: usize = 8;
@@ -85,13 +85,7 @@ fn shorten_edges(function: &mut Function, flow: &FlowGraph, buffers: &mut Buffer
         let terminator = function.terminator(block);
         let edges = function[terminator].edges();
         for edge in edges.iter() {
-            for _ in 0..MAX_SKIPS {
-                let Some(onward) = way_through(function, flow, buffers, edge, edges.len()) else {
-                    break;
-                };
-                skip_to(function, buffers, edge, onward);
-                has_changed = true;
-            }
+            has_changed |= shorten(function, flow, buffers, edge, edges.len() == 1);
         }
         if let Some(edge) = only_way(function, &function[terminator]) {
             turn_into_jump(function, terminator, edge);
@@ -103,7 +97,10 @@ fn shorten_edges(function: &mut Function, flow: &FlowGraph, buffers: &mut Buffer
 
 fn find_uses(function: &Function, flow: &FlowGraph, buffers: &mut Buffers) {
     let is_lone = |block| function.insts(block).len() == 1;
-    if !flow.order()[1..].iter().any(|&block| is_lone(block) && !function.params(block).is_empty())
+    let may_be_skipped = |block| is_lone(block) && !function.edges_from(block).is_empty();
+    if !flow.order()[1..]
+        .iter()
+        .any(|&block| may_be_skipped(block) && !function.params(block).is_empty())
     {
         return;
     }
@@ -119,9 +116,13 @@ fn find_uses(function: &Function, flow: &FlowGraph, buffers: &mut Buffers) {
                 is_used_beyond[used.index()] |= !is_param_of(function, used, block);
             });
         } else {
+            let mut mark =
+                |used: &[Value]| used.iter().for_each(|it| is_used_beyond[it.index()] = true);
             for &value in function.insts(block) {
-                function.for_each_use(value, |used| is_used_beyond[used.index()] = true);
+                mark(&function[value].padded_args(value));
+                mark(function.list_of(&function[value]));
             }
+            function.edges_from(block).iter().for_each(|edge| mark(function.edge_args(edge)));
         }
     }
 }
@@ -130,59 +131,80 @@ fn is_param_of(function: &Function, value: Value, block: Block) -> bool {
     function[value].op == Op::Param && function[value].immediate() == block.as_u32()
 }
 
-/// What `value` is inside the target of `edge`, when control comes by that edge.
-fn value_after(function: &Function, buffers: &Buffers, edge: Edge, value: Value) -> Value {
-    if is_param_of(function, value, function.edges[edge].target) {
-        function.edge_args(edge)[buffers.param_index[value.index()] as usize]
-    } else {
-        value
-    }
+/// A block, and the arguments with which control comes to it.
+struct Arrival {
+    block: Block,
+    args: Values,
 }
 
-/// The edge that must follow `edge`, one of `siblings`, if the block between is worth skipping.
+/// Sends an edge as far on as is worthwhile, and answers whether it moved.
+#[inline]
+fn shorten(
+    function: &mut Function,
+    flow: &FlowGraph,
+    buffers: &Buffers,
+    edge: Edge,
+    is_only_edge: bool,
+) -> bool {
+    let block = function.edges[edge].target;
+    if function.insts(block).len() > 1 {
+        return false;
+    }
+    let mut arrival = Arrival { block, args: Values::from_slice(function.edge_args(edge)) };
+    let mut has_moved = false;
+    for _ in 0..MAX_SKIPS {
+        let Some(next) = way_through(function, flow, buffers, &arrival) else { break };
+        // Arguments on one of several edges need a block of their own again, for their moves.
+        let saves_a_test = function.edges_from(arrival.block).len() > 1;
+        if is_only_edge || saves_a_test || next.args.is_empty() {
+            function.set_edge_args(edge, &next.args);
+            function.edges[edge].target = next.block;
+            has_moved = true;
+        }
+        arrival = next;
+    }
+    has_moved
+}
+
+/// Where control must go next, if the block that it has come to can be skipped.
 fn way_through(
     function: &Function,
     flow: &FlowGraph,
     buffers: &Buffers,
-    edge: Edge,
-    siblings: usize,
-) -> Option<Edge> {
-    let between = function.edges[edge].target;
+    arrival: &Arrival,
+) -> Option<Arrival> {
+    let between = arrival.block;
     let &[terminator] = function.insts(between) else { return None };
-    let (terminator, predecessors) = (&function[terminator], flow.predecessors(between));
-    let params = function.params(between);
+    let (terminator, params) = (&function[terminator], function.params(between));
+    let bound = |value: Value| {
+        if is_param_of(function, value, between) {
+            arrival.args[buffers.param_index[value.index()] as usize]
+        } else {
+            value
+        }
+    };
     let onward = match terminator.op {
         Op::Jump => terminator.edges().at(0),
         Op::Branch | Op::Switch if terminator.edges().len() <= MAX_SEARCHED_CASES => {
             // Entering a loop past its header could give it two entries.
-            if flow.rank(predecessors.last()?.block) >= flow.rank(between) {
+            if flow.rank(flow.predecessors(between).last()?.block) >= flow.rank(between) {
                 return None;
             }
-            let operand = value_after(function, buffers, edge, terminator.arg(0));
-            edge_taken(function, terminator, function[operand].as_int()?)?
+            edge_taken(function, terminator, function[bound(terminator.arg(0))].as_int()?)?
         }
         _ => return None,
     };
-    let (target, arg_count) = (function.edges[onward].target, function.edge_args(onward).len());
-    // Arguments on one of several edges need a block of their own again, for their moves.
-    let gains_nothing = terminator.op == Op::Jump && siblings > 1 && arg_count > 0;
-    let costs_too_much = gains_nothing || arg_count > params.len() + MAX_ADDED_ARGS;
-    let loses_hint = function.blocks[between].cold && !function.blocks[target].cold;
-    let must_stay = target == between
+    let (block, args) = (function.edges[onward].target, function.edge_args(onward));
+    let loses_hint = function.blocks[between].cold && !function.blocks[block].cold;
+    let must_stay = block == between
         || loses_hint
-        || costs_too_much
+        || args.len() > params.len() + MAX_ADDED_ARGS
         || params.iter().any(|param| buffers.is_used_beyond[param.index()]);
-    (!must_stay).then_some(onward)
+    (!must_stay).then(|| Arrival { block, args: args.iter().map(|&arg| bound(arg)).collect() })
 }
 
-fn skip_to(function: &mut Function, buffers: &Buffers, edge: Edge, onward: Edge) {
-    let args = function.edge_args(onward).iter();
-    let args: Values = args.map(|&arg| value_after(function, buffers, edge, arg)).collect();
-    function.set_edge_args(edge, &args);
-    function.edges[edge].target = function.edges[onward].target;
-}
-
-/// The edge that stands for all of a terminator's, if its operand is constant or they are all alike.
+/// The edge that stands for all of a terminator's, if its operand is constant, they are all
+/// alike, or the other side of a branch is undefined.
 fn only_way(function: &Function, terminator: &Inst) -> Option<Edge> {
     if !matches!(terminator.op, Op::Branch | Op::Switch | Op::JumpTable) {
         return None;
@@ -191,6 +213,15 @@ fn only_way(function: &Function, terminator: &Inst) -> Option<Edge> {
         return edge_taken(function, terminator, operand);
     }
     let mut edges = terminator.edges().iter();
+    let is_undefined = |edge: Edge| {
+        let first = function.insts(function.edges[edge].target).first();
+        first.is_some_and(|&first| function[first].op == Op::Unreachable)
+    };
+    if terminator.op == Op::Branch
+        && let Some(side) = edges.clone().position(is_undefined)
+    {
+        return edges.nth(1 - side);
+    }
     let first = edges.next()?;
     let destination = |edge| (function.edges[edge].target, function.edge_args(edge));
     edges.all(|edge| destination(edge) == destination(first)).then_some(first)

@@ -3,9 +3,13 @@
 //! Everything is presumed dead until a write, a check, a call or a terminator needs it. An edge's
 //! argument is needed only once its parameter is, so a counter that only feeds itself round a loop
 //! goes too.
+//!
+//! One backward sweep meets every use before its definition, except for the arguments of edges that
+//! lead backwards. Only what those alone need is found by a search.
 
 use super::params::retain_params;
 use super::{Context, reset};
+use crate::analysis::FlowGraph;
 use crate::ir::*;
 use crate::{Edit, Editor, Emit};
 use cranelift_entity::EntityRef;
@@ -13,19 +17,12 @@ use cranelift_entity::EntityRef;
 #[derive(Default)]
 pub(super) struct Buffers {
     is_live: Vec<bool>,
-    /// Each parameter's place among its block's. Other entries are stale.
+    /// The place among its block's of each parameter that was dead when swept. Others are stale.
     param_index: Vec<u32>,
-    /// Live values whose operands are not yet marked.
+    /// Values that are needed by an edge that leads backwards.
     pending: Vec<Value>,
-}
-
-impl Buffers {
-    #[inline]
-    fn mark(&mut self, value: Value) {
-        if !std::mem::replace(&mut self.is_live[value.index()], true) {
-            self.pending.push(value);
-        }
-    }
+    /// The blocks in which the sweep passed something dead.
+    suspects: Vec<Block>,
 }
 
 pub(super) fn run(context: Context, buffers: &mut Buffers) {
@@ -33,39 +30,69 @@ pub(super) fn run(context: Context, buffers: &mut Buffers) {
     let flow = graph.flow(function);
     reset(&mut buffers.is_live, function.values.len(), false);
     buffers.param_index.resize(function.values.len().max(buffers.param_index.len()), 0);
-    for &block in flow.order() {
-        for (index, param) in (0..).zip(function.params(block)) {
-            buffers.param_index[param.index()] = index;
-        }
-        for &value in function.insts(block) {
-            if function[value].is_observable() {
-                buffers.mark(value);
-            }
-        }
+    buffers.suspects.clear();
+    for &block in flow.order().iter().rev() {
+        buffers.sweep(function, flow, block);
     }
-    while let Some(value) = buffers.pending.pop() {
-        let inst = &function[value];
-        inst.args().iter().for_each(|&arg| buffers.mark(arg));
-        function.list_of(inst).iter().for_each(|&arg| buffers.mark(arg));
-        if inst.op == Op::Param {
-            let index = buffers.param_index[value.index()] as usize;
-            for predecessor in flow.predecessors(Block::from_u32(inst.immediate())) {
-                buffers.mark(function.edge_args(predecessor.edge)[index]);
-            }
-        }
-    }
+    buffers.search(function, flow);
 
     let is_live = |value: Value| buffers.is_live[value.index()];
     let mut editor = Editor::new(function, edits);
-    for &block in flow.order() {
+    for &block in &buffers.suspects {
         if block != editor.function().entry() {
             retain_params(editor.function_mut(), flow, block, is_live);
         }
-        if !editor.function().insts(block).iter().all(|&value| is_live(value)) {
-            editor.rewrite_block(
-                block,
-                |_, value| if is_live(value) { Edit::Keep } else { Edit::Remove },
-            );
+        let verdict = |value| if is_live(value) { Edit::Keep } else { Edit::Remove };
+        editor.rewrite_block(block, |_, value| verdict(value));
+    }
+}
+
+impl Buffers {
+    #[inline]
+    fn sweep(&mut self, function: &Function, flow: &FlowGraph, block: Block) {
+        let (is_live, mut is_suspect) = (self.is_live.as_mut_slice(), false);
+        for &value in function.insts(block).iter().rev() {
+            let inst = &function[value];
+            if is_live[value.index()] | inst.is_observable() {
+                is_live[value.index()] = true;
+                inst.padded_args(value).iter().for_each(|arg| is_live[arg.index()] = true);
+                function.list_of(inst).iter().for_each(|arg| is_live[arg.index()] = true);
+            } else {
+                is_suspect = true;
+            }
+        }
+        for (index, param) in function.params(block).iter().enumerate() {
+            if !is_live[param.index()] {
+                self.param_index[param.index()] = index as u32;
+                is_suspect = true;
+                continue;
+            }
+            for predecessor in flow.predecessors(block) {
+                let arg = function.edge_args(predecessor.edge)[index];
+                if flow.rank(predecessor.block) < flow.rank(block) {
+                    is_live[arg.index()] = true;
+                } else {
+                    self.pending.push(arg);
+                }
+            }
+        }
+        if is_suspect {
+            self.suspects.push(block);
+        }
+    }
+
+    fn search(&mut self, function: &Function, flow: &FlowGraph) {
+        while let Some(value) = self.pending.pop() {
+            if std::mem::replace(&mut self.is_live[value.index()], true) {
+                continue;
+            }
+            let inst = &function[value];
+            self.pending.extend(inst.args().iter().chain(function.list_of(inst)));
+            if inst.op == Op::Param {
+                let index = self.param_index[value.index()] as usize;
+                let incoming = flow.predecessors(Block::from_u32(inst.immediate())).iter();
+                self.pending.extend(incoming.map(|from| function.edge_args(from.edge)[index]));
+            }
         }
     }
 }

@@ -76,3 +76,42 @@ pong:
 ;> b1:
 ;>     jump b1
 ;> }
+
+; `a || b`, whose result is passed on before it is tested.
+function @passed_on(a: bool, b: bool) -> i32 {
+first:
+    branch a, inner(true), second
+second:
+    jump inner(b)
+inner(c: bool):
+    jump outer(c)
+outer(d: bool):
+    branch d, yes, no
+yes:
+    return 1
+no:
+    return 0
+}
+;> function @passed_on(v0: bool, v1: bool) -> i32 {
+;> b0:
+;>     branch v0, b2, b1
+;> b1:
+;>     branch v1, b2, b3
+;> b2:
+;>     return 1
+;> b3:
+;>     return 0
+;> }
+
+function @assumed(c: bool) -> i32 {
+start:
+    branch c, never, always
+never:
+    unreachable
+always:
+    return 1
+}
+;> function @assumed(v0: bool) -> i32 {
+;> b0:
+;>     return 1
+;> }

@@ -15,24 +15,25 @@ function @constants(x: i32) -> i32 {
 ;> }
 
 function @divisions(x: i32) -> i32 {
-    a = udiv x, 16
-    b = urem a, 8
-    c = sdiv b, 4
-    d = srem c, 10
-    e = udiv d, 0
+    a = sdiv x, 4
+    b = udiv a, 10
+    c = urem b, 8
+    e = udiv c, 0
     return e
 }
 ;> function @divisions(v0: i32) -> i32 {
 ;> b0:
-;>     v1 = ushr v0, 4
-;>     v2 = and v1, 7
-;>     v3 = sshr v2, 31
-;>     v4 = ushr v3, 30
-;>     v5 = add v2, v4
-;>     v6 = sshr v5, 2
-;>     v7 = srem_unchecked v6, 10
-;>     v8 = udiv v7, 0
-;>     return v8
+;>     v1 = sshr v0, 31
+;>     v2 = ushr v1, 30
+;>     v3 = add v0, v2
+;>     v4 = sshr v3, 2
+;>     v5 = zext.i64 v4
+;>     v6 = mul v5, 3435973837
+;>     v7 = ushr v6, 35
+;>     v8 = trunc.i32 v7
+;>     v9 = and v8, 7
+;>     v10 = udiv v9, 0
+;>     return v10
 ;> }
 
 function @address(p: ptr, i: i64) -> ptr {

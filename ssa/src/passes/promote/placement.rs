@@ -9,6 +9,10 @@ use super::survey::Visit;
 use crate::analysis::{Dominators, FlowGraph};
 use crate::ir::Block;
 use crate::passes::reset;
+use std::ops::Range;
+
+/// How far above a field's first access a block that dominates all its accesses is sought.
+const MAX_CLIMB: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Placement {
@@ -23,6 +27,8 @@ pub(super) struct Placement {
     enclosing: Vec<(u32, u32)>,
     /// The meeting points that a read depends on.
     needed: Vec<u32>,
+    /// Whether a read depends on what none of `definitions` supplies.
+    needs_outside: bool,
 }
 
 /// What a block is to the field in hand.
@@ -38,27 +44,47 @@ impl Placement {
         self.is_prepared = false;
     }
 
+    /// The blocks where a field needs a parameter, given its visits from the last to the first.
     pub fn blocks_for(
         &mut self,
         visits: impl Iterator<Item = Visit> + Clone,
         flow: &FlowGraph,
         dominators: &Dominators,
     ) -> impl Iterator<Item = Block> {
-        let place_of = |block| dominators.subtree(block).start;
-        let block_at = |place: u32| dominators.preorder()[place as usize];
         if !std::mem::replace(&mut self.is_prepared, true) {
             self.frontier.prepare(flow, dominators);
             reset(&mut self.roles, flow.order().len(), Role::default());
         }
+        // Most variables live in a small subtree. However deep in loops and branches that lies,
+        // the meetings outside it matter only if a read can see a value from outside.
+        let entry = dominators.preorder()[0];
+        let top = common_dominator(visits.clone(), dominators).unwrap_or(entry);
+        self.place_below(top, visits.clone(), flow, dominators);
+        if self.needs_outside && top != entry {
+            self.place_below(entry, visits, flow, dominators);
+        }
+        self.needed.iter().map(|&place| dominators.preorder()[place as usize])
+    }
+
+    /// Finds the `needed` meetings among the blocks that `top` strictly dominates.
+    fn place_below(
+        &mut self,
+        top: Block,
+        visits: impl Iterator<Item = Visit> + Clone,
+        flow: &FlowGraph,
+        dominators: &Dominators,
+    ) {
+        let place_of = |block| dominators.subtree(block).start;
         self.definitions.clear();
         for visit in visits.clone().filter(|visit| visit.writes) {
             self.roles[place_of(visit.block) as usize].writes = true;
             self.definitions.push(place_of(visit.block));
         }
-        self.find_meetings(dominators);
+        self.find_meetings(dominators.subtree(top), dominators);
         self.find_spans(dominators);
 
         self.needed.clear();
+        self.needs_outside = false;
         for visit in visits.filter(|visit| visit.reads_first) {
             if self.roles[place_of(visit.block) as usize].is_meeting {
                 self.need(place_of(visit.block));
@@ -68,7 +94,7 @@ impl Placement {
         }
         let mut followed = 0;
         while let Some(&meeting) = self.needed.get(followed) {
-            for predecessor in flow.predecessors(block_at(meeting)) {
+            for predecessor in flow.predecessors(dominators.preorder()[meeting as usize]) {
                 self.need_at_end(place_of(predecessor.block));
             }
             followed += 1;
@@ -76,21 +102,24 @@ impl Placement {
         for &place in &self.definitions {
             self.roles[place as usize] = Role::default();
         }
-        self.needed.iter().map(move |&place| block_at(place))
     }
 
-    /// Adds the iterated dominance frontier to `definitions`.
-    fn find_meetings(&mut self, dominators: &Dominators) {
+    /// Adds to `definitions` their iterated dominance frontier, as far as it is below a region's top.
+    fn find_meetings(&mut self, region: Range<u32>, dominators: &Dominators) {
         let mut followed = 0;
         while let Some(&place) = self.definitions.get(followed) {
+            followed += 1;
+            if place == region.start {
+                continue;
+            }
             let subtree = dominators.subtree(dominators.preorder()[place as usize]);
             self.frontier.take(subtree, |meeting| {
                 let role = &mut self.roles[meeting as usize];
-                if !std::mem::replace(&mut role.is_meeting, true) && !role.writes {
+                let is_inside = region.start < meeting && meeting < region.end;
+                if is_inside && !std::mem::replace(&mut role.is_meeting, true) && !role.writes {
                     self.definitions.push(meeting);
                 }
             });
-            followed += 1;
         }
         self.frontier.restore();
     }
@@ -115,6 +144,7 @@ impl Placement {
     /// Notes that something reads what the field holds at the end of a block.
     fn need_at_end(&mut self, place: u32) {
         let (_, nearest) = self.spans[self.spans.partition_point(|&(start, _)| start <= place) - 1];
+        self.needs_outside |= nearest.is_none();
         if let Some(meeting) = nearest.filter(|&nearest| !self.roles[nearest as usize].writes) {
             self.need(meeting);
         }
@@ -125,6 +155,17 @@ impl Placement {
             self.needed.push(meeting);
         }
     }
+}
+
+/// The nearest block that dominates all of some visits, which are in reverse preorder.
+fn common_dominator(
+    mut visits: impl Iterator<Item = Visit>,
+    dominators: &Dominators,
+) -> Option<Block> {
+    let last = visits.next()?.block;
+    let first = visits.last().map_or(last, |visit| visit.block);
+    let ancestors = std::iter::successors(Some(first), |&block| Some(dominators.parent(block)));
+    ancestors.take(MAX_CLIMB).find(|&block| dominators.dominates(block, last))
 }
 
 /// Dominance frontiers, without the table of them, which can be quadratic.
@@ -170,7 +211,7 @@ impl Frontier {
     }
 
     /// Reports the frontier of the block with this subtree, by edges that are then set aside.
-    fn take(&mut self, subtree: std::ops::Range<u32>, mut report: impl FnMut(u32)) {
+    fn take(&mut self, subtree: Range<u32>, mut report: impl FnMut(u32)) {
         let leaf = |place: u32| self.edges.len() + self.first_edge[place as usize] as usize;
         let (mut left, mut right) = (leaf(subtree.start), leaf(subtree.end));
         while left < right {

@@ -74,6 +74,7 @@ pub(super) struct Survey {
     /// Where each value points, if its slot is not `NONE`.
     places: Vec<Place>,
     slots: Vec<SlotState>,
+    escaped_count: usize,
     shapes: Vec<Shape>,
     /// The numbers of the shapes in slots that do not escape, by place.
     sorted_shapes: Vec<u32>,
@@ -96,7 +97,11 @@ impl Survey {
         self.accesses.clear();
         self.copies.clear();
         self.shapes.clear();
+        self.escaped_count = 0;
         for &block in dominators.preorder() {
+            if self.escaped_count == self.slots.len() {
+                break;
+            }
             for &value in function.insts(block) {
                 self.visit(function, block, value);
             }
@@ -130,7 +135,8 @@ impl Survey {
     #[inline]
     fn escape(&mut self, value: Value) {
         if let Some(place) = self.place(value) {
-            self.slots[place.slot as usize].escapes = true;
+            let escapes = &mut self.slots[place.slot as usize].escapes;
+            self.escaped_count += usize::from(!std::mem::replace(escapes, true));
         }
     }
 
@@ -180,7 +186,10 @@ impl Survey {
                     self.copies.push((block, value));
                 }
             }
-            _ => function.for_each_use(value, |used| self.escape(used)),
+            op if op.has_list() | op.has_edges() => {
+                function.for_each_use(value, |used| self.escape(used));
+            }
+            _ => inst.padded_args(value).into_iter().for_each(|used| self.escape(used)),
         }
     }
 
@@ -255,7 +264,7 @@ impl Survey {
         }
     }
 
-    /// The blocks that touch a field.
+    /// The blocks that touch a field, in reverse preorder.
     pub fn visits(&self, field: &Field) -> impl Iterator<Item = Visit> + Clone {
         let visit = |number: u32| self.visits.get(number as usize).copied();
         std::iter::successors(visit(field.last_visit), move |later| visit(later.previous))

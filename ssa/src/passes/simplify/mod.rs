@@ -11,6 +11,7 @@
 
 mod alias;
 mod conditions;
+mod divide;
 mod facts;
 mod memory;
 mod nil;

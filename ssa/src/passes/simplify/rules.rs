@@ -52,6 +52,9 @@ impl Walk<'_, '_> {
         }
         if result.is_none() && self.state.parts.has(Parts::RULES) {
             result = algebra::apply(self, inst);
+            if result.is_none() && inst.op.effect() == Effect::Partial {
+                result = self.divide(inst);
+            }
         }
         self.rewrite.offset_marks = outer_marks;
         result
