@@ -76,8 +76,9 @@ impl Desk {
 }
 
 /// A text in each of the ways that editors save it.
-fn as_saved(text: &str) -> [String; 6] {
+fn as_saved(text: &str) -> [String; 7] {
     [
+        text.replace('\n', "\r"),
         text.replace('\n', "\r\n"),
         format!("\u{feff}{text}"),
         text.replace("    ", "\t"),

@@ -5,7 +5,7 @@
 
 use crate::Result;
 use crate::names::Name;
-use memchr::{memchr, memchr3, memrchr2};
+use memchr::{memchr, memchr2, memchr3, memrchr3};
 use planish_ssa::SourceError;
 use std::fmt::Display;
 
@@ -89,7 +89,8 @@ impl<'a> Cursor<'a> {
 
     #[inline(never)]
     fn end_of_line(&self, offset: usize) -> usize {
-        memchr(b'\n', self.bytes_from(offset)).map_or(self.source.len(), |length| offset + length)
+        memchr2(b'\n', b'\r', self.bytes_from(offset))
+            .map_or(self.source.len(), |length| offset + length)
     }
 
     #[inline]
@@ -313,7 +314,7 @@ impl<'a> Cursor<'a> {
             };
             let before = &rest[..distance];
             offset += distance;
-            if memrchr2(b';', b'\n', before).is_some_and(|index| before[index] == b';') {
+            if memrchr3(b';', b'\n', b'\r', before).is_some_and(|index| before[index] == b';') {
                 offset = self.end_of_line(offset);
             } else if rest[distance] == b'"' {
                 offset = self.end_of_string(offset)?;

@@ -17,12 +17,12 @@ impl SourceError {
     pub fn locate(self, file: &str, source: &str) -> Diagnostic {
         let (offset, message) = *self.0;
         let (before, after) = source.split_at(source.floor_char_boundary(offset));
-        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        let line_start = before.rfind(['\r', '\n']).map_or(0, |newline| newline + 1);
         let lead = before[line_start..].trim_start_matches('\u{feff}');
         let rest = after.split(['\r', '\n']).next().unwrap_or_default();
         Diagnostic {
             file: file.into(),
-            line: 1 + before.bytes().filter(|&byte| byte == b'\n').count(),
+            line: 1 + before.matches(['\r', '\n']).count() - before.matches("\r\n").count(),
             column: 1 + lead.chars().count(),
             source_line: format!("{lead}{rest}"),
             message,
