@@ -87,7 +87,7 @@ pub(crate) fn run(
     (state.result_pointer, state.va_start, state.calls_returning_twice) = (None, None, false);
 
     flow.compute(function);
-    let (entry, block_count) = (function.entry(), function.blocks.len());
+    let (entry, edge_count) = (function.entry(), function.edges.len());
     let mut editor = Editor::new(function, edits);
     for &block in flow.order() {
         let mut is_first = block == entry;
@@ -102,7 +102,7 @@ pub(crate) fn run(
         });
     }
     function.set_params(entry, &[]);
-    if function.blocks.len() > block_count {
+    if function.edges.len() > edge_count {
         flow.compute(function);
     }
     if state.calls_returning_twice {
