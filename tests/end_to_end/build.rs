@@ -1,0 +1,115 @@
+//! Building C with Planish as the backend, and comparing the result with clang's own build.
+
+use anyhow::{Result, bail, ensure};
+use libtest_mimic::Trial;
+use planish_corpus::{Form, FrontEnd, Machine, Sources, output_of};
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// The optimisation levels.
+pub const LEVELS: [u8; 3] = [0, 1, 2];
+
+/// Whether every access gets a nil check, and of which kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Checks {
+    Unchecked,
+    Explicit,
+    Faulting,
+}
+
+/// One way to call `planish compile`. The allocation checker is always on.
+#[derive(Clone, Copy, Debug)]
+pub struct Setting {
+    pub level: u8,
+    pub checks: Checks,
+}
+
+impl Setting {
+    pub fn unchecked(level: u8) -> Setting {
+        Setting { level, checks: Checks::Unchecked }
+    }
+
+    pub fn all() -> impl Iterator<Item = Setting> {
+        let kinds = [Checks::Unchecked, Checks::Explicit, Checks::Faulting];
+        LEVELS.into_iter().flat_map(move |level| kinds.map(|checks| Setting { level, checks }))
+    }
+
+    /// A command that compiles `input`, for the machine that the file names.
+    pub fn command(self, input: &Path, output: &Path) -> Command {
+        let mut planish = Command::new(env!("CARGO_BIN_EXE_planish"));
+        planish.arg("compile").arg(input).arg("-o").arg(output);
+        planish.args([&format!("-O{}", self.level), "--check-allocation"]);
+        match self.checks {
+            Checks::Unchecked => &mut planish,
+            Checks::Explicit => planish.args(["--check-every-access", "--nil-checks=explicit"]),
+            Checks::Faulting => planish.args(["--check-every-access", "--nil-checks=faulting"]),
+        };
+        planish
+    }
+
+    /// Compiles each of `inputs` to an object file in `directory`.
+    pub fn objects(self, inputs: &[PathBuf], directory: &Path) -> Result<Vec<PathBuf>> {
+        let compile = |input: &PathBuf| {
+            let object = directory.join(input.file_name().unwrap_or_default()).with_extension("o");
+            output_of(&mut self.command(input, &object))?;
+            Ok(object)
+        };
+        inputs.iter().map(compile).collect()
+    }
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "O{}_{}", self.level, format!("{:?}", self.checks).to_lowercase())
+    }
+}
+
+/// Takes a test out of the default run unless `is_default`.
+pub fn exhaustive_unless(is_default: bool, test: Trial) -> Trial {
+    if is_default { test } else { test.with_kind("exhaustive").with_ignored_flag(true) }
+}
+
+/// A path under `tests/c`.
+pub fn c_file(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/c").join(name)
+}
+
+/// One C file, with no flags.
+pub fn single(file: PathBuf) -> Sources {
+    Sources { files: vec![file], flags: Vec::new() }
+}
+
+/// What clang's build of `sources` prints when it is linked with the objects `peers`.
+pub fn expected_output(machine: Machine, sources: &Sources, peers: &[PathBuf]) -> Result<String> {
+    let objects = FrontEnd::new(machine).reference_objects(sources)?;
+    let output = machine.link_and_run(&[&objects, peers].concat())?;
+    ensure!(!output.is_empty(), "clang's build prints nothing to compare with");
+    Ok(output)
+}
+
+/// Fails unless Planish's build of `sources` prints what clang's does.
+pub fn check_against_clang(
+    front_end: FrontEnd,
+    form: Form,
+    setting: Setting,
+    sources: &Sources,
+    peers: &[PathBuf],
+) -> Result<()> {
+    let directory = tempfile::tempdir()?;
+    let objects = setting.objects(&front_end.ir_files(sources, form)?, directory.path())?;
+    let actual = front_end.machine.link_and_run(&[&objects, peers].concat())?;
+    check_same(&expected_output(front_end.machine, sources, peers)?, &actual)
+}
+
+/// Fails, showing the first few lines that differ, unless the two outputs are the same.
+pub fn check_same(expected: &str, actual: &str) -> Result<()> {
+    if expected == actual {
+        return Ok(());
+    }
+    let differences = expected.lines().zip(actual.lines()).filter(|(x, y)| x != y).take(8);
+    let shown: String =
+        differences.map(|(x, y)| format!("\n  clang:   {x}\n  planish: {y}")).collect();
+    let [expected, actual] = [expected, actual].map(|output| output.lines().count());
+    bail!("the outputs differ; clang's has {expected} lines and Planish's {actual}{shown}")
+}

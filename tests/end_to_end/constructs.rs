@@ -1,0 +1,43 @@
+//! Each `tests/c/NAME.c` is a program about one part of C. If there is a `NAME.peer.c`, the system's
+//! compiler builds it and it is linked in.
+
+use crate::build::{Checks, Setting, c_file, check_against_clang, exhaustive_unless, single};
+use anyhow::Result;
+use libtest_mimic::Trial;
+use planish_corpus::{Form, FrontEnd, Machine, Tool, files_in, test_needing};
+use std::path::PathBuf;
+
+pub fn tests(machine: Machine) -> Result<Vec<Trial>> {
+    let mut files = files_in(&c_file(""), "c")?;
+    files.retain(|file| file.file_stem() == file.file_prefix());
+
+    let mut tests = Vec::new();
+    for file in &files {
+        for clang in [Tool::CLANG, Tool::OLD_CLANG] {
+            for form in Form::ALL {
+                let front_end = FrontEnd { clang, machine };
+                tests.extend(
+                    Setting::all().map(|setting| test(file.clone(), front_end, form, setting)),
+                );
+            }
+        }
+    }
+    Ok(tests)
+}
+
+fn test(file: PathBuf, front_end: FrontEnd, form: Form, setting: Setting) -> Trial {
+    let FrontEnd { clang, machine } = front_end;
+    let stem = file.file_stem().unwrap_or_default().display();
+    let name =
+        format!("{}::constructs::{stem}::{}::{form}::{setting}", machine.name, clang.program);
+    let is_default = match setting.checks {
+        Checks::Unchecked => clang == Tool::CLANG || setting.level == 2,
+        Checks::Explicit | Checks::Faulting => false,
+    };
+    let test = test_needing(name, front_end.tools(), move || {
+        let peer = file.with_extension("peer.c");
+        let peer = peer.exists().then(|| machine.object_of(&peer)).transpose()?;
+        check_against_clang(front_end, form, setting, &single(file), peer.as_slice())
+    });
+    exhaustive_unless(is_default, test)
+}

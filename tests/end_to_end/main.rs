@@ -1,0 +1,29 @@
+//! C programs go through clang, the `planish` command and a linker, and must then behave as clang's
+//! own builds do.
+//!
+//! A test is skipped if a tool that it needs is missing. Those of the kind `[exhaustive]` are slow,
+//! and run only under `cargo test --test end_to_end -- --include-ignored`.
+
+mod build;
+mod constructs;
+mod linking;
+mod programs;
+mod readme;
+mod rotates;
+mod traps;
+
+use libtest_mimic::Arguments;
+use planish_corpus::Machine;
+use std::process::ExitCode;
+
+fn main() -> anyhow::Result<ExitCode> {
+    let mut tests = vec![readme::test()];
+    for &machine in Machine::ALL {
+        tests.extend(constructs::tests(machine)?);
+        tests.extend(rotates::tests(machine));
+        tests.extend(traps::tests(machine));
+        tests.extend(linking::tests(machine));
+        tests.extend(programs::tests(machine));
+    }
+    Ok(libtest_mimic::run(&Arguments::from_args(), tests).exit_code())
+}

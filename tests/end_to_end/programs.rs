@@ -1,0 +1,61 @@
+//! The five real programs print what their clang builds print, and compile to the same bytes on any
+//! number of threads.
+
+use crate::build::{Checks, LEVELS, Setting, check_against_clang, exhaustive_unless};
+use anyhow::{Result, ensure};
+use libtest_mimic::Trial;
+use planish_corpus::{Form, FrontEnd, Machine, Program, Tool, output_of, test_needing};
+use std::fs;
+
+pub fn tests(machine: Machine) -> Vec<Trial> {
+    let (usual, old) = (FrontEnd::new(machine), FrontEnd { clang: Tool::OLD_CLANG, machine });
+    let mut tests = Vec::new();
+    for program in Program::ALL {
+        for form in Form::ALL {
+            tests.extend(Setting::all().map(|setting| test(program, usual, form, setting)));
+            tests.push(test(program, old, form, Setting::unchecked(2)));
+        }
+    }
+    tests.extend(LEVELS.map(|level| {
+        let name = format!("{}::threads::O{level}", machine.name);
+        test_needing(name, usual.tools(), move || same_bytes_on_any_threads(usual, level))
+    }));
+    tests
+}
+
+fn test(program: Program, front_end: FrontEnd, form: Form, setting: Setting) -> Trial {
+    let FrontEnd { clang, machine } = front_end;
+    let name = format!(
+        "{}::programs::{}::{}::{form}::{setting}",
+        machine.name, program.name, clang.program
+    );
+    // Between them, these take in each form, each level and each kind of check.
+    let is_sampled = matches!(
+        (form, setting.level, setting.checks),
+        (Form::Raw, 2, Checks::Faulting)
+            | (Form::Raw, 0, Checks::Unchecked)
+            | (Form::Optimised, 1, Checks::Explicit)
+            | (Form::Optimised, 2, Checks::Unchecked)
+    );
+    let test = test_needing(name, front_end.tools(), move || {
+        check_against_clang(front_end, form, setting, &program.sources()?, &[])
+    });
+    exhaustive_unless(is_sampled && clang == Tool::CLANG, test)
+}
+
+fn same_bytes_on_any_threads(front_end: FrontEnd, level: u8) -> Result<()> {
+    let directory = tempfile::tempdir()?;
+    let object = directory.path().join("output.o");
+    let setting = Setting { level, checks: Checks::Faulting };
+    for input in front_end.ir_files(&Program::LUA.sources()?, Form::Raw)? {
+        let bytes_on = |threads| -> Result<Vec<u8>> {
+            output_of(setting.command(&input, &object).args(["-j", threads]))?;
+            Ok(fs::read(&object)?)
+        };
+        let alone = bytes_on("1")?;
+        for threads in ["2", "7"] {
+            ensure!(bytes_on(threads)? == alone, "-j {threads} changes {}", input.display());
+        }
+    }
+    Ok(())
+}
