@@ -7,6 +7,9 @@ use std::path::PathBuf;
 use std::process::Command;
 use tempfile::TempDir;
 
+/// What x86-64 code has between functions, whose amount would change with every edit.
+const PADDING: &str = "int3";
+
 /// A temporary directory. Files in it go by their bare names.
 pub struct Scratch(TempDir);
 
@@ -55,7 +58,8 @@ impl Scratch {
         objdump.args(["--disassemble", "--reloc", "--no-show-raw-insn", "--no-leading-addr"]);
         objdump.args(["--symbolize-operands", "--x86-asm-syntax=intel"]);
         let listing = output_of(objdump.arg(self.path(object)))?;
-        let lines = listing.lines().skip_while(|line| !line.starts_with('<')).map(|line| {
+        let code = listing.lines().skip_while(|line| !line.starts_with('<'));
+        let lines = code.filter(|line| line.trim() != PADDING).map(|line| {
             let indent = if line.starts_with(char::is_whitespace) { "    " } else { "" };
             format!("{indent}{}\n", line.split_whitespace().collect::<Vec<_>>().join(" "))
         });

@@ -4,11 +4,13 @@ use crate::case::{Case, RECORD_MARK};
 
 /// The text of a case with this output recorded in it.
 ///
-/// Of the IR that a `.pir` case yields only the functions are kept: the rest repeats the input.
+/// IR is recorded without its heading, and for a `.pir` case only its functions are, since the rest
+/// repeats the input.
 pub fn record(case: &Case, output: &str) -> String {
     let mut paragraphs: Vec<&str> = output.split("\n\n").collect();
-    if case.file_name.ends_with(".pir") && output.starts_with("version ") {
-        paragraphs.retain(|paragraph| function_name(paragraph).is_some());
+    if output.starts_with("version ") {
+        paragraphs.remove(0);
+        paragraphs.retain(|text| case.file_name.ends_with(".ll") || function_name(text).is_some());
     }
     let (mut text, mut function) = (String::new(), None);
     for line in case.source.trim_end().lines() {
