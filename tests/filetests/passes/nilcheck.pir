@@ -235,3 +235,15 @@ inner(p: ptr):
 ;>     v5 = load.ptr v3
 ;>     branch v1, b2(v4), b1
 ;> }
+
+; ---
+; RUN: opt --passes simplify,dce
+; `p + 8 + i` is in bounds, but nothing says that `p + i` is.
+; CHECK: nilcheck
+function @cancelled(p: ptr nonnil, i: i64) {
+    field = offset p, 8 [inbounds]
+    element = offset field, i [inbounds]
+    before = offset element, -8
+    q = nilcheck before, nil
+    return
+}

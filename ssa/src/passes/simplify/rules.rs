@@ -1,6 +1,7 @@
 //! Applies the rules in `ssa/rules/`, which the build script has compiled to two decision trees.
 
 use super::{Parts, Walk};
+use crate::Emit;
 use crate::ir::*;
 
 mod algebra {
@@ -55,6 +56,13 @@ impl Walk<'_, '_> {
             if result.is_none() && inst.op.effect() == Effect::Partial {
                 result = self.divide(inst);
             }
+        }
+        // The inner step of a regrouped address is marked for the sake of the whole. If constants
+        // cancel, that step becomes an address in its own right.
+        if let Some(address) = result.filter(|_| inst.op == Op::Offset)
+            && let address @ Inst { op: Op::Offset, .. } = &mut self.editor.function_mut()[address]
+        {
+            address.marks = address.marks & self.rewrite.offset_marks;
         }
         self.rewrite.offset_marks = outer_marks;
         result
