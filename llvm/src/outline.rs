@@ -292,6 +292,9 @@ impl<'a> Walk<'_, 'a> {
             let (prototype, body) = (prototype.clone(), open..self.text.offset());
             self.outlines.push(Outline { symbol, prototype, body });
         }
+        // Without PIC, clang marks every function `dso_local`, counting on an absolute reference to
+        // make a PLT entry its address everywhere. GNU ld does not do that for our relative ones.
+        properties.resolves_locally &= has_body;
         if self.declare(symbol, properties, !has_body, start)? {
             traits |= Traits::implied_by(self.unit.module[symbol].name());
             self.unit.globals[symbol].traits |= traits;
