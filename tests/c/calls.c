@@ -7,6 +7,10 @@
 void peer_check(void);
 
 int main(void) {
-  planish_check();
-  peer_check();
+  // Each round moves the stack, so that no argument is over-aligned by luck.
+  for (int round = 0; round < 2; round++) {
+    opaque((long)__builtin_alloca(opaque(16)));
+    planish_check();
+    peer_check();
+  }
 }

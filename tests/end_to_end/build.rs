@@ -81,35 +81,33 @@ pub fn single(file: PathBuf) -> Sources {
 }
 
 /// What clang's build of `sources` prints when it is linked with the objects `peers`.
-pub fn expected_output(machine: Machine, sources: &Sources, peers: &[PathBuf]) -> Result<String> {
+pub fn clang_output(machine: Machine, sources: &Sources, peers: &[PathBuf]) -> Result<String> {
     let objects = FrontEnd::new(machine).reference_objects(sources)?;
-    let output = machine.link_and_run(&[&objects, peers].concat())?;
-    ensure!(!output.is_empty(), "clang's build prints nothing to compare with");
-    Ok(output)
+    machine.link_and_run(&[&objects, peers].concat())
 }
 
-/// Fails unless Planish's build of `sources` prints what clang's does.
-pub fn check_against_clang(
+/// What Planish's build of `sources` prints when it is linked with the objects `peers`.
+pub fn planish_output(
     front_end: FrontEnd,
     form: Form,
     setting: Setting,
     sources: &Sources,
     peers: &[PathBuf],
-) -> Result<()> {
+) -> Result<String> {
     let directory = tempfile::tempdir()?;
     let objects = setting.objects(&front_end.ir_files(sources, form)?, directory.path())?;
-    let actual = front_end.machine.link_and_run(&[&objects, peers].concat())?;
-    check_same(&expected_output(front_end.machine, sources, peers)?, &actual)
+    front_end.machine.link_and_run(&[&objects, peers].concat())
 }
 
 /// Fails, showing the first few lines that differ, unless the two outputs are the same.
 pub fn check_same(expected: &str, actual: &str) -> Result<()> {
+    ensure!(!expected.is_empty(), "the reference prints nothing to compare with");
     if expected == actual {
         return Ok(());
     }
     let differences = expected.lines().zip(actual.lines()).filter(|(x, y)| x != y).take(8);
     let shown: String =
-        differences.map(|(x, y)| format!("\n  clang:   {x}\n  planish: {y}")).collect();
+        differences.map(|(x, y)| format!("\n  expected: {x}\n  actual:   {y}")).collect();
     let [expected, actual] = [expected, actual].map(|output| output.lines().count());
-    bail!("the outputs differ; clang's has {expected} lines and Planish's {actual}{shown}")
+    bail!("the output differs; it has {actual} lines and should have {expected}{shown}")
 }

@@ -1,11 +1,12 @@
 //! Each `tests/c/NAME.c` is a program about one part of C. If there is a `NAME.peer.c`, the system's
 //! compiler builds it and it is linked in.
 
-use crate::build::{Checks, Setting, c_file, check_against_clang, exhaustive_unless, single};
+use crate::build::{Checks, Setting, c_file, check_same, exhaustive_unless, single};
+use crate::build::{clang_output, planish_output};
 use anyhow::Result;
 use libtest_mimic::Trial;
 use planish_corpus::{Form, FrontEnd, Machine, Tool, files_in, test_needing};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub fn tests(machine: Machine) -> Result<Vec<Trial>> {
     let mut files = files_in(&c_file(""), "c")?;
@@ -34,10 +35,20 @@ fn test(file: PathBuf, front_end: FrontEnd, form: Form, setting: Setting) -> Tri
         Checks::Unchecked => clang == Tool::CLANG || setting.level == 2,
         Checks::Explicit | Checks::Faulting => false,
     };
-    let test = test_needing(name, front_end.tools(), move || {
-        let peer = file.with_extension("peer.c");
-        let peer = peer.exists().then(|| machine.object_of(&peer)).transpose()?;
-        check_against_clang(front_end, form, setting, &single(file), peer.as_slice())
-    });
+    let test =
+        test_needing(name, front_end.tools(), move || check(&file, front_end, form, setting));
     exhaustive_unless(is_default, test)
+}
+
+fn check(file: &Path, front_end: FrontEnd, form: Form, setting: Setting) -> Result<()> {
+    let (machine, sources, peer) =
+        (front_end.machine, single(file.into()), file.with_extension("peer.c"));
+    let peers = Vec::from_iter(peer.exists().then(|| machine.object_of(&peer)).transpose()?);
+    // On x86-64, clang's own code breaks the ABI when an `__int128` finds one register left. So the
+    // calls are judged by the compiler that they must agree with.
+    let expected = match file.ends_with("calls.c") {
+        true => machine.link_and_run(&[vec![machine.object_of(file)?], peers.clone()].concat())?,
+        false => clang_output(machine, &sources, &peers)?,
+    };
+    check_same(&expected, &planish_output(front_end, form, setting, &sources, &peers)?)
 }

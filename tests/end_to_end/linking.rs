@@ -1,7 +1,7 @@
 //! GNU ld and lld link the two halves of `tests/c/linking` without a warning or a text relocation:
 //! as one executable, or as an executable and a shared library, position independent or not.
 
-use crate::build::{Setting, c_file, check_same, expected_output};
+use crate::build::{Setting, c_file, check_same, clang_output};
 use anyhow::{Context, Result};
 use libtest_mimic::Trial;
 use planish_corpus::{Form, FrontEnd, Machine, Sources, Tool, output_of, test_needing};
@@ -69,7 +69,7 @@ fn check(front_end: FrontEnd, linker: Linker, layout: Layout, form: Form, level:
     }
     let executable = link(&[main, library].concat(), layout.link_main, "program")?;
 
-    let expected = expected_output(machine, &Sources { files, flags: Vec::new() }, &[])?;
+    let expected = clang_output(machine, &Sources { files, flags: Vec::new() }, &[])?;
     check_same(&expected, &output_of(&mut machine.runner(&executable))?)
 }
 

@@ -1,7 +1,9 @@
 //! The five real programs print what their clang builds print, and compile to the same bytes on any
 //! number of threads.
 
-use crate::build::{Checks, LEVELS, Setting, check_against_clang, exhaustive_unless};
+use crate::build::{
+    Checks, LEVELS, Setting, check_same, clang_output, exhaustive_unless, planish_output,
+};
 use anyhow::{Result, ensure};
 use libtest_mimic::Trial;
 use planish_corpus::{Form, FrontEnd, Machine, Program, Tool, output_of, test_needing};
@@ -38,7 +40,9 @@ fn test(program: Program, front_end: FrontEnd, form: Form, setting: Setting) -> 
             | (Form::Optimised, 2, Checks::Unchecked)
     );
     let test = test_needing(name, front_end.tools(), move || {
-        check_against_clang(front_end, form, setting, &program.sources()?, &[])
+        let sources = program.sources()?;
+        let actual = planish_output(front_end, form, setting, &sources, &[])?;
+        check_same(&clang_output(machine, &sources, &[])?, &actual)
     });
     exhaustive_unless(is_sampled && clang == Tool::CLANG, test)
 }
