@@ -350,13 +350,16 @@ impl<'a> Body<'_, 'a> {
         let mut labels: Vec<_> = exits.iter().flat_map(|exit| targets_of(self, exit)).collect();
         let mut seen = FxHashSet::default();
         labels.retain(|&label| seen.insert(label));
+        let has_phis =
+            |&label: &Label| !self.builder.function().params(self.head(label)).is_empty();
+        let with_phis: Vec<_> = labels.iter().copied().filter(has_phis).collect();
         let shared = (exits.len() > 1).then(|| self.builder.add_block());
         let mut address = None;
         for exit in exits {
             self.begin_exit(exit);
             self.buffers.flow.arguments.extend(exit.operand);
             let own: FxHashSet<_> = targets_of(self, exit).into_iter().collect();
-            for &label in &labels {
+            for &label in &with_phis {
                 if own.contains(&label) {
                     self.push_arguments(exit.from, label)?;
                     continue;

@@ -21,6 +21,7 @@ impl<'a> TypeTable<'a> {
         } else {
             match text.eat_numbered(b'i') {
                 Some(bits @ 1..=Ty::MAX_INT_BITS) => Ty(bits),
+                Some(0) => return Err(text.error("an integer has at least one bit")),
                 Some(bits) => self.intern(Kind::Int(bits)),
                 None => self.parse_uncommon(text, depth)?,
             }

@@ -1,0 +1,47 @@
+; RUN: opt --passes dce
+; Positions, in the presence of debug records and intrinsics.
+define i32 @f(i32 %x) !dbg !3 {
+    #dbg_value(i32 %x, !9, !DIExpression(DW_OP_plus_uconst, 1), !4)
+  call void @llvm.dbg.value(metadata i32 %x, metadata !9, metadata !DIExpression()), !dbg !4
+  %a = call i32 @llvm.fshl.i32(i32 %x, i32 %x, i32 3), !dbg !4
+  %b = add i32 %a, 1, !dbg !7
+  br label %next, !dbg !5
+next:
+  ret i32 %b, !dbg !DILocation(line: 9, scope: !3)
+}
+
+declare !dbg !3 void @llvm.dbg.value(metadata, metadata, metadata)
+
+!llvm.dbg.cu = !{!0}
+!1 = !DIFile(filename: "caf\C3\A9.c", directory: "/(src")
+!2 = !DIFile(filename: "other.h", directory: "/src")
+!3 = distinct !DISubprogram(name: "file: f", flags: DIFlagPrototyped | DIFlagAllCallsDescribed, file: !1, line: 1)
+!4 = !DILocation(line: 2, column: 12, scope: !3)
+!5 = distinct !DILocation(line: 30, column: 1, scope: !6, inlinedAt: !4)
+!6 = !DILexicalBlockFile(scope: !3, file: !2, discriminator: 0)
+!7 = !DILocation(line: 0, scope: !3)
+; ---
+; A block is cold if it calls a cold function, or if every edge to it is rare.
+declare void @complain() cold
+
+define void @f(i1 %x, i64 %y) {
+  br i1 %x, label %weighed, label %next, !prof !0
+weighed:
+  ret void
+next:
+  %likely = call i64 @llvm.expect.i64(i64 %y, i64 1)
+  %holds = icmp ne i64 %likely, 0
+  br i1 %holds, label %usual, label %unexpected
+unexpected:
+  br label %usual
+usual:
+  br i1 %x, label %calls, label %shared, !prof !1
+calls:
+  call void @complain()
+  br label %shared
+shared:
+  ret void
+}
+
+!0 = !{!"branch_weights", !"expected", i32 1, i32 2000}
+!1 = !{!"branch_weights", i32 -2147483648, i32 1}
