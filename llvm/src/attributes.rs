@@ -68,7 +68,7 @@ impl Attributes {
                 }
                 ahead.expect(b')')?;
             }
-            "inreg" | "nest" | "inalloca" | "preallocated" | "byref" | "swiftself"
+            "nest" | "inalloca" | "preallocated" | "byref" | "swiftself"
             | "swifterror" | "swiftasync" => self.cross(refusal),
             "allocalign"
             | "allocptr"
@@ -79,7 +79,7 @@ impl Attributes {
             | "dereferenceable_or_null"
             | "elementtype"
             | "immarg"
-            | "initializes"
+            | "initializes" | "inreg"
             | "noalias"
             | "nocapture"
             | "noext"

@@ -157,6 +157,9 @@ impl<'a> Body<'_, 'a> {
             "indirectbr" => (Op::Dispatch, Some(self.indirect_branch()?)),
             "ret" => return self.ret(),
             _ => {
+                if opcode == "resume" {
+                    self.resume_unwinding()?;
+                }
                 self.builder.op(Op::Unreachable, &[]);
                 return Ok(());
             }
@@ -185,6 +188,15 @@ impl<'a> Body<'_, 'a> {
             returned = Some(self.send(operand, self.builder.function().signature.result)?);
         }
         self.builder.ret(returned);
+        Ok(())
+    }
+
+    /// Takes the operand of a `resume`, whose first member is the exception.
+    fn resume_unwinding(&mut self) -> Result {
+        let caught = self.operand()?;
+        self.unit.types.check(self.unit.types.member(caught.ty, 0, self.start)?, Ty::PTR, self.start)?;
+        let exception = self.member(caught.value, 0);
+        self.call_library("_Unwind_Resume", &[exception], Type::VOID);
         Ok(())
     }
 

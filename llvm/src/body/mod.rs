@@ -173,7 +173,7 @@ impl<'a> Body<'_, 'a> {
             "call" => self.call()?,
             "alloca" => Some(self.alloca()?),
             "phi" => Some(self.phi()?),
-            "br" | "switch" | "indirectbr" | "ret" | "unreachable" => {
+            "br" | "switch" | "indirectbr" | "ret" | "resume" | "unreachable" => {
                 ends_block = true;
                 self.terminator(opcode).map(|()| None)?
             }
@@ -272,7 +272,7 @@ impl<'a> Body<'_, 'a> {
 #[cold]
 fn no_instruction(mut text: Cursor) -> SourceError {
     match text.peek_word() {
-        word @ ("invoke" | "resume" | "landingpad" | "catchswitch" | "catchpad" | "catchret"
+        word @ ("invoke" | "landingpad" | "catchswitch" | "catchpad" | "catchret"
         | "cleanuppad" | "cleanupret") => {
             unsupported(text.offset(), format_args!("`{word}` (unwinding)"))
         }

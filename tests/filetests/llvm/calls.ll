@@ -20,6 +20,10 @@ define zeroext i1 @f(i24 %x, ptr noundef nonnull %p, ptr nonnull %q) {
   ret i1 false
 }
 
+define void @rethrow({ ptr, i32 } %x) personality ptr @twice {
+  resume { ptr, i32 } %x
+}
+
 attributes #0 = { returns_twice }
 !0 = !{}
 ; ---
