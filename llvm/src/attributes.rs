@@ -68,8 +68,8 @@ impl Attributes {
                 }
                 ahead.expect(b')')?;
             }
-            "nest" | "inalloca" | "preallocated" | "byref" | "swiftself"
-            | "swifterror" | "swiftasync" => self.cross(refusal),
+            "nest" | "inalloca" | "preallocated" | "byref" | "swiftself" | "swifterror"
+            | "swiftasync" => self.cross(refusal),
             "allocalign"
             | "allocptr"
             | "captures"
@@ -79,7 +79,8 @@ impl Attributes {
             | "dereferenceable_or_null"
             | "elementtype"
             | "immarg"
-            | "initializes" | "inreg"
+            | "initializes"
+            | "inreg"
             | "noalias"
             | "nocapture"
             | "noext"

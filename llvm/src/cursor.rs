@@ -8,6 +8,7 @@ use crate::names::Name;
 use memchr::{memchr, memchr2, memchr3, memrchr3};
 use planish_ssa::SourceError;
 use std::fmt::Display;
+use std::ops::RangeInclusive;
 
 /// How deep types and constants may nest, which bounds every recursion over the text.
 pub const MAX_NESTING: u32 = 128;
@@ -22,6 +23,25 @@ static IS_WORD_BYTE: [bool; 256] = {
     }
     table
 };
+
+/// How many of a window's first bytes are in a range of ASCII. Testing all eight at once spares the
+/// branch at the end of each token, which no processor can predict.
+#[inline(always)]
+fn run_of(range: RangeInclusive<u8>, window: u64) -> usize {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+    let ascii = window & each(0x7f);
+    let (reaches, passes) = (ascii + each(0x80 - range.start()), ascii + each(0x7f - range.end()));
+    ((!reaches | passes | window) & each(0x80)).trailing_zeros() as usize / 8
+}
+
+/// The number that a window's first `count` bytes spell, by joining neighbours three times.
+#[inline(always)]
+fn decimal(window: u64, count: usize) -> u32 {
+    let digits = window << (64 - 8 * count) & 0x0f0f_0f0f_0f0f_0f0f;
+    let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+    let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+    (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32
+}
 
 /// The refusal of a construct that is valid LLVM IR.
 #[cold]
@@ -74,17 +94,40 @@ impl<'a> Cursor<'a> {
         &self.source.as_bytes()[offset..]
     }
 
-    /// Moves to the first token at or after `offset`.
-    #[inline]
-    fn move_to(&mut self, mut offset: usize) {
+    /// The eight bytes at `offset`, the first lowest, with zeros for those past the end.
+    #[inline(always)]
+    fn window(&self, offset: usize) -> u64 {
+        match self.source.as_bytes().get(offset..offset + 8).and_then(<[u8]>::as_array) {
+            Some(bytes) => u64::from_le_bytes(*bytes),
+            None => self.last_window(offset),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn last_window(&self, offset: usize) -> u64 {
+        u64::from_le_bytes(std::array::from_fn(|index| self.byte(offset + index)))
+    }
+
+    /// Moves to the first token at or after `offset`. There is usually one space before it, or none.
+    #[inline(always)]
+    fn move_to(&mut self, offset: usize) {
+        let [first, second, ..] = self.window(offset).to_le_bytes();
+        let (offset, next) = if first == b' ' { (offset + 1, second) } else { (offset, first) };
+        self.offset = if next <= b' ' || next == b';' { self.end_of_gap(offset) } else { offset };
+    }
+
+    #[inline(never)]
+    fn end_of_gap(&self, mut offset: usize) -> usize {
         loop {
-            match self.byte(offset) {
-                b' ' | b'\n' | b'\r' | b'\t' => offset += 1,
-                b';' => offset = self.end_of_line(offset),
-                _ => break,
+            offset = match self.byte(offset) {
+                b' ' | b'\n' | b'\r' | b'\t' => {
+                    offset + 1 + run_of(b' '..=b' ', self.window(offset + 1))
+                }
+                b';' => self.end_of_line(offset),
+                _ => return offset,
             }
         }
-        self.offset = offset;
     }
 
     #[inline(never)]
@@ -93,23 +136,22 @@ impl<'a> Cursor<'a> {
             .map_or(self.source.len(), |length| offset + length)
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_of_word(&self, mut offset: usize) -> usize {
+        offset += run_of(b'a'..=b'z', self.window(offset));
         while IS_WORD_BYTE[usize::from(self.byte(offset))] {
             offset += 1;
         }
         offset
     }
 
-    /// The value and the end of the digits at `offset`. There are too many if it passes nine.
-    #[inline]
-    fn digits(&self, mut offset: usize) -> (u32, usize) {
-        let mut value = 0u32;
-        while let digit @ b'0'..=b'9' = self.byte(offset) {
-            value = value.wrapping_mul(10).wrapping_add(u32::from(digit - b'0'));
-            offset += 1;
-        }
-        (value, offset)
+    /// Whether a type that is no keyword, or else `ptr`, is next. A `false` proves nothing.
+    #[inline(always)]
+    pub fn is_at_common_type(&self) -> bool {
+        matches!(
+            self.window(self.offset).to_le_bytes(),
+            [b'i', b'1'..=b'9', ..] | [b'p', b't', b'r', ..] | [b'%' | b'[', ..]
+        )
     }
 
     /// Takes a punctuation mark if it is next.
@@ -197,20 +239,21 @@ impl<'a> Cursor<'a> {
         if self.peek() != letter { None } else { self.eat_digits(self.offset + 1) }
     }
 
-    /// Takes a number of up to nine digits, if it is a whole word.
+    /// Takes a number of up to eight digits, if it is a whole word.
     #[inline]
     pub fn eat_small_number(&mut self) -> Option<u32> {
         self.eat_digits(self.offset)
     }
 
-    #[inline]
+    #[inline(always)]
     fn eat_digits(&mut self, start: usize) -> Option<u32> {
-        let (value, end) = self.digits(start);
-        if !(1..=9).contains(&(end - start)) || IS_WORD_BYTE[usize::from(self.byte(end))] {
+        let window = self.window(start);
+        let count = run_of(b'0'..=b'9', window);
+        if count == 0 || IS_WORD_BYTE[usize::from(self.byte(start + count))] {
             return None;
         }
-        self.move_to(end);
-        Some(value)
+        self.move_to(start + count);
+        Some(decimal(window, count))
     }
 
     /// Takes a count, an index or an alignment.
@@ -351,8 +394,12 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes an `addrspace(0)` if it is next, and refuses any other address space.
-    #[inline]
+    #[inline(always)]
     pub fn skip_address_space(&mut self) -> Result {
+        if self.peek() == b'a' { self.address_space() } else { Ok(()) }
+    }
+
+    fn address_space(&mut self) -> Result {
         let start = self.offset;
         if self.eat_word("addrspace") {
             self.expect(b'(')?;

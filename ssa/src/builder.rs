@@ -44,6 +44,15 @@ impl FunctionBuilder {
         }
     }
 
+    /// Makes room for about this many more instructions, for a front end that can tell.
+    pub fn reserve(&mut self, instructions: usize) {
+        /// The usual length of a block.
+        const BLOCK: usize = 5;
+        self.function.values.reserve(instructions * 3 / 2);
+        self.function.blocks.reserve(instructions / BLOCK);
+        self.function.edges.reserve(instructions / BLOCK * 3 / 2);
+    }
+
     /// The function's parameters.
     pub fn params(&self) -> &[Value] {
         self.function.params(self.function.entry())
@@ -126,6 +135,10 @@ impl FunctionBuilder {
                     .map_uses(value, |arg| self.resolved.get(&arg).copied().unwrap_or(arg));
             }
         }
+        // A module's functions all live until it is compiled, so their slack would add up.
+        self.function.values.shrink_to_fit();
+        self.function.blocks.shrink_to_fit();
+        self.function.edges.shrink_to_fit();
         self.function
     }
 

@@ -52,9 +52,14 @@ impl Body<'_, '_> {
     /// poison or inexact floats, so it is always right to drop them.
     #[inline]
     pub(super) fn flags(&mut self) -> Result<bool> {
-        let mut is_in_bounds = false;
-        loop {
-            match self.text.peek_word() {
+        let is_in_bounds = self.text.eat_word("inbounds");
+        if self.text.is_at_common_type() { Ok(is_in_bounds) } else { self.more_flags(is_in_bounds) }
+    }
+
+    fn more_flags(&mut self, mut is_in_bounds: bool) -> Result<bool> {
+        while !self.text.is_at_common_type() {
+            let word = self.text.peek_word();
+            match word {
                 "inbounds" => is_in_bounds = true,
                 "nsw" | "nuw" | "nusw" | "exact" | "disjoint" | "nneg" | "samesign" | "fast"
                 | "nnan" | "ninf" | "nsz" | "arcp" | "contract" | "afn" | "reassoc" => {}
@@ -63,10 +68,11 @@ impl Body<'_, '_> {
                     self.text.skip_arguments()?;
                     continue;
                 }
-                _ => return Ok(is_in_bounds),
+                _ => break,
             }
-            self.text.word();
+            self.text.skip_word(word);
         }
+        Ok(is_in_bounds)
     }
 
     /// Takes the parenthesis that opens a constant expression, if this is one.

@@ -23,10 +23,14 @@ pub type Arguments = SmallVec<[Argument; 8]>;
 impl Body<'_, '_> {
     /// Takes what follows the word `call`.
     pub(super) fn call(&mut self) -> Result<Option<Operand>> {
-        self.flags()?;
-        parse_convention(&mut self.text)??;
-        let mut attributes = Attributes::parse(&mut self.text, &mut self.unit.types)?;
-        self.text.skip_address_space()?;
+        let mut attributes = Attributes::default();
+        self.text.eat_word("fastcc");
+        if self.text.peek() != b'v' && !self.text.is_at_common_type() {
+            self.flags()?;
+            parse_convention(&mut self.text)??;
+            attributes = Attributes::parse(&mut self.text, &mut self.unit.types)?;
+            self.text.skip_address_space()?;
+        }
         let written = self.parse_type()?;
         let (ty, variadic_after) = match *self.unit.types.kind(written) {
             Kind::Function { result, variadic_after } => (result, variadic_after),

@@ -194,7 +194,11 @@ impl<'a> Body<'_, 'a> {
     /// Takes the operand of a `resume`, whose first member is the exception.
     fn resume_unwinding(&mut self) -> Result {
         let caught = self.operand()?;
-        self.unit.types.check(self.unit.types.member(caught.ty, 0, self.start)?, Ty::PTR, self.start)?;
+        self.unit.types.check(
+            self.unit.types.member(caught.ty, 0, self.start)?,
+            Ty::PTR,
+            self.start,
+        )?;
         let exception = self.member(caught.value, 0);
         self.call_library("_Unwind_Resume", &[exception], Type::VOID);
         Ok(())

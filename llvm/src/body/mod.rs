@@ -34,6 +34,9 @@ use planish_ssa::verify::Verifier;
 use planish_ssa::*;
 use rustc_hash::FxHashMap;
 
+/// The usual length of an instruction's text.
+const BYTES_PER_INSTRUCTION: usize = 48;
+
 /// The memory that one body after another is read with.
 #[derive(Default)]
 pub struct Buffers<'a> {
@@ -81,6 +84,7 @@ pub fn read<'a>(
         checks_accesses: options.check_every_access,
         trusts_bounds: !traits.contains(Traits::NULL_IS_VALID),
     };
+    body.builder.reserve(outline.body.len() / BYTES_PER_INSTRUCTION);
     body.parameters()?;
     body.blocks()?;
     body.read_phis()?;

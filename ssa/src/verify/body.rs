@@ -9,11 +9,14 @@ use super::{Checked, Fault, MAX_FRAME_SIZE, VerifyError, check_alignment, requir
 use crate::analysis::{Dominators, FlowGraph};
 use crate::ir::*;
 use cranelift_entity::{EntityRef, EntitySet};
+use std::cell::Cell;
 
 /// Checks functions one after another, and keeps its memory between them.
 #[derive(Default)]
 pub struct Verifier {
     pub(super) places: Vec<Option<Place>>,
+    /// For each value, whether it is a constant that has passed its check.
+    pub(super) sound_constants: Vec<Cell<bool>>,
     pub(super) dominators: Dominators,
     flow: FlowGraph,
     pending: Vec<Block>,
@@ -72,6 +75,8 @@ impl Verifier {
         require!(!function.blocks.is_empty(), "a function must have an entry block");
         self.places.clear();
         self.places.resize(function.values.len(), None);
+        self.sound_constants.clear();
+        self.sound_constants.resize(function.values.len(), Cell::new(false));
         self.reached.clear();
         self.taken_edges.clear();
         self.taken_lists.clear();

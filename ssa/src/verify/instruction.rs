@@ -79,7 +79,7 @@ impl Context<'_> {
     }
 
     /// Matches a type with a rule, binding its variable. The error says what was expected.
-    #[inline]
+    #[inline(always)]
     fn unify(
         &self,
         info: &OpInfo,
@@ -94,7 +94,7 @@ impl Context<'_> {
                 let variable = usize::from(rule == TypeRule::U);
                 let set = info.variables[variable];
                 if bound[variable].is_none() && !set.contains(found) {
-                    return Err(format!("one of {}", set.to_string().replace(' ', ", ")));
+                    return Err(describe_set(set));
                 }
                 *bound[variable].get_or_insert(found)
             }
@@ -224,24 +224,27 @@ impl Context<'_> {
     }
 
     /// Checks that a value may be used at `place`, and gives its type.
-    #[inline]
+    #[inline(always)]
     fn use_value(&self, value: Value, place: Place) -> Checked<Type> {
+        let is_available = match self.verifier.places.get(value.index()) {
+            Some(Some(defined)) if defined.block == place.block => defined.index < place.index,
+            Some(Some(defined)) => self.verifier.dominators.dominates(defined.block, place.block),
+            Some(None) => self.verifier.sound_constants[value.index()].get(),
+            None => false,
+        };
+        if is_available { Ok(self.function[value].ty) } else { self.use_unplaced(value, place) }
+    }
+
+    /// Checks a constant at its first use. Any other value that comes here is at fault.
+    #[inline(never)]
+    fn use_unplaced(&self, value: Value, place: Place) -> Checked<Type> {
         let cause = match self.verifier.places.get(value.index()) {
-            Some(Some(defined)) => {
-                let dominates = if defined.block == place.block {
-                    defined.index < place.index
-                } else {
-                    self.verifier.dominators.dominates(defined.block, place.block)
-                };
-                if dominates {
-                    return Ok(self.function[value].ty);
-                }
-                "an operand must be defined on every path to its use"
-            }
+            Some(Some(_)) => "an operand must be defined on every path to its use",
             Some(None) if self.function[value].is_constant() => {
                 let constant = &self.function[value];
-                let checked = self.check_row(constant, place);
-                return checked.map(|()| constant.ty).map_err(|fault| fault.in_operand(value));
+                self.check_row(constant, place).map_err(|fault| fault.in_operand(value))?;
+                self.verifier.sound_constants[value.index()].set(true);
+                return Ok(constant.ty);
             }
             Some(None) => "an operand lies in no reachable block, or is an unresolved placeholder",
             None => "an operand is not one of this function's values",
@@ -255,9 +258,15 @@ impl Context<'_> {
         Fault::new(format_args!("{what} must be {expected}, but is {found}")).in_operand(operand)
     }
 
+    #[cold]
     fn describe(&self, ty: Type) -> String {
         self.module.types.describe(ty)
     }
+}
+
+#[cold]
+fn describe_set(set: TypeSet) -> String {
+    format!("one of {}", set.to_string().replace(' ', ", "))
 }
 
 fn check_conversion(info: &OpInfo, to: Type, from: Type) -> Checked {
