@@ -19,13 +19,53 @@ define zeroext i1 @f(i24 %x, ptr noundef nonnull %p, ptr nonnull %q) {
   call void (ptr, ...) %e(ptr %g, double 1.0)
   ret i1 false
 }
+;> function @f(v0: i32, v1: ptr nonnil, v2: ptr) -> bool zeroext {
+;> b0:
+;>     v3 = and v0, 16777215
+;>     v4 = zext.i8 true
+;>     v5 = shl v4, 7
+;>     v6 = sshr v5, 7
+;>     v7 = shl v3, 8
+;>     v8 = sshr v7, 8
+;>     v9 = call @narrow(1, v6, v8, 2)
+;>     call @memory(v1, v2)
+;>     v10 = make.t0 1, 2
+;>     v11 = call @groups(v10)
+;>     v12 = call @_setjmp(v1)
+;>     v13 = call @twice() [nonnil]
+;>     v14 = load.ptr v13 [nonnil]
+;>     v15 = load.ptr v13
+;>     call v14(v15, 1.0) as (ptr, ..., f64)
+;>     return false
+;> }
 
 define void @rethrow({ ptr, i32 } %x) personality ptr @twice {
   resume { ptr, i32 } %x
 }
+;> function @rethrow(v0: t4 group) {
+;> b0:
+;>     v1 = extract v0, 0
+;>     call @_Unwind_Resume(v1)
+;>     unreachable
+;> }
 
 attributes #0 = { returns_twice }
 !0 = !{}
+;> version 1
+;>
+;> type t0 = [2 x i64]
+;> type t1 = [2 x f32]
+;> type t2 = {t1, f64}
+;> type t3 = {f64, f64}
+;> type t4 = {ptr, i32}
+;>
+;> import @narrow(i16 zeroext, i8 signext, i32 signext, i64) -> i8 signext
+;> import @memory(ptr result, ptr byvalue(40, 16))
+;> import @groups(t0 group) -> t3 group
+;> import @_setjmp(ptr) -> i32 returns_twice
+;> import @twice() -> ptr returns_twice
+;>
+;> import @_Unwind_Resume(ptr)
 ; ---
 ; LLVM 14's typed pointers and constant expressions.
 %node = type { %node*, i32 (i8*, ...)*, [2 x i32] }
@@ -41,3 +81,21 @@ define i64 @f(%node** %x) {
   store i32 %c, i32* getelementptr inbounds (%node, %node* @list, i64 0, i32 2, i64 1)
   ret i64 select (i1 icmp ult (i64 ptrtoint (%node* @list to i64), i64 9), i64 1, i64 2)
 }
+;> function @f(v0: ptr) -> i64 {
+;> b0:
+;>     v1 = load.ptr v0
+;>     v2 = call @old(v1)
+;>     v3 = offset @list, 20 [inbounds]
+;>     store v3, v2
+;>     v4 = bitcast.i64 @list
+;>     v5 = ult v4, 9
+;>     v6 = select v5, 1:i64, 2
+;>     return v6
+;> }
+;> version 1
+;>
+;> data @list [mutable, align 8] =
+;>     @list,
+;>     @old,
+;>     zeros 8
+;> import @old(ptr) -> i32

@@ -9,6 +9,14 @@ define i32 @f(i32 %x) !dbg !3 {
 next:
   ret i32 %b, !dbg !DILocation(line: 9, scope: !3)
 }
+;> function @f(v0: i32) -> i32 {
+;> b0:
+;>     v1 = rotl v0, 3 [at f0:2:12]
+;>     v2 = add v1, 1
+;>     jump b1 [at f1:30:1]
+;> b1:
+;>     return v2 [at f0:9:0]
+;> }
 
 declare !dbg !3 void @llvm.dbg.value(metadata, metadata, metadata)
 
@@ -20,6 +28,10 @@ declare !dbg !3 void @llvm.dbg.value(metadata, metadata, metadata)
 !5 = distinct !DILocation(line: 30, column: 1, scope: !6, inlinedAt: !4)
 !6 = !DILexicalBlockFile(scope: !3, file: !2, discriminator: 0)
 !7 = !DILocation(line: 0, scope: !3)
+;> version 1
+;>
+;> file f0 = "café.c"
+;> file f1 = "other.h"
 ; ---
 ; A block is cold if it calls a cold function, or if every edge to it is rare.
 declare void @complain() cold
@@ -42,6 +54,27 @@ calls:
 shared:
   ret void
 }
+;> function @f(v0: bool, v1: i64) {
+;> b0:
+;>     branch v0, b1, b2
+;> b1: [cold]
+;>     return
+;> b2:
+;>     v2 = ne v1, 0
+;>     branch v2, b4, b3
+;> b3: [cold]
+;>     jump b4
+;> b4:
+;>     branch v0, b5, b6
+;> b5: [cold]
+;>     call @complain()
+;>     jump b6
+;> b6:
+;>     return
+;> }
 
 !0 = !{!"branch_weights", !"expected", i32 1, i32 2000}
 !1 = !{!"branch_weights", i32 -2147483648, i32 1}
+;> version 1
+;>
+;> import @complain()

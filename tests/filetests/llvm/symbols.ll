@@ -24,14 +24,46 @@ $shared = comdat any
 define internal fastcc void @start() unnamed_addr #0 section ".text.startup" align 32 {
   ret void
 }
+;> function @start() [internal, inline never, section ".text.startup", align 32] {
+;> b0:
+;>     return
+;> }
 
 define available_externally void @copy() #1 {
   ret void
 }
+;> function @copy() [elsewhere, inline always] {
+;> b0:
+;>     return
+;> }
 
 attributes #0 = { noinline memory(argmem: read) "frame-pointer"="all" alignstack=16 }
 attributes #1 = { alwaysinline }
+;> version 1
+;> triple "x86_64-unknown-linux-gnu"
+;>
+;> type t0 = [2 x i16]
+;>
+;> data @.unnamed.0 [private] = "\\\"\0"
+;> data @größe [local, mutable, section ".mine", align 16] = "\xff\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x02\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
+;> data @raw [hidden, mutable] = "\x01\0\0\xa0\x7f\0\0\0\0\0\0\x04\xc0"
+;> data @tentative [common, mutable, align 16] = zeros 400
+;> import @optional [weak]
+;> data @replaceable [weak, protected, mutable, align 4] = "\x02\x01\x02\x01"
+;> data @shared [odr, mutable, align 8] = @tentative + 392
+;> data @own [internal, mutable, thread_local local_exec] = zeros 1
+;> import @foreign [thread_local general_dynamic]
+;> data @size [align 8] = "\x08\0\0\0\0\0\0\0"
+;> alias @outer = @size + 3
+;> alias @inner [internal] = @size + 2
+;>
+;> constructor @start
+;> constructor @start [priority 101]
+;> destructor @start [priority 0]
 ; ---
 ; Before LLVM 18, `i128` was aligned to 8 bytes.
 target datalayout = "e-m:e-i64:64-f80:128-n8:16:32:64-S128"
 @g = global { i8, i128 } { i8 1, i128 2 }
+;> version 1
+;>
+;> data @g [mutable, align 8] = "\x01\0\0\0\0\0\0\0\x02\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
