@@ -41,7 +41,7 @@ fn check(seed: u64, stages: &[&[Pass]], optimizer: &mut Optimizer) -> u64 {
 
 #[test]
 fn each_step_of_a_pipeline_keeps_behaviour() {
-    let (mut optimizer, cases) = (Optimizer::default(), crate::cases(1000));
+    let (mut optimizer, cases) = (Optimizer::default(), crate::cases(2000));
     let steps: Vec<_> = pipeline(OptLevel::O2).chunks(1).collect();
     let finished: u64 = (0..cases).map(|seed| check(seed, &steps, &mut optimizer)).sum();
     assert!(finished > cases, "only {finished} runs got to the end: the programs trap too soon");

@@ -2,7 +2,7 @@
 //! statements. Every program ends, and does nothing undefined, though it may trap.
 
 use crate::random::Random;
-use crate::statements::{Generator, OBJECT_SIZE, World};
+use crate::statements::{Generator, OBJECT_SIZE, Pool, Theme, World};
 use cranelift_entity::EntityRef;
 use planish_ssa::analysis::{Dominators, FlowGraph};
 use planish_ssa::*;
@@ -120,20 +120,28 @@ fn body(module: &Module, symbol: Symbol, block_count: usize, random: &mut Random
             (builder.constant(Type::I8, 7), builder.constant(Type::I64, OBJECT_SIZE));
         builder.op(Op::MemFill, &[object, byte, length]);
     }
-    let mut generator = Generator { builder, random, world: &world, pool: Vec::new() };
+    let mut generator = Generator { builder, random, world: &world, pool: Pool::default() };
     for _ in 1..block_count {
         let block = generator.builder.add_block();
         for _ in 0..generator.random.below(4) {
-            let ty = if generator.random.one_in(2) { Type::PTR } else { generator.any_type() };
+            let ty = if world.theme == Theme::Pointers || generator.random.one_in(3) {
+                Type::PTR
+            } else {
+                generator.any_type()
+            };
             generator.builder.add_param(block, ty);
         }
     }
 
-    let mut pools = vec![Vec::new(); block_count];
+    let mut pools = vec![Pool::default(); block_count];
     for &block in dominators.preorder() {
         generator.builder.switch_to(block);
         generator.pool = pools[dominators.parent(block).index()].clone();
-        generator.pool.extend(generator.builder.function().params(block));
+        if world.theme == Theme::Pointers && generator.random.one_in(2) {
+            // This leaves the block's own parameters as the likeliest values to be passed on.
+            generator.pool.values.clear();
+        }
+        generator.pool.values.extend(generator.builder.function().params(block));
         // Blocks that hold only a terminator are the ones that edges skip.
         let is_bare = generator.random.one_in(4);
         for _ in 0..if is_bare { 0 } else { generator.random.below(8) } {

@@ -12,8 +12,18 @@ const CLASSED: i64 = 80;
 /// The size of the slots that are accessed only at constant offsets, and so can be promoted.
 const RECORD_SIZE: i64 = 32;
 
+/// What a function dwells on. An even mixture would seldom bring the parts of a hard case together.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Theme {
+    Mixed,
+    Memory,
+    Pointers,
+    Variables,
+}
+
 /// What the statements of one function work on.
 pub struct World<'a> {
+    pub theme: Theme,
     module: &'a Module,
     may_call_inlined: bool,
     /// A number that is 0, though no pass can tell.
@@ -24,6 +34,8 @@ pub struct World<'a> {
     records: [Value; 2],
     /// Slots that each hold one value of a type.
     variables: Vec<(Value, Type)>,
+    /// A slot that starts unwritten, and one that says whether it has been written.
+    late: [Value; 2],
 }
 
 impl<'a> World<'a> {
@@ -54,7 +66,21 @@ impl<'a> World<'a> {
             record
         });
         let local_objects = [(); 2].map(|()| builder.stack_slot(OBJECT_SIZE as u32, 16));
-        World { module, may_call_inlined, zero, digest, local_objects, records, variables }
+        let late = [(); 2].map(|()| builder.stack_slot(8, 8));
+        let no = builder.constant(Type::BOOL, 0);
+        builder.store(late[1], no, Marks::NONE);
+        let theme = random.pick(&[Theme::Mixed, Theme::Memory, Theme::Pointers, Theme::Variables]);
+        World {
+            theme,
+            late,
+            module,
+            may_call_inlined,
+            zero,
+            digest,
+            local_objects,
+            records,
+            variables,
+        }
     }
 }
 
@@ -62,8 +88,15 @@ pub struct Generator<'a> {
     pub builder: FunctionBuilder,
     pub random: &'a mut Random,
     pub world: &'a World<'a>,
-    /// The values that dominate this point.
-    pub pool: Vec<Value>,
+    pub pool: Pool,
+}
+
+/// What dominates a point.
+#[derive(Clone, Default)]
+pub struct Pool {
+    pub values: Vec<Value>,
+    /// Addresses in objects, with their alias classes.
+    addresses: Vec<(Value, u32)>,
 }
 
 impl Generator<'_> {
@@ -73,6 +106,12 @@ impl Generator<'_> {
             1..5 => self.random.member(TypeSet::ANY),
             _ => self.random.member(TypeSet::SMALL_INT),
         }
+    }
+
+    /// Mostly one type, so that a load often matches an earlier access.
+    fn accessed_type(&mut self) -> Type {
+        let any = self.random.member(TypeSet::INT.with(Type::F32).with(Type::F64));
+        self.random.pick(&[any, Type::I32, Type::I32])
     }
 
     fn symbol(&mut self, name: &str) -> Value {
@@ -86,7 +125,14 @@ impl Generator<'_> {
     }
 
     pub fn statement(&mut self) {
-        match self.random.below(20) {
+        let kind = match self.world.theme {
+            _ if self.random.one_in(12) => self.random.below(23),
+            Theme::Mixed => self.random.below(23),
+            Theme::Memory => 8 + self.random.below(8),
+            Theme::Pointers => 20,
+            Theme::Variables => self.random.pick(&[0, 5, 21, 22]),
+        };
+        match kind {
             0..5 => {
                 let ty = self.any_type();
                 let value = self.value(ty, 3);
@@ -98,14 +144,14 @@ impl Generator<'_> {
                 self.builder.store(slot, value, Marks::NONE);
             }
             8..12 => {
-                let ty = self.random.member(TypeSet::INT.with(Type::F32).with(Type::F64));
+                let ty = self.accessed_type();
                 let (value, (address, class)) = (self.value(ty, 1), self.address(ty));
                 let marks = if self.random.one_in(20) { Marks::VOLATILE } else { Marks::NONE };
                 let store = Inst::new(Op::Store, Type::VOID, &[address, value]);
                 self.builder.emit(store.with_immediate(class).with_marks(marks));
             }
             12..16 => {
-                let ty = self.random.member(TypeSet::INT);
+                let ty = self.accessed_type();
                 let value = self.load(ty);
                 self.observe(value);
             }
@@ -121,6 +167,21 @@ impl Generator<'_> {
                 } else {
                     self.builder.op(Op::AtomicStore, &[object, value]);
                 }
+            }
+            20 => {
+                let pointer = self.value(Type::PTR, 1);
+                self.observe(pointer);
+            }
+            21 => {
+                let (value, yes) = (self.value(Type::I64, 1), self.builder.constant(Type::BOOL, 1));
+                self.builder.store(self.world.late[0], value, Marks::NONE);
+                self.builder.store(self.world.late[1], yes, Marks::NONE);
+            }
+            22 => {
+                let value = self.builder.load(Type::I64, self.world.late[0], Marks::NONE);
+                let is_written = self.builder.load(Type::BOOL, self.world.late[1], Marks::NONE);
+                let value = self.builder.select(is_written, value, self.world.zero);
+                self.observe(value);
             }
             _ if self.world.may_call_inlined && self.random.one_in(2) => {
                 let [x, y, p, q] =
@@ -176,6 +237,19 @@ impl Generator<'_> {
 
     /// An address with room for a value, and the alias class to access it with.
     fn address(&mut self, ty: Type) -> (Value, u32) {
+        let odds_of_new = if self.world.theme == Theme::Memory { 8 } else { 2 };
+        if !self.pool.addresses.is_empty() && !self.random.one_in(odds_of_new) {
+            match self.random.pick(&self.pool.addresses) {
+                (address, 0) if self.random.one_in(3) => {
+                    let bytes = self.random.pick(&[1, 2, 3, 4, 7, 8]);
+                    return (self.builder.field_address(address, bytes), 0);
+                }
+                (address, class) if class == 0 || ty.bytes() <= 8 => {
+                    return (address, self.random.pick(&[class, 0]));
+                }
+                _ => {}
+            }
+        }
         if self.random.one_in(3) {
             let record = self.random.pick(&self.world.records);
             let bytes = self.random.pick(&[0, 0, 0, 1, 4, 8, 8, 16]);
@@ -185,7 +259,8 @@ impl Generator<'_> {
         if ty.bytes() <= 8 && self.random.one_in(4) {
             let class = 1 + self.random.below(2) as u32;
             let address = self.builder.field_address(address, CLASSED + 8 * i64::from(class - 1));
-            return (address, self.random.pick(&[class, class, 0]));
+            self.pool.addresses.push((address, class));
+            return (address, class);
         }
         for _ in 0..self.random.below(3) {
             let bytes = if self.random.one_in(4) {
@@ -196,6 +271,7 @@ impl Generator<'_> {
             };
             address = self.offset(address, bytes);
         }
+        self.pool.addresses.push((address, 0));
         (address, 0)
     }
 
@@ -236,7 +312,7 @@ impl Generator<'_> {
     /// A value of a type, by an expression at most `depth` ops deep.
     pub fn value(&mut self, ty: Type, depth: u32) -> Value {
         let has_type = |&value: &Value| self.builder.type_of(value) == ty;
-        let known: Vec<_> = self.pool.iter().copied().filter(has_type).collect();
+        let known: Vec<_> = self.pool.values.iter().copied().filter(has_type).collect();
         if !known.is_empty() && self.random.below(4) < if depth == 0 { 3 } else { 1 } {
             let recent = known.len().saturating_sub(self.random.pick(&[2, 100]));
             return self.random.pick(&known[recent..]);
@@ -263,7 +339,7 @@ impl Generator<'_> {
             }
             _ => self.operation(ty, depth - 1),
         };
-        self.pool.push(value);
+        self.pool.values.push(value);
         value
     }
 
@@ -275,6 +351,7 @@ impl Generator<'_> {
         match self.random.below(12) {
             _ if ty != Type::PTR => self.builder.constant(ty, self.random.number(ty)),
             0 => self.builder.constant(ty, 0),
+            6..9 if self.world.theme == Theme::Pointers => self.builder.constant(ty, 0),
             1..4 => self.symbol("first"),
             4..6 => self.symbol("second"),
             _ => self.random.pick(&self.world.local_objects),
