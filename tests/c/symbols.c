@@ -6,7 +6,7 @@
 
 WEAK int replaced(void) { return 1; }
 WEAK int kept(void) { return 2; }
-WEAK const int replaced_constant = 3;
+WEAK int replaced_data = 3;
 WEAK int absent(void);
 WEAK extern int absent_data;
 WEAK int present(void);
@@ -58,7 +58,7 @@ char mostly_zero[100000] = {[5] = 1}, huge_zeros[50000000];
 struct {} nothing;
 
 int main(void) {
-  SHOW(replaced()), SHOW(kept()), SHOW(replaced_constant);
+  SHOW(replaced()), SHOW(kept()), SHOW(replaced_data);
   SHOW(absent ? absent() : -1), SHOW(&absent_data != NULL), SHOW(present ? present() : -1);
   change_merged(), SHOW(merged), SHOW(merged_array[3]);
   SHOW(renamed(1)), SHOW(public_name(4)), SHOW(labelled()), SHOW(größe + hidden + protected);

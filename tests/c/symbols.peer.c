@@ -1,7 +1,7 @@
 #include <stdio.h>
 
 int replaced(void) { return 100; }
-const int replaced_constant = 300;
+int replaced_data = 300;
 int present(void) { return 400; }
 int inline_only(int x) { return x + 14; }
 __attribute__((common)) int merged, merged_array[1000];
