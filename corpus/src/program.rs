@@ -43,7 +43,7 @@ impl Program {
         package: "lua-src",
         directory: "lua-5.4.7",
         left_out: &[],
-        flags: &[],
+        flags: &["-DLUA_USE_POSIX"],
     };
     /// The compressor behind gzip.
     pub const ZLIB: Program = Program {
