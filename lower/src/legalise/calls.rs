@@ -163,6 +163,7 @@ impl Legaliser<'_, '_> {
         let result_pieces = self
             .result_pieces(signature)
             .ok_or_else(|| self.stack_slot(types.size(result), types.align(result)));
+        let saved_stack = self.align_arguments(signature);
         let (mut assignment, mut sent) = (self.start_arguments(signature), Sent::default());
         if let Err(memory) = result_pieces {
             self.send_argument(RESULT_POINTER, memory, &mut assignment, &mut sent);
@@ -181,12 +182,16 @@ impl Legaliser<'_, '_> {
         let marks = if signature.returns_twice { Marks::VOLATILE } else { Marks::NONE };
         self.state.calls_returning_twice |= signature.returns_twice;
         self.transfer(Inst::new(Op::Call, Type::VOID, &[callee]).with_marks(marks), &sent);
-        match result_pieces {
+        let scalars = match result_pieces {
             Ok(pieces) => self.receive(result, &pieces),
             Err(memory) => {
                 types.leaves(result).iter().map(|leaf| self.load_leaf(memory, leaf)).collect()
             }
+        };
+        if let Some(token) = saved_stack {
+            self.unary(Op::StackRestore, token);
         }
+        scalars
     }
 
     fn send_argument(

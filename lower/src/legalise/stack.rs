@@ -37,6 +37,21 @@ impl Legaliser<'_, '_> {
         if align == STACK_ALIGNMENT { start } else { self.align_address(start, align) }
     }
 
+    /// Moves the stack pointer down for a call whose by-value copies are over-aligned, and gives
+    /// the token that moves it back.
+    pub(super) fn align_arguments(&mut self, signature: &Signature) -> Option<Value> {
+        let alignments = signature.params.iter().filter_map(|param| match param.passing {
+            Passing::ByValue { align, .. } => Some(align),
+            _ => None,
+        });
+        let align = alignments.max().filter(|&align| align > STACK_ALIGNMENT)?;
+        let token = self.op(Op::StackSave, &[]);
+        let stack_pointer = self.convert(Op::Bitcast, Type::I64, token);
+        let excess = self.binary_constant(Op::And, stack_pointer, (align - 1).into());
+        self.emit(Inst::new(Op::Alloca, Type::PTR, &[excess]));
+        Some(token)
+    }
+
     fn align_address(&mut self, address: Value, align: u32) -> Value {
         let number = self.convert(Op::Bitcast, Type::I64, address);
         let beyond = self.binary_constant(Op::Add, number, (align - 1).into());

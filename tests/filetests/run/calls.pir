@@ -60,3 +60,23 @@ step:
 done:
     return sum
 }
+; ---
+; A by-value copy has its alignment wherever the caller's stack pointer is.
+; CALL: @over_aligned(16) == 42
+; CALL: @over_aligned(32) == 42
+; CALL: @over_aligned(48) == 42
+function @misalignment(copy: ptr byvalue(64, 64)) -> i64 [inline never] {
+    address = bitcast.i64 copy
+    excess = and address, 63
+    first = load.i64 copy
+    sum = add first, excess
+    return sum
+}
+function @over_aligned(size: i64) -> i64 {
+    slot original [size 64, align 64]
+    padding = alloca size, 16
+    store padding, 0:i64 [volatile]
+    store original, 42:i64
+    result = call @misalignment(original)
+    return result
+}
