@@ -51,8 +51,6 @@ define void @rethrow({ ptr, i32 } %x) personality ptr @twice {
 
 attributes #0 = { returns_twice }
 !0 = !{}
-;> version 1
-;>
 ;> type t0 = [2 x i64]
 ;> type t1 = [2 x f32]
 ;> type t2 = {t1, f64}
@@ -92,8 +90,6 @@ define i64 @f(%node** %x) {
 ;>     v6 = select v5, 1:i64, 2
 ;>     return v6
 ;> }
-;> version 1
-;>
 ;> data @list [mutable, align 8] =
 ;>     @list,
 ;>     @old,

@@ -44,4 +44,3 @@ define i8 @g(i64 %x) {
 ;>     v3 = atomic_load.i8 v2 [acquire]
 ;>     return v3
 ;> }
-;> version 1

@@ -28,8 +28,6 @@ declare !dbg !3 void @llvm.dbg.value(metadata, metadata, metadata)
 !5 = distinct !DILocation(line: 30, column: 1, scope: !6, inlinedAt: !4)
 !6 = !DILexicalBlockFile(scope: !3, file: !2, discriminator: 0)
 !7 = !DILocation(line: 0, scope: !3)
-;> version 1
-;>
 ;> file f0 = "café.c"
 ;> file f1 = "other.h"
 ; ---
@@ -75,6 +73,4 @@ shared:
 
 !0 = !{!"branch_weights", !"expected", i32 1, i32 2000}
 !1 = !{!"branch_weights", i32 -2147483648, i32 1}
-;> version 1
-;>
 ;> import @complain()

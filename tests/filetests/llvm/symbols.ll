@@ -39,9 +39,6 @@ define available_externally void @copy() #1 {
 
 attributes #0 = { noinline memory(argmem: read) "frame-pointer"="all" alignstack=16 }
 attributes #1 = { alwaysinline }
-;> version 1
-;> triple "x86_64-unknown-linux-gnu"
-;>
 ;> type t0 = [2 x i16]
 ;>
 ;> data @.unnamed.0 [private] = "\\\"\0"
@@ -64,6 +61,4 @@ attributes #1 = { alwaysinline }
 ; Before LLVM 18, `i128` was aligned to 8 bytes.
 target datalayout = "e-m:e-i64:64-f80:128-n8:16:32:64-S128"
 @g = global { i8, i128 } { i8 1, i128 2 }
-;> version 1
-;>
 ;> data @g [mutable, align 8] = "\x01\0\0\0\0\0\0\0\x02\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
