@@ -24,6 +24,11 @@ static IS_WORD_BYTE: [bool; 256] = {
     table
 };
 
+#[inline(always)]
+fn may_start_gap(byte: u8) -> bool {
+    byte <= b' ' || byte == b';'
+}
+
 /// How many of a window's first bytes are in a range of ASCII. Testing all eight at once spares the
 /// branch at the end of each token, which no processor can predict.
 #[inline(always)]
@@ -114,7 +119,7 @@ impl<'a> Cursor<'a> {
     fn move_to(&mut self, offset: usize) {
         let [first, second, ..] = self.window(offset).to_le_bytes();
         let (offset, next) = if first == b' ' { (offset + 1, second) } else { (offset, first) };
-        self.offset = if next <= b' ' || next == b';' { self.end_of_gap(offset) } else { offset };
+        self.offset = if may_start_gap(next) { self.end_of_gap(offset) } else { offset };
     }
 
     #[inline(never)]
@@ -233,8 +238,21 @@ impl<'a> Cursor<'a> {
         if self.eat_word(word) { Ok(()) } else { Err(self.expected(format_args!("`{word}`"))) }
     }
 
+    /// Takes text that ends with a space, if exactly that is next. It is a short cut for the way in
+    /// which LLVM spells something, and the caller must accept the other ways too.
+    #[inline(always)]
+    pub fn eat_exactly(&mut self, text: &str) -> bool {
+        let end = self.offset + text.len();
+        let is_next = matches!(self.source.as_bytes().get(self.offset..=end),
+            Some([found @ .., next]) if found == text.as_bytes() && !may_start_gap(*next));
+        if is_next {
+            self.offset = end;
+        }
+        is_next
+    }
+
     /// Takes a word of one letter and a few digits, as `i32` is, and gives the number.
-    #[inline]
+    #[inline(always)]
     pub fn eat_numbered(&mut self, letter: u8) -> Option<u32> {
         if self.peek() != letter { None } else { self.eat_digits(self.offset + 1) }
     }
@@ -304,7 +322,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes a name that starts with `sigil`, as `%7`, `@main` and `@"a b"` do.
-    #[inline]
+    #[inline(always)]
     pub fn name(&mut self, sigil: u8) -> Result<Name<'a>> {
         match self.eat_numbered(sigil) {
             Some(number) => Ok(Name::Number(number)),

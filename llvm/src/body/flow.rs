@@ -141,7 +141,9 @@ impl<'a> Body<'_, 'a> {
     /// Takes a `label %name`, as the next target of the present exit.
     #[inline]
     fn target(&mut self, case: i64) -> Result {
-        self.text.expect_word("label")?;
+        if !self.text.eat_exactly("label ") {
+            self.text.expect_word("label")?;
+        }
         let label = self.parse_label()?;
         self.buffers.flow.labels[label].likely_entries += 1;
         self.buffers.flow.targets.push(Target { case, label, is_rare: false });

@@ -197,10 +197,12 @@ impl Body<'_, '_> {
     /// Takes the `, align 8` that ends an access, if it is there.
     #[inline]
     pub(super) fn access_alignment(&mut self) -> Result<Option<u32>> {
-        if !self.text.eat_operand_comma() {
-            return Ok(None);
+        if !self.text.eat_exactly(", align ") {
+            if !self.text.eat_operand_comma() {
+                return Ok(None);
+            }
+            self.text.expect_word("align")?;
         }
-        self.text.expect_word("align")?;
         self.text.alignment().map(Some)
     }
 

@@ -166,7 +166,9 @@ impl<'a> Body<'_, 'a> {
         let mut name = None;
         if self.text.peek() == b'%' {
             name = Some(self.text.name(b'%')?);
-            self.text.expect(b'=')?;
+            if !self.text.eat_exactly("= ") {
+                self.text.expect(b'=')?;
+            }
         }
         let before = self.text;
         let opcode = self.text.word();
@@ -211,7 +213,14 @@ impl<'a> Body<'_, 'a> {
     /// Reads the `, !dbg !7` and the like that end a statement.
     fn attachments(&mut self, opcode: &str, first_value: usize, result: Option<Operand>) -> Result {
         let (mut is_non_null, mut is_defined) = (false, false);
-        while self.text.eat(b',') {
+        loop {
+            if self.text.eat_exactly(", !tbaa ") {
+                skip_node(&mut self.text)?;
+                continue;
+            }
+            if !self.text.eat(b',') {
+                break;
+            }
             if !self.text.eat(b'!') {
                 return Err(self.text.expected("metadata, such as `!dbg`"));
             }

@@ -8,12 +8,22 @@ use smallvec::SmallVec;
 
 impl<'a> TypeTable<'a> {
     /// Takes a type.
-    #[inline]
+    #[inline(always)]
     pub fn parse(&mut self, text: &mut Cursor<'a>) -> Result<Ty> {
+        let mut ahead = *text;
+        let common = [("ptr ", Ty::PTR), ("i32 ", Ty::I32), ("i64 ", Ty::I64), ("i8 ", Ty::I8)];
+        for (spelling, ty) in common {
+            if ahead.eat_exactly(spelling) {
+                if matches!(ahead.peek(), b'*' | b'(' | b'a') {
+                    break;
+                }
+                *text = ahead;
+                return Ok(ty);
+            }
+        }
         self.parse_nested(text, 0)
     }
 
-    #[inline]
     fn parse_nested(&mut self, text: &mut Cursor<'a>, depth: u32) -> Result<Ty> {
         let ty = if text.eat_word("ptr") {
             text.skip_address_space()?;
