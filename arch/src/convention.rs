@@ -15,10 +15,35 @@ pub struct Convention {
     pub finish: fn(&mut Assignment),
     /// Where a function gives its result pointer back, if it does.
     pub returned_pointer: Option<Register>,
+    /// Whether a 32-bit integer is sent sign-extended, whatever its C type.
+    pub sign_extends_i32: bool,
+    /// For each class, the registers that the fast convention has for arguments and for results.
+    pub fast: [&'static [Register]; 2],
     /// Says how a variadic function starts, given the assignment of its named parameters.
     pub variadic_entry: fn(&Assignment) -> VariadicEntry,
     /// What a `va_list` is.
     pub va_list: VaList,
+}
+
+impl Convention {
+    /// Places the next argument, in the convention that `assignment` was started for.
+    pub fn place_argument(&self, assignment: &mut Assignment, shape: Shape) {
+        assignment.is_by_reference = false;
+        assignment.pieces.clear();
+        match (assignment.is_fast, shape) {
+            (false, _) => (self.argument)(assignment, shape),
+            (true, Shape::Copy { size, align }) => assignment.on_stack(0, size, align),
+            (true, _) => assignment.each_in_turn(shape.scalars(), self.fast),
+        }
+    }
+
+    /// Places a result, or says that it goes through a hidden pointer instead.
+    pub fn place_result(&self, assignment: &mut Assignment, shape: Shape) -> bool {
+        match assignment.is_fast {
+            false => (self.result)(assignment, shape),
+            true => assignment.all_in_registers(shape.scalars(), self.fast),
+        }
+    }
 }
 
 /// One register-sized scalar within a value.
@@ -53,7 +78,9 @@ pub enum Shape<'a> {
         /// Their alignment as a whole.
         align: u32,
     },
-    /// Memory that is copied into the arguments.
+    /// A C struct, array or union, for the convention to classify.
+    Aggregate(Layout<'a>),
+    /// Memory that is passed as a C struct is when it is too large for any special treatment.
     Copy {
         /// Its size.
         size: u32,
@@ -62,6 +89,39 @@ pub enum Shape<'a> {
     },
     /// The pointer to memory for the result.
     ResultPointer,
+}
+
+/// The layout of a C aggregate.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout<'a> {
+    /// Every scalar in it, with an `i128` as two. Those of a union's alternatives overlap.
+    pub fields: &'a [Scalar],
+    /// Its size, with padding.
+    pub size: u32,
+    /// Its alignment.
+    pub align: u32,
+    /// Whether it is or holds a union.
+    pub has_union: bool,
+    /// Whether any of its integers is a pointer.
+    pub has_pointer: bool,
+}
+
+impl Layout<'_> {
+    /// Its members, if it is nothing but from one to `most` floats of one type.
+    pub fn homogeneous_floats(&self, most: u32) -> Option<impl ExactSizeIterator<Item = Scalar>> {
+        let first = *self.fields.first()?;
+        let is_alike = |field: &Scalar| field.class == Class::Float && field.bytes == first.bytes;
+        let count = self.size / first.bytes;
+        let member = move |index| Scalar { offset: index * first.bytes, ..first };
+        (count <= most && self.fields.iter().all(is_alike)).then(|| (0..count).map(member))
+    }
+}
+
+/// The integers that cover `size` bytes: whole words, and what is left.
+pub fn words(size: u32) -> impl ExactSizeIterator<Item = Scalar> + Clone {
+    let word =
+        move |offset: u32| Scalar { class: Class::Int, bytes: (size - offset).min(8), offset };
+    (0..size).step_by(8).map(word)
 }
 
 /// Where a piece crosses a call.
@@ -87,26 +147,30 @@ pub struct Piece {
 /// The state of a classifier as it goes through one signature.
 #[derive(Clone, Debug, Default)]
 pub struct Assignment {
+    /// Whether the convention is the fast one, which no machine's classifier sees.
+    pub is_fast: bool,
     /// Whether the callee is variadic.
     pub is_variadic: bool,
     /// Whether the argument being placed is one of a variadic callee's unnamed ones.
     pub is_unnamed: bool,
     /// How many registers of each class are taken.
     pub taken: [usize; 2],
-    /// Where the stack arguments so far end.
+    /// Where the stack arguments so far end. They start after the frame's linkage area.
     pub stack: u32,
     /// The pieces of the value being placed.
     pub pieces: Vec<Piece>,
+    /// Whether the caller makes a copy of that value, and the one piece is the copy's address.
+    pub is_by_reference: bool,
     /// A number that the caller must pass besides the arguments.
     pub extra: Option<(Register, i64)>,
 }
 
 impl Assignment {
     /// Starts on the arguments or the result of a signature.
-    pub fn reset(&mut self, is_variadic: bool) {
+    pub fn reset(&mut self, is_fast: bool, is_variadic: bool, stack: u32) {
         let mut pieces = std::mem::take(&mut self.pieces);
         pieces.clear();
-        *self = Assignment { is_variadic, pieces, ..Assignment::default() };
+        *self = Assignment { is_fast, is_variadic, stack, pieces, ..Assignment::default() };
     }
 
     /// Whether `count` more of these registers, which are of one class, are free.
@@ -124,6 +188,26 @@ impl Assignment {
         true
     }
 
+    /// Puts each scalar in the next register of its class, and says whether there were enough.
+    pub fn all_in_registers(&mut self, scalars: &[Scalar], registers: [&[Register]; 2]) -> bool {
+        scalars.iter().all(|&scalar| self.in_register(scalar, registers[scalar.class as usize]))
+    }
+
+    /// Puts each scalar in the next register of its class, or else in a stack word of its own.
+    pub fn each_in_turn(&mut self, scalars: &[Scalar], registers: [&[Register]; 2]) {
+        for &scalar in scalars {
+            if !self.in_register(scalar, registers[scalar.class as usize]) {
+                self.on_stack(scalar.offset, scalar.bytes, 8);
+            }
+        }
+    }
+
+    /// Places the address of a copy of the value, as `place` would a pointer.
+    pub fn by_reference(&mut self, place: fn(&mut Assignment, Shape)) {
+        place(self, Shape::Scalar(Scalar::WORD));
+        self.is_by_reference = true;
+    }
+
     /// Puts bytes of the value in the next stack words that are aligned to `align`.
     pub fn on_stack(&mut self, offset: u32, bytes: u32, align: u32) {
         let start = self.stack.next_multiple_of(align.max(8));
@@ -133,7 +217,18 @@ impl Assignment {
 }
 
 impl<'a> Shape<'a> {
-    /// The scalars of a value that is not a copy.
+    /// The alignment of the value's type.
+    pub fn align(&self) -> u32 {
+        match *self {
+            Shape::Scalar(scalar) => scalar.bytes,
+            Shape::Wide => 16,
+            Shape::Aggregate(layout) => layout.align,
+            Shape::Group { align, .. } | Shape::Copy { align, .. } => align,
+            Shape::ResultPointer => 8,
+        }
+    }
+
+    /// The scalars of a value that the front end has fitted to the convention.
     pub fn scalars(&'a self) -> &'a [Scalar] {
         const HALVES: [Scalar; 2] = [Scalar::WORD, Scalar { offset: 8, ..Scalar::WORD }];
         match self {
@@ -141,7 +236,7 @@ impl<'a> Shape<'a> {
             Shape::Wide => &HALVES,
             Shape::Group { scalars, .. } => scalars,
             Shape::ResultPointer => &HALVES[..1],
-            Shape::Copy { .. } => &[],
+            Shape::Aggregate(_) | Shape::Copy { .. } => &[],
         }
     }
 }
@@ -182,6 +277,8 @@ pub struct VaList {
     pub size: u32,
     /// The offset of its pointer to the next argument on the stack.
     pub stack: u32,
+    /// The alignment, among the stack arguments, of an unnamed one that is not passed by reference.
+    pub align: fn(Shape) -> u32,
     /// For each class, where it finds arguments before it turns to the stack.
     pub banks: Option<[VaBank; 2]>,
 }
@@ -197,4 +294,8 @@ pub struct VaBank {
     pub limit: i32,
     /// The room that each register takes.
     pub step: i32,
+    /// Whether an argument that is aligned to 16 bytes starts at an even register.
+    pub aligns_pairs: bool,
+    /// Whether an argument that does not fit the registers which are left uses them up.
+    pub is_closed_by_overflow: bool,
 }

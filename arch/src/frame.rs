@@ -31,8 +31,8 @@ pub struct FrameRules {
 /// Where a call leaves the address to return to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Link {
-    /// On top of the stack.
-    Pushed,
+    /// On top of the stack. It can be moved through this register, which carries no argument.
+    Pushed(Register),
     /// In a register, which a function that calls saves in its own frame.
     Register(Register),
     /// In a register, which a function that calls saves this far into its caller's frame.
@@ -54,7 +54,8 @@ pub enum Saving {
 }
 
 /// One step of a prologue or an epilogue. Each changes the stack pointer or restores a register in
-/// its last instruction only, so that the unwind tables are right at every instruction.
+/// its last instruction only, so that the unwind tables are right at every instruction. None may
+/// destroy an argument, a result, or the register that an indirect tail call goes through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FrameStep {
     /// Whatever a function starts with.
@@ -67,14 +68,14 @@ pub enum FrameStep {
     Save(Register, u32),
     /// Undoes a `Save`.
     Restore(Register, u32),
-    /// Moves the stack pointer down by `bytes`, from `depth` bytes below where the caller had it.
+    /// Moves the stack pointer down.
     Grow {
         /// At most [`PROBE_INTERVAL`].
         bytes: u32,
-        /// What the frame measures so far.
-        depth: u32,
+        /// Whether this starts the frame, and does not extend one.
+        is_first: bool,
     },
-    /// Touches the top of the stack.
+    /// Touches the top of the stack, and leaves it as it is.
     Probe,
     /// Grows and probes this many times by [`PROBE_INTERVAL`], in a loop. The frame pointer is set.
     ProbeLoop(u32),

@@ -5,15 +5,19 @@
 //!
 //! This crate is internal: only what the `planish` crate exports is a stable interface.
 
+pub mod aarch64;
 mod assembler;
 mod convention;
 mod frame;
 mod instruction;
 mod listing;
 mod machine;
+pub mod powerpc64le;
 mod register;
+pub mod riscv64;
 mod table;
 mod target;
+mod word;
 pub mod x86_64;
 
 pub use assembler::*;

@@ -1,8 +1,8 @@
 //! Everything that the shared algorithms know of one machine.
 
 use crate::{
-    Assembler, Convention, Field, FrameRules, Instruction, Memory, Register, RelocationKind, Row,
-    RowId,
+    Assembler, Convention, Field, FrameRules, Instruction, Memory, Register, RegisterSet,
+    RelocationKind, Row, RowId,
 };
 use std::fmt::Write;
 
@@ -11,16 +11,26 @@ use std::fmt::Write;
 pub enum Architecture {
     /// x86-64.
     X86_64,
+    /// 64-bit Arm.
+    Aarch64,
+    /// Little-endian 64-bit Power.
+    Powerpc64le,
+    /// 64-bit RISC-V.
+    Riscv64,
 }
 
 impl Architecture {
     /// Every instruction set.
-    pub const ALL: &[Architecture] = &[Self::X86_64];
+    pub const ALL: &[Architecture] =
+        &[Self::X86_64, Self::Aarch64, Self::Powerpc64le, Self::Riscv64];
 
     /// Its description.
     pub fn machine(self) -> &'static Machine {
         match self {
             Self::X86_64 => &crate::x86_64::MACHINE,
+            Self::Aarch64 => &crate::aarch64::MACHINE,
+            Self::Powerpc64le => &crate::powerpc64le::MACHINE,
+            Self::Riscv64 => &crate::riscv64::MACHINE,
         }
     }
 }
@@ -39,9 +49,11 @@ pub struct Machine {
     pub has_fast_unaligned_access: bool,
 
     /// The registers for values that a call may destroy.
-    pub caller_saved: &'static [Register],
+    pub caller_saved: RegisterSet,
     /// The registers for values that a call preserves, with the frame pointer.
-    pub callee_saved: &'static [Register],
+    pub callee_saved: RegisterSet,
+    /// The registers that the allocator should turn to first.
+    pub preferred: RegisterSet,
     /// How values cross calls.
     pub convention: Convention,
     /// How frames are made.
@@ -83,6 +95,12 @@ pub struct ObjectRules {
     pub function_alignment: u32,
     /// The byte that fills the gaps between functions.
     pub code_padding: u8,
+    /// The `e_flags` of an ELF file.
+    pub elf_flags: u32,
+    /// How many bytes at a function's start a caller that shares its TOC skips, or 0.
+    pub local_entry: u8,
+    /// The directives that assembly text starts with, for a processor with these features.
+    pub preamble: fn(u32) -> String,
     /// The relocation for a 64-bit address.
     pub absolute64: RelocationKind,
     /// The relocation for a 32-bit distance from the field itself.

@@ -1,5 +1,7 @@
 //! Physical registers.
 
+use std::ops::RangeInclusive;
+
 /// A bank of registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
@@ -49,5 +51,32 @@ impl Register {
     /// Its number within its bank.
     pub const fn number(self) -> u8 {
         self.0 % Self::FIRST_FLOAT
+    }
+}
+
+/// A set of registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RegisterSet(u128);
+
+impl RegisterSet {
+    /// No register.
+    pub const EMPTY: RegisterSet = RegisterSet(0);
+
+    /// This with the registers of a class whose numbers lie in a range.
+    pub const fn with(self, class: Class, numbers: RangeInclusive<u8>) -> RegisterSet {
+        let (first, last) =
+            (Register::new(class, *numbers.start()), Register::new(class, *numbers.end()));
+        RegisterSet(self.0 | ((2 << last.0) - (1 << first.0)))
+    }
+
+    /// Whether `register` is a member.
+    pub fn contains(self, register: Register) -> bool {
+        self.0 >> register.0 & 1 == 1
+    }
+
+    /// The members in order, integers first.
+    pub fn iter(self) -> impl Iterator<Item = Register> {
+        let rests = std::iter::successors(Some(self.0), |rest| Some(rest & rest.wrapping_sub(1)));
+        rests.take_while(|&rest| rest != 0).map(|rest| Register(rest.trailing_zeros() as u8))
     }
 }

@@ -133,6 +133,8 @@ pub mod roles {
     pub const FDEF: Role = any(Access::Def, Class::Float);
     /// A float input that becomes the result.
     pub const FMOD: Role = any(Access::Modify, Class::Float);
+    /// A float scratch register.
+    pub const FTEMP: Role = any(Access::Temp, Class::Float);
     /// An address.
     pub const MEM: Role = Role::Address;
     /// A symbol, or a place in the constant pool.

@@ -2,7 +2,10 @@
 
 use crate::{Architecture, Machine};
 use std::fmt;
-use target_lexicon::{Environment, OperatingSystem, Triple};
+use target_lexicon::{
+    Aarch64Architecture, Architecture as Named, Environment, OperatingSystem, Riscv64Architecture,
+    Triple,
+};
 
 /// The machine, system and processor that code is made for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,7 +27,8 @@ impl fmt::Display for TargetError {
 impl std::error::Error for TargetError {}
 
 /// Usual names of machines that `target-lexicon` does not know.
-const SYNONYMS: [(&str, &str); 1] = [("amd64", "x86_64")];
+const SYNONYMS: [(&str, &str); 3] =
+    [("amd64", "x86_64"), ("ppc64le", "powerpc64le"), ("ppc64el", "powerpc64le")];
 
 impl Target {
     /// The machine and system that this program runs on, with the baseline processor.
@@ -74,7 +78,12 @@ fn supported_architecture(triple: Triple) -> Option<Architecture> {
         return None;
     }
     match triple.architecture {
-        target_lexicon::Architecture::X86_64 => Some(Architecture::X86_64),
+        Named::X86_64 => Some(Architecture::X86_64),
+        Named::Aarch64(Aarch64Architecture::Aarch64) => Some(Architecture::Aarch64),
+        Named::Powerpc64le => Some(Architecture::Powerpc64le),
+        Named::Riscv64(Riscv64Architecture::Riscv64 | Riscv64Architecture::Riscv64gc) => {
+            Some(Architecture::Riscv64)
+        }
         _ => None,
     }
 }
@@ -109,14 +118,34 @@ mod tests {
 
     #[test]
     fn usual_spellings_name_one_target() {
-        for triple in ["x86_64-pc-linux-gnu", "x86_64-unknown-linux-musl", "amd64-linux-gnu"] {
-            assert_eq!(Target::parse(triple).unwrap().to_string(), "x86_64-linux-gnu");
+        let spellings = [
+            ("x86_64", ["x86_64-pc-linux-gnu", "x86_64-unknown-linux-musl", "amd64-linux-gnu"]),
+            ("aarch64", ["aarch64-linux-gnu", "arm64-linux-gnu", "arm64-unknown-linux-gnu"]),
+            ("powerpc64le", ["ppc64le-linux-gnu", "ppc64le-redhat-linux", "ppc64el-linux-gnu"]),
+            ("riscv64", ["riscv64-linux-gnu", "riscv64gc-unknown-linux-gnu", "riscv64-linux"]),
+        ];
+        for (machine, triples) in spellings {
+            for triple in triples {
+                assert_eq!(
+                    Target::parse(triple).unwrap().to_string(),
+                    format!("{machine}-linux-gnu")
+                );
+            }
         }
     }
 
     #[test]
     fn a_mistyped_target_gets_the_supported_ones() {
-        for triple in ["x86_64-lnux-gnu", "x86_64-linux-gnux32", "i686-linux-gnu", "x86_64", ""] {
+        for triple in [
+            "x86_64-lnux-gnu",
+            "x86_64-linux-gnux32",
+            "i686-linux-gnu",
+            "aarch64_be-linux-gnu",
+            "powerpc64-linux-gnu",
+            "riscv64imac-linux-gnu",
+            "x86_64",
+            "",
+        ] {
             let message = Target::parse(triple).unwrap_err().to_string();
             assert!(message.contains("these are: x86_64-linux-gnu"), "{message}");
         }

@@ -5,7 +5,7 @@ use planish_arch::{Class, Machine, Register};
 use planish_lower::{MachineFunction, to_preg};
 use planish_ssa::passes::OptLevel;
 use regalloc2::checker::Checker;
-use regalloc2::{Algorithm, Ctx, MachineEnv, Output, PRegSet, RegallocOptions};
+use regalloc2::{Algorithm, Ctx, MachineEnv, Output, RegallocOptions};
 
 pub(crate) struct Allocator {
     /// The registers with the frame pointer among them, and without it.
@@ -47,19 +47,19 @@ impl Allocator {
     }
 }
 
-/// A register that calls preserve costs a save, so the others are preferred.
 fn environment(machine: &Machine, reserved: Option<Register>) -> MachineEnv {
-    let by_class = |registers: &[Register]| {
+    let by_class = |is_preferred| {
         [Some(Class::Int), Some(Class::Float), None].map(|class| {
-            let free = registers.iter().copied().filter(|&register| Some(register) != reserved);
-            free.filter(|register| Some(register.class()) == class)
+            let all = machine.caller_saved.iter().chain(machine.callee_saved.iter());
+            let free = all.filter(|&each| Some(each) != reserved && Some(each.class()) == class);
+            free.filter(|&each| machine.preferred.contains(each) == is_preferred)
                 .map(to_preg)
-                .collect::<PRegSet>()
+                .collect()
         })
     };
     MachineEnv {
-        preferred_regs_by_class: by_class(machine.caller_saved),
-        non_preferred_regs_by_class: by_class(machine.callee_saved),
+        preferred_regs_by_class: by_class(true),
+        non_preferred_regs_by_class: by_class(false),
         scratch_by_class: [None; 3],
         fixed_stack_slots: Vec::new(),
     }

@@ -5,8 +5,8 @@ use crate::{Error, Target};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use object::write::{Object, Relocation, SectionId, SymbolId, SymbolSection};
 use object::{
-    BinaryFormat, Endianness, RelocationFlags, SectionFlags, SectionKind, SymbolFlags, SymbolKind,
-    SymbolScope, elf,
+    BinaryFormat, Endianness, FileFlags, RelocationFlags, SectionFlags, SectionKind, SymbolFlags,
+    SymbolKind, SymbolScope, elf,
 };
 use planish_arch::{Architecture, architecture_of};
 use planish_ssa::{Definition, Linkage, Module, Routine, Symbol, SymbolData, Visibility};
@@ -15,8 +15,13 @@ use rustc_hash::FxHashMap;
 pub(crate) fn write(module: &Module, target: &Target, image: Image) -> Result<Vec<u8>, Error> {
     let architecture = match architecture_of(target) {
         Architecture::X86_64 => object::Architecture::X86_64,
+        Architecture::Aarch64 => object::Architecture::Aarch64,
+        Architecture::Powerpc64le => object::Architecture::PowerPc64,
+        Architecture::Riscv64 => object::Architecture::Riscv64,
     };
     let mut object = Object::new(BinaryFormat::Elf, architecture, Endianness::Little);
+    let e_flags = elf::FileFlags(image.machine.object.elf_flags);
+    object.flags = FileFlags::Elf { os_abi: elf::ELFOSABI_NONE, abi_version: 0, e_flags };
     let sections = image.sections.iter().map(|section| add_section(&mut object, section)).collect();
     // Without this section, linkers assume that the code needs an executable stack.
     object.add_section(Vec::new(), b".note.GNU-stack".into(), SectionKind::Other);
@@ -176,7 +181,11 @@ impl Writer<'_> {
             Visibility::Protected => elf::STV_PROTECTED,
             _ => elf::STV_DEFAULT,
         };
-        let flags = SymbolFlags::Elf { st_info: binding | ty, st_other: visibility.into() };
+        let mut st_other = elf::SymbolOther::from(visibility);
+        if let (elf::STT_FUNC, skipped @ 1..) = (ty, self.image.machine.object.local_entry) {
+            st_other = st_other.ppc64_with_local(skipped.ilog2() as u8);
+        }
+        let flags = SymbolFlags::Elf { st_info: binding | ty, st_other };
         object::write::Symbol { value, size, scope, section, flags, ..undefined(data.name()) }
     }
 }

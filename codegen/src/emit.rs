@@ -6,7 +6,8 @@ use crate::frame::{Frame, Step};
 use crate::layout::Layout;
 use gimli::write::CallFrameInstruction as Unwind;
 use planish_arch::{
-    Anchor, Assembler, Instruction, Label, Machine, Mark, Move, Operand, RelocationKind, Role,
+    Anchor, Assembler, FrameStep, Instruction, Label, Machine, Mark, Move, Operand, PROBE_INTERVAL,
+    RelocationKind, Role,
 };
 use planish_lower::{Action, MachineFunction, MachineInst, from_preg};
 use planish_ssa::{Position, Symbol, TrapCode};
@@ -131,7 +132,22 @@ impl Emitter {
             Action::Arguments => {}
             Action::Jump => self.go_to(flow.successors[0], flow.next),
             Action::Trap => self.emit_trap(),
-            Action::Return => self.emit_epilogue(),
+            Action::Return => self.leave(None),
+            Action::Regrow => {
+                let size = function.stack_arguments(inst);
+                for done in (0..size).step_by(PROBE_INTERVAL as usize) {
+                    let bytes = PROBE_INTERVAL.min(size - done);
+                    (self.machine.frame.encode)(
+                        &mut self.asm,
+                        FrameStep::Grow { bytes, is_first: false },
+                    );
+                }
+            }
+            Action::TailCall => {
+                let locate = |area| self.frame.locate(area);
+                function.physical_operands(inst, allocations, locate, &mut self.operands);
+                self.leave(Some((inst, function.stack_arguments(inst))));
+            }
             Action::Row | Action::IndirectJump | Action::Branch => {
                 let locate = |area| self.frame.locate(area);
                 function.physical_operands(inst, allocations, locate, &mut self.operands);
@@ -177,11 +193,16 @@ impl Emitter {
         self.asm.emit(Instruction { row: self.machine.trap, size: 0, operands: &[] });
     }
 
-    /// Whatever follows an epilogue runs in the whole frame again.
-    fn emit_epilogue(&mut self) {
-        let changes_state = self.frame.epilogue.len() > 1;
+    /// Returns, or makes a tail call whose operands are ready and whose stack arguments are this large.
+    fn leave(&mut self, tail_call: Option<(&MachineInst, u32)>) {
+        let steps = self.frame.epilogue(tail_call.map(|(_, size)| size));
+        // Whatever follows an epilogue runs in the whole frame again.
+        let changes_state = steps.iter().any(|step| matches!(step, Step::Describe(_)));
         self.unwind.extend(changes_state.then(|| (self.asm.here(), Unwind::RememberState)));
-        take_steps(self.machine, &self.frame.epilogue, &mut self.asm, &mut self.unwind);
+        take_steps(self.machine, steps, &mut self.asm, &mut self.unwind);
+        if let Some((jump, _)) = tail_call {
+            self.asm.emit(Instruction { row: jump.row, size: jump.size, operands: &self.operands });
+        }
         self.unwind.extend(changes_state.then(|| (self.asm.here(), Unwind::RestoreState)));
     }
 

@@ -3,8 +3,9 @@
 //!
 //! ```text
 //!   incoming stack arguments
-//!   ------------------------  the stack pointer at the call, which depths are measured from
-//!   return address, if the call pushed it, or a variadic function's argument registers
+//!   ------------------------  the stack pointer at the call
+//!   room for a tail call's further arguments, or for a variadic function's argument registers
+//!   return address, if calls push it
 //!   saved registers           the frame pointer points here
 //!   stack slots
 //!   spills
@@ -12,6 +13,9 @@
 //!   outgoing stack arguments
 //!   ------------------------  the stack pointer
 //! ```
+//!
+//! Depths are measured from where the function leaves the stack pointer when it returns. That is above
+//! its stack arguments if it pops them, as the fast convention does, and a tail call does not change it.
 
 use crate::Error;
 use gimli::write::CallFrameInstruction as Unwind;
@@ -47,11 +51,13 @@ pub(crate) enum Step {
 pub(crate) struct Frame {
     machine: &'static Machine,
     pub prologue: Vec<Step>,
-    pub epilogue: Vec<Step>,
+    /// The part that every epilogue starts with, and then the rest of the latest.
+    epilogue: Vec<Step>,
+    common_steps: usize,
     saved: Vec<Register>,
     /// The steps that undo the saving of registers, last first.
     undo: Vec<FrameStep>,
-    /// How far the stack pointer is below where the caller had it.
+    /// The depth of the stack pointer.
     depth: u32,
     /// The depth at which the frame pointer points, while it does.
     pointer_depth: Option<u32>,
@@ -65,7 +71,9 @@ struct Places {
     spills: u32,
     locals: u32,
     size: u32,
-    /// In bytes below the caller's stack pointer.
+    /// Depths. The base is where the room above the return address ends.
+    incoming: u32,
+    base: u32,
     pointer_depth: u32,
     link_depth: i32,
     is_dynamic: bool,
@@ -77,6 +85,7 @@ impl Frame {
             machine,
             prologue: Vec::new(),
             epilogue: Vec::new(),
+            common_steps: 0,
             saved: Vec::new(),
             undo: Vec::new(),
             depth: 0,
@@ -97,16 +106,14 @@ impl Frame {
         let mut steps = std::mem::take(&mut self.prologue);
         steps.clear();
         self.undo.clear();
-        self.depth = entry_depth(rules);
-        self.places.link_depth = self.depth as i32;
-        self.take(FrameStep::Enter, &mut steps);
+        self.enter(needs, &mut steps);
         let size = match rules.saving {
             Saving::Push | Saving::PushPairs => {
                 self.push_saved(has_pointer, &mut steps);
                 let is_aligned = body > 0 || needs.saves_link || needs.is_dynamic;
                 (self.depth + body).next_multiple_of(if is_aligned { STACK_ALIGNMENT } else { 1 })
             }
-            Saving::Store { reach } => self.store_saved(needs, body, reach, &mut steps),
+            Saving::Store { reach } => self.store_saved(has_pointer, body, reach, &mut steps),
         };
         let saved_depth = self.depth;
         self.grow_to(size, &mut steps);
@@ -126,9 +133,50 @@ impl Frame {
         while let Some(step) = self.undo.pop() {
             self.take(step, &mut steps);
         }
-        self.take(FrameStep::Return, &mut steps);
-        self.epilogue = steps;
+        (self.common_steps, self.epilogue) = (steps.len(), steps);
         Ok(())
+    }
+
+    fn enter(&mut self, needs: &FrameNeeds, steps: &mut Vec<Step>) {
+        self.depth = needs.popped + entry_depth(self.rules());
+        self.places.link_depth = self.depth as i32;
+        if needs.popped > 0 {
+            steps.push(Step::Describe(Unwind::CfaOffset(self.depth as i32)));
+            if let Link::Pushed(link) = self.rules().link {
+                steps.push(Step::Describe(self.saved_at(link, 0)));
+            }
+        }
+        self.take(FrameStep::Enter, steps);
+        self.places.incoming = needs.popped;
+        self.places.base = needs.popped + needs.below_incoming.next_multiple_of(STACK_ALIGNMENT);
+        self.shift(self.places.base, steps);
+    }
+
+    /// The steps of a return, or those before a tail call with stack arguments of the given size.
+    pub fn epilogue(&mut self, tail_arguments: Option<u32>) -> &[Step] {
+        let mut steps = std::mem::take(&mut self.epilogue);
+        let link_depth = self.places.link_depth;
+        steps.truncate(self.common_steps);
+        self.depth = self.places.base + entry_depth(self.rules());
+        self.shift(tail_arguments.unwrap_or(0), &mut steps);
+        steps.extend(tail_arguments.is_none().then_some(Step::Do(FrameStep::Return)));
+        (self.epilogue, self.places.link_depth) = (steps, link_depth);
+        &self.epilogue
+    }
+
+    /// Outside the frame, makes the stack look as if the call had been made at `depth`.
+    fn shift(&mut self, depth: u32, steps: &mut Vec<Step>) {
+        if self.depth == depth + entry_depth(self.rules()) {
+            return;
+        }
+        let pushed = if let Link::Pushed(link) = self.rules().link { Some(link) } else { None };
+        pushed.inspect(|&link| self.take(FrameStep::Pop(link, None), steps));
+        if depth < self.depth {
+            self.take(FrameStep::Shrink(self.depth - depth), steps);
+        } else {
+            self.grow_to(depth, steps);
+        }
+        pushed.inspect(|&link| self.take(FrameStep::Push(link, None), steps));
     }
 
     /// Lists the registers to save: the frame pointer, the link register, then the others.
@@ -141,14 +189,13 @@ impl Frame {
         self.saved.extend(has_pointer.then_some(rules.frame_pointer));
         self.saved.extend(link_register(rules).filter(|_| needs.saves_link || has_pointer));
         let preserved = self.machine.callee_saved.iter();
-        self.saved.extend(preserved.filter(|&&register| used.contains(to_preg(register))));
+        self.saved.extend(preserved.filter(|&register| used.contains(to_preg(register))));
     }
 
     /// Places what lies below the saved registers, and yields its size.
     fn lay_out_body(&mut self, needs: &FrameNeeds, spill_count: usize) -> Result<u32, Error> {
         let align = |size: u64| size.next_multiple_of(STACK_ALIGNMENT.into());
-        let is_empty =
-            self.saved.is_empty() && spill_count == 0 && needs.locals + needs.below_incoming == 0;
+        let is_empty = self.saved.is_empty() && spill_count == 0 && needs.locals == 0;
         let linkage_area = if is_empty { 0 } else { self.rules().linkage_area };
         let spills = align(needs.outgoing.max(linkage_area).into());
         let spills_end = spills + spill_count as u64 * u64::from(WORD);
@@ -182,34 +229,33 @@ impl Frame {
     /// Yields the size of the whole frame.
     fn store_saved(
         &mut self,
-        needs: &FrameNeeds,
+        has_pointer: bool,
         body: u32,
         reach: u32,
         steps: &mut Vec<Step>,
     ) -> u32 {
-        let (rules, has_pointer) = (self.rules(), has_pointer(needs));
+        let rules = self.rules();
         let in_caller = |register| match rules.link {
             Link::SavedInCaller(link, offset) if link == register => Some(offset),
             _ => None,
         };
         let own_count =
             self.saved.iter().filter(|&&register| in_caller(register).is_none()).count();
-        let top =
-            (needs.below_incoming + own_count as u32 * WORD).next_multiple_of(STACK_ALIGNMENT);
+        let top = (own_count as u32 * WORD).next_multiple_of(STACK_ALIGNMENT);
         let body = body.next_multiple_of(STACK_ALIGNMENT);
-        let (first, size) = match top + body <= reach {
-            true => (top + body, top + body),
-            false => (top + rules.linkage_area, top + rules.linkage_area + body),
+        let (first, rest) = match top + body <= reach {
+            true => (top + body, 0),
+            false => (top + rules.linkage_area, body),
         };
         if first > 0 {
-            self.take(FrameStep::Grow { bytes: first, depth: 0 }, steps);
+            self.take(FrameStep::Grow { bytes: first, is_first: true }, steps);
             self.undo.push(FrameStep::Shrink(first));
         }
         if has_pointer {
             // A frame record has the return address above the caller's frame pointer.
             self.saved.swap(0, 1);
         }
-        let mut next = first - needs.below_incoming;
+        let mut next = first;
         for index in 0..self.saved.len() {
             let register = self.saved[index];
             let offset = in_caller(register).map(|offset| first + offset).unwrap_or_else(|| {
@@ -220,9 +266,9 @@ impl Frame {
             self.undo.push(FrameStep::Restore(register, offset));
         }
         if has_pointer {
-            self.take(FrameStep::SetFramePointer(first - needs.below_incoming), steps);
+            self.take(FrameStep::SetFramePointer(first), steps);
         }
-        size
+        self.depth + rest
     }
 
     /// Grows the frame, so that no two neighbouring accesses to the stack are a page apart.
@@ -237,7 +283,7 @@ impl Frame {
         }
         while self.depth < size {
             let bytes = PROBE_INTERVAL.min(size - self.depth);
-            self.take(FrameStep::Grow { bytes, depth: self.depth }, steps);
+            self.take(FrameStep::Grow { bytes, is_first: false }, steps);
             if needs_probe(bytes) {
                 self.take(FrameStep::Probe, steps);
             }
@@ -268,6 +314,12 @@ impl Frame {
                 second.into_iter().for_each(|second| describe(self.saved_at(second, WORD)));
             }
             FrameStep::Save(register, offset) => describe(self.saved_at(register, offset)),
+            FrameStep::Pop(link, _) if rules.link == Link::Pushed(link) => {
+                describe(Unwind::Register(
+                    gimli::Register(rules.dwarf_return_address),
+                    dwarf(link),
+                ));
+            }
             FrameStep::Pop(first, second) => {
                 [first]
                     .into_iter()
@@ -291,19 +343,22 @@ impl Frame {
     /// Notes that a register was stored `offset` bytes above the stack pointer.
     fn saved_at(&mut self, register: Register, offset: u32) -> Unwind {
         let depth = self.depth as i32 - offset as i32;
-        if Some(register) == link_register(self.rules()) {
-            self.places.link_depth = depth;
+        let rules = self.rules();
+        let (Link::Pushed(link) | Link::Register(link) | Link::SavedInCaller(link, _)) = rules.link;
+        if register != link {
+            return Unwind::Offset(gimli::Register((rules.dwarf_number)(register)), -depth);
         }
-        Unwind::Offset(gimli::Register((self.rules().dwarf_number)(register)), -depth)
+        self.places.link_depth = depth;
+        Unwind::Offset(gimli::Register(rules.dwarf_return_address), -depth)
     }
 
     /// The address of a part of the frame.
     #[inline]
     pub fn locate(&self, area: Area) -> Memory {
-        let Places { spills, locals, size, link_depth, .. } = self.places;
+        let Places { spills, locals, size, incoming, link_depth, .. } = self.places;
         match area {
             Area::Locals => self.fixed(locals as i32),
-            Area::Incoming => self.fixed(size as i32),
+            Area::Incoming => self.fixed((size - incoming) as i32),
             Area::ReturnAddress => self.fixed(size as i32 - link_depth),
             Area::Outgoing => Memory::at(self.rules().stack_pointer, 0),
             Area::AboveOutgoing => Memory::at(self.rules().stack_pointer, spills as i32),
@@ -329,12 +384,12 @@ impl Frame {
 
 /// What the call itself put on the stack.
 pub(crate) fn entry_depth(rules: &FrameRules) -> u32 {
-    if rules.link == Link::Pushed { WORD } else { 0 }
+    if matches!(rules.link, Link::Pushed(_)) { WORD } else { 0 }
 }
 
 fn link_register(rules: &FrameRules) -> Option<Register> {
     match rules.link {
-        Link::Pushed => None,
+        Link::Pushed(_) => None,
         Link::Register(link) | Link::SavedInCaller(link, _) => Some(link),
     }
 }

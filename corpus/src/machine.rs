@@ -23,13 +23,36 @@ pub struct Machine {
 
 impl Machine {
     /// Every machine that Planish compiles for.
-    pub const ALL: &[Machine] = &[Machine {
-        name: "x86_64",
-        triple: "x86_64-linux-gnu",
-        rotates: &["rol", "ror"],
-        cross_compiler: Tool::new("x86_64-linux-gnu-gcc", "gcc-x86-64-linux-gnu"),
-        emulator: Tool::new("qemu-x86_64", "qemu-user"),
-    }];
+    pub const ALL: &[Machine] = &[
+        Machine {
+            name: "x86_64",
+            triple: "x86_64-linux-gnu",
+            rotates: &["rol", "ror"],
+            cross_compiler: Tool::new("x86_64-linux-gnu-gcc", "gcc-x86-64-linux-gnu"),
+            emulator: Tool::new("qemu-x86_64", "qemu-user"),
+        },
+        Machine {
+            name: "aarch64",
+            triple: "aarch64-linux-gnu",
+            rotates: &["ror"],
+            cross_compiler: Tool::new("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu"),
+            emulator: Tool::new("qemu-aarch64", "qemu-user"),
+        },
+        Machine {
+            name: "powerpc64le",
+            triple: "powerpc64le-linux-gnu",
+            rotates: &["rotl"],
+            cross_compiler: Tool::new("powerpc64le-linux-gnu-gcc", "gcc-powerpc64le-linux-gnu"),
+            emulator: Tool::new("qemu-ppc64le", "qemu-user"),
+        },
+        Machine {
+            name: "riscv64",
+            triple: "riscv64-linux-gnu",
+            rotates: &["rol", "ror"],
+            cross_compiler: Tool::new("riscv64-linux-gnu-gcc", "gcc-riscv64-linux-gnu"),
+            emulator: Tool::new("qemu-riscv64", "qemu-user"),
+        },
+    ];
 
     /// The machine that this code runs on, if Planish compiles for it.
     pub fn host() -> Result<Machine> {

@@ -65,7 +65,7 @@ impl Span {
 pub struct MachineInst {
     /// What it is.
     pub action: Action,
-    /// Its row, if its action is `Row` or `Branch`.
+    /// Its row, if its action has one.
     pub row: RowId,
     /// Its size in bits.
     pub size: u8,
@@ -100,6 +100,10 @@ pub enum Action {
     IndirectJump,
     /// Returns, with the results in their registers.
     Return,
+    /// A row that leaves the function for another, after the epilogue.
+    TailCall,
+    /// Takes back the stack that the last call's callee popped.
+    Regrow,
     /// Stops the program.
     Trap,
 }
@@ -125,6 +129,8 @@ pub struct FrameNeeds {
     pub outgoing: u32,
     /// How far the code reaches below [`Area::Incoming`].
     pub below_incoming: u32,
+    /// How much of [`Area::Incoming`] it pops as it returns.
+    pub popped: u32,
     /// Whether it calls, or reads its return address.
     pub saves_link: bool,
     /// Whether it moves the stack pointer.
@@ -162,6 +168,8 @@ pub(crate) struct Reg(pub u32);
 impl Reg {
     /// What an instruction without a result yields.
     pub const NONE: Reg = Reg(u32::MAX);
+    /// From here on, a number names an integer register that the allocator does not have.
+    pub const FIRST_RESERVED: u32 = 1 << 31;
 }
 
 /// An address whose registers and frame are not settled yet.
@@ -232,7 +240,7 @@ impl MachineFunction {
             neighbours: Vec::new(),
             passed: Vec::new(),
             vreg_count: 0,
-            call_clobbers: machine.caller_saved.iter().copied().map(to_preg).collect(),
+            call_clobbers: machine.caller_saved.iter().map(to_preg).collect(),
         }
     }
 
@@ -250,6 +258,11 @@ impl MachineFunction {
         self.neighbours.clear();
         self.passed.clear();
         self.vreg_count = 0;
+    }
+
+    /// The size of the stack arguments of a `TailCall`, or of the call before a `Regrow`.
+    pub fn stack_arguments(&self, inst: &MachineInst) -> u32 {
+        self.immediates[inst.first_immediate as usize - 1] as u32
     }
 
     /// Gives `out` an operand for each role of an instruction's row, from the registers that the
@@ -325,7 +338,7 @@ impl regalloc2::Function for MachineFunction {
 
     #[inline]
     fn is_ret(&self, inst: Inst) -> bool {
-        matches!(self.insts[inst.index()].action, Action::Return | Action::Trap)
+        matches!(self.insts[inst.index()].action, Action::Return | Action::TailCall | Action::Trap)
     }
 
     #[inline]

@@ -83,7 +83,7 @@ impl Lowerer {
         let Lowerer { settings, flow, legalise, select, lowered } = self;
         lowered.clear();
         legalise::run(settings, module, function, flow, legalise, &mut lowered.frame)?;
-        select::run(settings, module, function, flow, legalise.registers(), select, lowered)?;
+        select::run(settings, module, function, flow, legalise.transfers(), select, lowered)?;
         Ok(lowered)
     }
 }

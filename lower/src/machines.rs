@@ -16,6 +16,7 @@ pub(crate) struct Rules {
     pub jump_to: fn(&mut Selector, Reg) -> Option<()>,
     pub jump_through: fn(&mut Selector, Reg, Address) -> Option<()>,
     pub call_to: fn(&mut Selector, Value) -> Option<()>,
+    pub tail_call_to: fn(&mut Selector, Value) -> Option<()>,
 }
 
 macro_rules! machines {
@@ -42,6 +43,7 @@ macro_rules! machines {
                 jump_to: helper_jump_to,
                 jump_through: helper_jump_through,
                 call_to: helper_call_to,
+                tail_call_to: helper_tail_call_to,
             };
         })*
     };
@@ -49,4 +51,7 @@ macro_rules! machines {
 
 machines! {
     X86_64 x86_64;
+    Aarch64 aarch64;
+    Powerpc64le powerpc64le;
+    Riscv64 riscv64;
 }

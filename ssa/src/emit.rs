@@ -134,15 +134,16 @@ pub trait Emit {
 
     /// Calls the function at `callee`. Use a [`symbol_address`](Self::symbol_address) for a direct call.
     fn call(&mut self, callee: Value, signature: &Signature, args: &[Value]) -> Value {
-        /// Calls tend to repeat a recent signature, and looking no further keeps this constant-time.
-        const RECENT: usize = 8;
-        let function = self.function_mut();
-        let mut recent = function.signatures.iter().rev().take(RECENT);
-        let known = recent.find(|(_, known)| *known == signature).map(|(id, _)| id);
-        let id = known.unwrap_or_else(|| function.signatures.push(signature.clone()));
-        let args = function.add_list(args);
         let call = Inst::new(Op::Call, signature.result.ty, &[callee]);
-        self.emit(call.with_immediate(id.as_u32()).with_list(args))
+        let call = with_signature(self.function_mut(), call, signature, args);
+        self.emit(call)
+    }
+
+    /// Ends the block with a call that takes this function's place on the stack.
+    fn tail_call(&mut self, callee: Value, signature: &Signature, args: &[Value]) {
+        let call = Inst::new(Op::TailCall, Type::VOID, &[callee]);
+        let call = with_signature(self.function_mut(), call, signature, args);
+        self.emit(call);
     }
 
     /// Calls a routine of the runtime library.
@@ -185,4 +186,18 @@ pub trait Emit {
         let value = self.function_mut().add_list(value.as_slice());
         self.emit(Inst::new(Op::Return, Type::VOID, &[]).with_list(value));
     }
+}
+
+fn with_signature(
+    function: &mut Function,
+    call: Inst,
+    signature: &Signature,
+    args: &[Value],
+) -> Inst {
+    /// Calls tend to repeat a recent signature, and looking no further keeps this constant-time.
+    const RECENT: usize = 8;
+    let mut recent = function.signatures.iter().rev().take(RECENT);
+    let known = recent.find(|(_, known)| *known == signature).map(|(id, _)| id);
+    let id = known.unwrap_or_else(|| function.signatures.push(signature.clone()));
+    call.with_immediate(id.as_u32()).with_list(function.add_list(args))
 }

@@ -2,7 +2,10 @@
 
 use super::{R, RAX, RCX, RDI, RDX, RSI, XMM};
 use crate::VariadicPlace::{Incoming, Saved};
-use crate::{Assignment, Convention, Register, Shape, VaBank, VaField, VaList, VariadicEntry};
+use crate::{
+    Assignment, Class, Convention, Layout, Register, Scalar, Shape, VaBank, VaField, VaList,
+    VariadicEntry, words,
+};
 
 /// The registers of each class.
 const ARGUMENTS: [&[Register]; 2] =
@@ -10,37 +13,63 @@ const ARGUMENTS: [&[Register]; 2] =
 /// C uses two of each class. The third integer is for groups, as LLVM returns them.
 const RESULTS: [&[Register]; 2] = [&[RAX, RDX, RCX], &[XMM[0], XMM[1]]];
 
-const BANKS: [VaBank; 2] = [
-    VaBank { base: 16, counter: 0, limit: 48, step: 8 },
-    VaBank { base: 16, counter: 4, limit: 176, step: 16 },
-];
+const INT_BANK: VaBank = VaBank {
+    base: 16,
+    counter: 0,
+    limit: 48,
+    step: 8,
+    aligns_pairs: false,
+    is_closed_by_overflow: false,
+};
+const BANKS: [VaBank; 2] = [INT_BANK, VaBank { counter: 4, limit: 176, step: 16, ..INT_BANK }];
 
 pub(super) const SYSTEM_V: Convention = Convention {
     argument,
     result,
     finish,
     returned_pointer: Some(RAX),
+    sign_extends_i32: false,
+    // A tail call goes through r10, and its epilogue moves the return address through r11.
+    fast: [&[RDI, RSI, RDX, RCX, R[8], R[9], RAX], ARGUMENTS[1]],
     variadic_entry,
-    va_list: VaList { size: 24, stack: 8, banks: Some(BANKS) },
+    va_list: VaList { size: 24, stack: 8, align: |shape| shape.align(), banks: Some(BANKS) },
 };
+
+/// The eightbytes of an aggregate that is small enough for registers. One is a float only if
+/// everything in it is.
+fn eightbytes(layout: Layout) -> Option<Vec<Scalar>> {
+    let classify = |word: Scalar| {
+        let mut fields = layout.fields.iter().filter(|field| field.offset / 8 == word.offset / 8);
+        let is_float = fields.all(|field| field.class == Class::Float);
+        Scalar { class: if is_float { Class::Float } else { Class::Int }, ..word }
+    };
+    (layout.size <= 16).then(|| words(layout.size).map(classify).collect())
+}
 
 fn argument(assignment: &mut Assignment, shape: Shape) {
     match shape {
         Shape::Copy { size, align } => assignment.on_stack(0, size, align),
         Shape::Wide if !assignment.has(2, ARGUMENTS[0]) => assignment.on_stack(0, 16, 16),
-        _ => {
-            for &scalar in shape.scalars() {
-                if !assignment.in_register(scalar, ARGUMENTS[scalar.class as usize]) {
-                    assignment.on_stack(scalar.offset, scalar.bytes, 8);
-                }
+        // An aggregate is never split between registers and the stack.
+        Shape::Aggregate(layout) => {
+            let taken = assignment.taken;
+            if !eightbytes(layout).is_some_and(|all| assignment.all_in_registers(&all, ARGUMENTS)) {
+                assignment.taken = taken;
+                assignment.pieces.clear();
+                assignment.on_stack(0, layout.size, layout.align);
             }
         }
+        _ => assignment.each_in_turn(shape.scalars(), ARGUMENTS),
     }
 }
 
 fn result(assignment: &mut Assignment, shape: Shape) -> bool {
-    let mut scalars = shape.scalars().iter();
-    scalars.all(|&scalar| assignment.in_register(scalar, RESULTS[scalar.class as usize]))
+    match shape {
+        Shape::Aggregate(layout) => {
+            eightbytes(layout).is_some_and(|all| assignment.all_in_registers(&all, RESULTS))
+        }
+        _ => assignment.all_in_registers(shape.scalars(), RESULTS),
+    }
 }
 
 /// A variadic callee is told how many vector registers to save.

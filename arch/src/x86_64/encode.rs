@@ -11,7 +11,6 @@ use crate::{Assembler, Base, Instruction, Memory, Operand, Reach, Register, Relo
 
 pub(super) const EQUAL: i64 = 4;
 pub(super) const NOT_EQUAL: i64 = 5;
-pub(super) const BELOW_OR_EQUAL: i64 = 6;
 const PARITY: i64 = 10;
 /// Not a condition code: equal, and no parity. Its negation follows it.
 const ORDERED_EQUAL: i64 = 16;

@@ -1,7 +1,6 @@
 //! The steps of an x86-64 frame, and the allocator's moves.
 
 use super::encode::NOT_EQUAL;
-use super::sequences::probe;
 use super::table::Opcode;
 use super::{R, RBP, RSP};
 use crate::instruction::emit;
@@ -60,4 +59,8 @@ pub(super) fn encode_move(asm: &mut Assembler, wanted: Move) {
         (Move::Store(from, to), Class::Int) => emit!(asm, Opcode::mov_mr, 64; to, from),
         (Move::Store(from, to), Class::Float) => emit!(asm, Opcode::movs_mr, 64; to, from),
     }
+}
+
+fn probe(asm: &mut Assembler) {
+    emit!(asm, Opcode::or_mi, 32; Memory::at(RSP, 0), 0);
 }

@@ -9,18 +9,23 @@ mod table;
 
 pub use table::Opcode;
 
-use crate::{FrameRules, Link, Machine, ObjectRules, Register, RelocationKind, Saving};
+use crate::Class::{Float, Int};
+use crate::{
+    FrameRules, Link, Machine, ObjectRules, Register, RegisterSet, RelocationKind, Saving,
+};
 
 const RAX: Register = Register::int(0);
 const RCX: Register = Register::int(1);
 const RDX: Register = Register::int(2);
-const RBX: Register = Register::int(3);
 const RSP: Register = Register::int(4);
 const RBP: Register = Register::int(5);
 const RSI: Register = Register::int(6);
 const RDI: Register = Register::int(7);
 const R: [Register; 16] = Register::run(RAX);
 const XMM: [Register; 16] = Register::run(Register::float(0));
+
+const CALLER_SAVED: RegisterSet =
+    RegisterSet::EMPTY.with(Int, 0..=2).with(Int, 6..=11).with(Float, 0..=15);
 
 const POPCNT: u32 = 1;
 const SSE41: u32 = 2;
@@ -47,17 +52,14 @@ pub(crate) static MACHINE: Machine = Machine {
     host_features,
     has_fast_unaligned_access: true,
 
-    caller_saved: &[
-        RAX, RCX, RDX, RSI, RDI, R[8], R[9], R[10], R[11], XMM[0], XMM[1], XMM[2], XMM[3], XMM[4],
-        XMM[5], XMM[6], XMM[7], XMM[8], XMM[9], XMM[10], XMM[11], XMM[12], XMM[13], XMM[14],
-        XMM[15],
-    ],
-    callee_saved: &[RBP, RBX, R[12], R[13], R[14], R[15]],
+    caller_saved: CALLER_SAVED,
+    callee_saved: RegisterSet::EMPTY.with(Int, 3..=3).with(Int, 5..=5).with(Int, 12..=15),
+    preferred: CALLER_SAVED,
     convention: convention::SYSTEM_V,
     frame: FrameRules {
         stack_pointer: RSP,
         frame_pointer: RBP,
-        link: Link::Pushed,
+        link: Link::Pushed(R[11]),
         saving: Saving::Push,
         linkage_area: 0,
         dwarf_number: frame::dwarf_number,
@@ -76,6 +78,9 @@ pub(crate) static MACHINE: Machine = Machine {
     object: ObjectRules {
         function_alignment: 16,
         code_padding: 0xcc,
+        elf_flags: 0,
+        local_entry: 0,
+        preamble: |_| String::new(),
         absolute64: RelocationKind(1),
         relative32: PC32,
         relative64: Some(RelocationKind(24)),

@@ -1,11 +1,11 @@
 //! The rows that become other instructions once their registers are known, and the two whose
 //! encodings no other shares.
 
-use super::encode::{BELOW_OR_EQUAL, NOT_EQUAL, SIB, mod_rm};
+use super::encode::{NOT_EQUAL, SIB, mod_rm};
 use super::table::Opcode;
-use super::{RAX, RDI, RSP, TPOFF32};
+use super::{RAX, RDI, TPOFF32};
 use crate::instruction::emit;
-use crate::{Anchor, Assembler, Base, Instruction, Memory, PROBE_INTERVAL};
+use crate::{Anchor, Assembler, Base, Instruction, Memory};
 
 /// Computes an address, with `add` where the result's register is one of the two terms.
 pub(super) fn sum(asm: &mut Assembler, sum: Instruction) {
@@ -45,27 +45,6 @@ pub(super) fn fetch(asm: &mut Assembler, update: Instruction, operation: Opcode)
     emit!(asm, operation, word; new, update.register(2));
     emit!(asm, Opcode::cmpxchg, size; RAX, address, new);
     emit!(asm, Opcode::jcc, 0; NOT_EQUAL, retry);
-}
-
-/// Moves the stack pointer down by a number of bytes, touching each page on the way and the last.
-pub(super) fn grow_stack(asm: &mut Assembler, grow: Instruction) {
-    let (left, page, last) = (grow.register(1), i64::from(PROBE_INTERVAL), asm.new_label());
-    emit!(asm, Opcode::mov, 64; left, grow.register(0));
-    let next = asm.label_here();
-    emit!(asm, Opcode::cmp_ri, 64; left, page);
-    emit!(asm, Opcode::jcc, 0; BELOW_OR_EQUAL, last);
-    emit!(asm, Opcode::sub_ri, 64; RSP, page);
-    probe(asm);
-    emit!(asm, Opcode::sub_ri, 64; left, page);
-    emit!(asm, Opcode::jmp, 0; next);
-    asm.bind(last);
-    emit!(asm, Opcode::sub, 64; RSP, left);
-    probe(asm);
-}
-
-/// Touches the top of the stack and leaves it as it is.
-pub(super) fn probe(asm: &mut Assembler) {
-    emit!(asm, Opcode::or_mi, 32; Memory::at(RSP, 0), 0);
 }
 
 /// The general-dynamic sequence. Linkers rewrite it, so its padding prefixes are required.

@@ -6,7 +6,7 @@
 
 use super::encode::{Format, float, int, packed, plain, vex};
 use super::{BMI1, BMI2, FMA, GOTTPOFF, LZCNT, POPCNT, RAX, RCX, RDX, REX_GOTPCRELX, SSE41};
-use super::{RDI, TLSGD, sequences};
+use super::{R, RDI, TLSGD, sequences};
 use crate::Access::{Clobber, Def, EarlyDef, Modify, Use};
 use crate::Effect::{Branch, Call, Load, Other, Store};
 use crate::Role;
@@ -182,7 +182,7 @@ instruction_table! { Format;
     // The stack.
     push      "pushq {0:64}" [] (USE) plain(0x50).in_opcode(0), effect(Other);
     pop       "popq {0:64}"  [] (DEF) plain(0x58).in_opcode(0), effect(Other);
-    grow      ""             [] (USE, TEMP) Format::Sequence(sequences::grow_stack), effect(Other);
+    grow      "subq {0}, %rsp" [64] (USE) int(0x29).reg(0).rm_stack_pointer(), effect(Other);
     set_stack "movq {0}, %rsp" [64] (USE) int(0x89).reg(0).rm_stack_pointer(), effect(Other);
 
     // Control.
@@ -191,6 +191,8 @@ instruction_table! { Format;
     jmp_r     "jmpq *{0:64}"    [] (USE)        plain(0xff).digit(4).rm(0), effect(Branch);
     call      "call {0:=@PLT}"  [] (SYMBOL)     Format::Call(&[0xe8]), effect(Call);
     call_r    "callq *{0:64}"   [] (USE)        plain(0xff).digit(2).rm(0), effect(Call);
+    tail      "jmp {0:=@PLT}"   [] (SYMBOL)     Format::Call(&[0xe9]), effect(Branch);
+    tail_r    "jmpq *{0:64}"    [] (fixed(Use, R[10])) plain(0xff).digit(4).rm(0), effect(Branch);
     ret       "retq"            [] ()           plain(0xc3), effect(Branch);
     ud2       "ud2"             [] ()           plain(0x0f0b), effect(Other);
 }

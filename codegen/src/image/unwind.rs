@@ -27,7 +27,7 @@ impl UnwindTables {
             Register((rules.dwarf_number)(rules.stack_pointer)),
             depth,
         ));
-        if rules.link == Link::Pushed {
+        if let Link::Pushed(_) = rules.link {
             common.add_instruction(Unwind::Offset(return_address, -depth));
         }
         let mut table = FrameTable::default();

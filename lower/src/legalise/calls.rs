@@ -1,92 +1,85 @@
 //! The one call lowerer: both ends of a call and of a return, for every convention.
 //!
 //! The machine's classifier cuts each value into pieces and places them. `pieces` moves the bytes.
+//!
+//! In the fast convention a callee pops its stack arguments. That is what lets a tail call have more
+//! of them than its caller did: they end where the caller's ended, and the frame leaves room below.
 
-use super::pieces::Sent;
-use super::{INCOMING, Legaliser, OUTGOING, Values};
+use super::pieces::{Pieces, Sent};
+use super::shapes::{extension, with_shape};
+use super::{INCOMING, Legaliser, OUTGOING, Transfer, Values};
 use crate::routine_symbol;
-use planish_arch::{Assignment, Class, Location, Piece, Scalar, Shape};
+use planish_arch::{Assignment, Piece, STACK_ALIGNMENT};
 use planish_ssa::*;
-use smallvec::SmallVec;
 
 const RESULT_POINTER: Param = Param::new(Type::PTR, Passing::ResultPointer);
 
-pub(super) fn class_of(ty: Type) -> Class {
-    if ty.is_float() { Class::Float } else { Class::Int }
-}
-
-/// The op that widens a value to 64 bits before it is sent, if one does.
-fn extension(param: Param) -> Option<Op> {
-    match (param.passing, param.ty) {
-        (Passing::SignExtended, _) => Some(Op::Sext),
-        (Passing::ZeroExtended, _) | (_, Type::BOOL) => Some(Op::Zext),
-        _ => None,
+/// The size and alignment of the memory that an argument is copied from, or can be stored in.
+fn footprint(types: &Types, param: Param) -> (u32, u32) {
+    match param.passing {
+        Passing::ByValue { size, align } => (size, align),
+        _ => (types.size(param.ty), types.align(param.ty)),
     }
-}
-
-/// Shows a classifier the shape of a value, and leaves that value's pieces in `assignment`.
-fn classify<R>(
-    types: &Types,
-    param: Param,
-    assignment: &mut Assignment,
-    classifier: fn(&mut Assignment, Shape) -> R,
-) -> R {
-    let scalar = |leaf: &Leaf| Scalar {
-        class: class_of(leaf.ty),
-        bytes: leaf.ty.bytes(),
-        offset: leaf.offset,
-    };
-    let scalars: SmallVec<[Scalar; 4]> = types.leaves(param.ty).iter().map(scalar).collect();
-    let shape = match param.passing {
-        Passing::ByValue { size, align } => Shape::Copy { size, align },
-        Passing::ResultPointer => Shape::ResultPointer,
-        _ if extension(param).is_some() => Shape::Scalar(Scalar::WORD),
-        _ if param.ty == Type::I128 => Shape::Wide,
-        _ if param.ty.is_aggregate() => {
-            let is_array = matches!(types.shape(param.ty), Some(Aggregate::Array(..)));
-            Shape::Group { scalars: &scalars, is_array, align: types.align(param.ty) }
-        }
-        _ => Shape::Scalar(scalars[0]),
-    };
-    assignment.pieces.clear();
-    classifier(assignment, shape)
 }
 
 impl Legaliser<'_, '_> {
-    /// The pieces of a signature's result, or none if it goes through a hidden pointer.
-    fn result_pieces(&mut self, signature: &Signature) -> Option<SmallVec<[Piece; 4]>> {
-        if signature.result.ty == Type::VOID {
-            return Some(SmallVec::new());
-        }
-        let (assignment, classifier) =
-            (&mut self.state.assignment, self.settings.machine.convention.result);
-        assignment.reset(false);
-        classify(&self.module.types, signature.result, assignment, classifier)
-            .then(|| assignment.pieces[..].into())
-    }
-
-    /// Starts to place a signature's arguments. Sending one may call `memcpy`, which starts anew.
-    fn start_arguments(&mut self, signature: &Signature) -> Assignment {
+    /// Starts to place a signature's values. Sending one may call `memcpy`, which starts anew.
+    fn start_assignment(&mut self, signature: &Signature) -> Assignment {
         let mut assignment = std::mem::take(&mut self.state.assignment);
-        assignment.reset(signature.variadic_after.is_some());
+        let (is_fast, stack) = (signature.convention == Convention::Fast, self.linkage_area());
+        assignment.reset(is_fast, signature.variadic_after.is_some(), stack);
         assignment
     }
 
+    fn linkage_area(&self) -> u32 {
+        self.settings.machine.frame.linkage_area
+    }
+
+    /// The pieces of a signature's result, or none if it goes through a hidden pointer.
+    fn result_pieces(&mut self, signature: &Signature) -> Option<Pieces> {
+        if signature.result.ty == Type::VOID {
+            return Some(Pieces::new());
+        }
+        let mut assignment = self.start_assignment(signature);
+        let fits = with_shape(&self.module.types, signature.result, assignment.is_fast, |shape| {
+            self.settings.machine.convention.place_result(&mut assignment, shape)
+        });
+        self.state.assignment = assignment;
+        fits.then(|| self.state.assignment.pieces[..].into())
+    }
+
     fn place_argument(&self, param: Param, assignment: &mut Assignment) {
-        classify(&self.module.types, param, assignment, self.settings.machine.convention.argument);
+        with_shape(&self.module.types, param, assignment.is_fast, |shape| {
+            self.settings.machine.convention.place_argument(assignment, shape);
+        });
+    }
+
+    /// The size of the stack arguments that a callee pops.
+    fn popped(&mut self, signature: &Signature) -> u32 {
+        if signature.convention != Convention::Fast {
+            return 0;
+        }
+        let hidden = self.result_pieces(signature).is_none().then_some(&RESULT_POINTER);
+        let mut assignment = self.start_assignment(signature);
+        for &param in hidden.into_iter().chain(&*signature.params) {
+            self.place_argument(param, &mut assignment);
+        }
+        self.state.assignment = assignment;
+        (self.state.assignment.stack - self.linkage_area()).next_multiple_of(STACK_ALIGNMENT)
     }
 
     /// Receives the function's parameters.
     pub(super) fn enter(&mut self) {
         let signature = self.function().signature.clone();
         let params = Values::from_slice(self.function().params(self.function().entry()));
+        self.frame.popped = self.popped(&signature);
         let has_hidden_pointer = self.result_pieces(&signature).is_none();
-        let mut assignment = self.start_arguments(&signature);
+        let (mut assignment, mut unfinished) = (self.start_assignment(&signature), Vec::new());
         if has_hidden_pointer {
-            self.receive_argument(RESULT_POINTER, &mut assignment);
+            self.receive_argument(RESULT_POINTER, &mut assignment, &mut unfinished);
         }
         for (&param, value) in signature.params.iter().zip(params) {
-            let scalars = self.receive_argument(param, &mut assignment);
+            let scalars = self.receive_argument(param, &mut assignment, &mut unfinished);
             if let Edit::Replace(scalar) = self.define(value, scalars) {
                 self.editor.replace(value, scalar);
             }
@@ -95,15 +88,30 @@ impl Legaliser<'_, '_> {
             self.save_unnamed_arguments(&assignment);
         }
         self.state.assignment = assignment;
+        // Copying may call `memcpy`, so it waits until every register has arrived.
+        for (to, from, size) in unfinished {
+            self.copy_bytes(to, from, size, 8);
+        }
     }
 
-    fn receive_argument(&mut self, param: Param, assignment: &mut Assignment) -> Values {
+    fn receive_argument(
+        &mut self,
+        param: Param,
+        assignment: &mut Assignment,
+        unfinished: &mut Vec<(Value, Value, u32)>,
+    ) -> Values {
         self.place_argument(param, assignment);
-        if let Passing::ByValue { .. } = param.passing {
-            let offset = copy_offset(&assignment.pieces);
-            return Values::from_slice(&[self.argument_address(INCOMING, offset)]);
-        }
-        let scalars = self.receive(param.ty, &assignment.pieces);
+        let pieces = &assignment.pieces[..];
+        let scalars = match (param.passing, assignment.is_by_reference) {
+            (Passing::ByValue { size, align }, false) => {
+                Values::from_slice(&[self.receive_copy(size, align, pieces, unfinished)])
+            }
+            (Passing::ByValue { .. }, true) | (_, false) => self.receive(param.ty, pieces),
+            (_, true) => {
+                let copy = self.receive(Type::PTR, pieces)[0];
+                self.load_scalars(param.ty, copy)
+            }
+        };
         if param.passing == Passing::ResultPointer {
             self.state.result_pointer = Some(scalars[0]);
         }
@@ -113,25 +121,22 @@ impl Legaliser<'_, '_> {
     /// Sends the function's result, and returns.
     pub(super) fn leave(&mut self, ret: &Inst) {
         let signature = self.function().signature.clone();
-        let mut sent = Sent::default();
+        let mut sent = Sent::new(OUTGOING, 0);
         if let Some(&result) = self.function().list_of(ret).first() {
-            match (self.result_pieces(&signature), self.state.result_pointer) {
-                (Some(pieces), _) => self.send_value(signature.result, result, &pieces, &mut sent),
-                (None, pointer) => {
-                    let pointer = pointer.expect("the entry received the hidden pointer");
-                    let places = self.module.types.leaves(signature.result.ty);
-                    for (place, scalar) in places.iter().zip(self.scalars_of(result)) {
-                        let address = self.field_address(pointer, place.offset.into());
-                        self.store(address, scalar, Marks::NONE);
-                    }
-                }
+            match self.result_pieces(&signature) {
+                Some(pieces) => self.send_value(signature.result, result, &pieces, &mut sent),
+                None => self.store_scalars(self.result_pointer(), result),
             }
         }
         let returned_pointer = self.settings.machine.convention.returned_pointer;
         if let Some((register, pointer)) = returned_pointer.zip(self.state.result_pointer) {
             sent.push(register, pointer);
         }
-        self.transfer(Inst::new(Op::Return, Type::VOID, &[]), &sent);
+        self.transfer(Inst::new(Op::Return, Type::VOID, &[]), &sent, Transfer::default());
+    }
+
+    fn result_pointer(&self) -> Value {
+        self.state.result_pointer.expect("the entry received the hidden pointer")
     }
 
     pub(super) fn visit_call(&mut self, value: Value) -> Edit {
@@ -141,7 +146,7 @@ impl Legaliser<'_, '_> {
             Some(routine) => self.call_routine(routine, &arguments),
             None => {
                 let signature = self.function().signatures[call.signature()].clone();
-                self.call_function(call.arg(0), &signature, &arguments)
+                self.call_function(call.op, call.arg(0), &signature, &arguments)
             }
         };
         self.define(value, scalars)
@@ -150,48 +155,78 @@ impl Legaliser<'_, '_> {
     /// Calls a routine, and yields the scalars of its result.
     pub(super) fn call_routine(&mut self, routine: Routine, arguments: &[Value]) -> Values {
         let callee = self.symbol_address(routine_symbol(self.module, routine));
-        self.call_function(callee, routine.signature(), arguments)
+        self.call_function(Op::Call, callee, routine.signature(), arguments)
     }
 
     fn call_function(
         &mut self,
+        op: Op,
         callee: Value,
         signature: &Signature,
         arguments: &[Value],
     ) -> Values {
-        let (types, result) = (&self.module.types, signature.result.ty);
-        let result_pieces = self
-            .result_pieces(signature)
-            .ok_or_else(|| self.stack_slot(types.size(result), types.align(result)));
-        let saved_stack = self.align_arguments(signature);
-        let (mut assignment, mut sent) = (self.start_arguments(signature), Sent::default());
-        if let Err(memory) = result_pieces {
-            self.send_argument(RESULT_POINTER, memory, &mut assignment, &mut sent);
+        let (types, result, popped) =
+            (&self.module.types, signature.result.ty, self.popped(signature));
+        let is_tail = op == Op::TailCall;
+        let result_pieces = self.result_pieces(signature).ok_or_else(|| match is_tail {
+            true => self.result_pointer(),
+            false => self.stack_slot(types.size(result), types.align(result)),
+        });
+        let align = signature.params.iter().map(|&param| footprint(types, param).1).max();
+        let stack_token =
+            align.filter(|&align| align > STACK_ALIGNMENT).map(|align| self.align_stack(align));
+
+        let mut sent = match is_tail {
+            true => Sent::new(INCOMING, i64::from(self.frame.popped) - i64::from(popped)),
+            false => Sent::new(OUTGOING, 0),
+        };
+        let stack =
+            self.send_arguments(signature, result_pieces.clone().err(), arguments, &mut sent);
+        if is_tail {
+            let further = popped.saturating_sub(self.frame.popped);
+            self.frame.below_incoming = self.frame.below_incoming.max(further);
+        } else {
+            self.frame.outgoing = self.frame.outgoing.max(stack);
+            self.frame.is_dynamic |= popped > 0;
+        }
+        let (is_fast, returns_twice) =
+            (signature.convention == Convention::Fast, signature.returns_twice);
+        let transfer = Transfer { popped, is_fast, returns_twice, ..Transfer::default() };
+        self.transfer(Inst::new(op, Type::VOID, &[callee]), &sent, transfer);
+
+        let scalars = match result_pieces {
+            _ if is_tail => Values::new(),
+            Ok(pieces) => self.receive(result, &pieces),
+            Err(memory) => self.load_scalars(result, memory),
+        };
+        stack_token.inspect(|&token| _ = self.unary(Op::StackRestore, token));
+        scalars
+    }
+
+    /// Puts a call's arguments in their places, and yields where those on the stack end.
+    fn send_arguments(
+        &mut self,
+        signature: &Signature,
+        result_pointer: Option<Value>,
+        arguments: &[Value],
+        sent: &mut Sent,
+    ) -> u32 {
+        let mut assignment = self.start_assignment(signature);
+        if let Some(pointer) = result_pointer {
+            self.send_argument(RESULT_POINTER, pointer, &mut assignment, sent);
         }
         for (index, (&param, &argument)) in (0..).zip(signature.params.iter().zip(arguments)) {
             assignment.is_unnamed = signature.variadic_after.is_some_and(|named| index >= named);
-            self.send_argument(param, argument, &mut assignment, &mut sent);
+            self.send_argument(param, argument, &mut assignment, sent);
         }
-        (self.settings.machine.convention.finish)(&mut assignment);
+        if !assignment.is_fast {
+            (self.settings.machine.convention.finish)(&mut assignment);
+        }
         if let Some((register, number)) = assignment.extra {
             sent.push(register, self.constant(Type::I64, number));
         }
-        self.frame.outgoing = self.frame.outgoing.max(assignment.stack);
         self.state.assignment = assignment;
-
-        let marks = if signature.returns_twice { Marks::VOLATILE } else { Marks::NONE };
-        self.state.calls_returning_twice |= signature.returns_twice;
-        self.transfer(Inst::new(Op::Call, Type::VOID, &[callee]).with_marks(marks), &sent);
-        let scalars = match result_pieces {
-            Ok(pieces) => self.receive(result, &pieces),
-            Err(memory) => {
-                types.leaves(result).iter().map(|leaf| self.load_leaf(memory, leaf)).collect()
-            }
-        };
-        if let Some(token) = saved_stack {
-            self.unary(Op::StackRestore, token);
-        }
-        scalars
+        self.state.assignment.stack
     }
 
     fn send_argument(
@@ -202,15 +237,26 @@ impl Legaliser<'_, '_> {
         sent: &mut Sent,
     ) {
         self.place_argument(param, assignment);
-        let Passing::ByValue { size, align } = param.passing else {
-            return self.send_value(param, argument, &assignment.pieces, sent);
-        };
-        let copy = self.argument_address(OUTGOING, copy_offset(&assignment.pieces));
-        self.copy_bytes(copy, argument, size, align);
+        let (pieces, is_memory) =
+            (&assignment.pieces[..], matches!(param.passing, Passing::ByValue { .. }));
+        let (size, align) = footprint(&self.module.types, param);
+        if assignment.is_by_reference {
+            let copy = self.aligned_slot(size, align);
+            match is_memory {
+                true => self.copy_bytes(copy, argument, size, align),
+                false => self.store_scalars(copy, argument),
+            }
+            self.send(Type::PTR, &[copy], pieces, sent);
+        } else if is_memory {
+            self.send_copy(argument, align, pieces, sent);
+        } else {
+            self.send_value(param, argument, pieces, sent);
+        }
     }
 
     fn send_value(&mut self, param: Param, value: Value, pieces: &[Piece], sent: &mut Sent) {
-        let Some(op) = extension(param) else {
+        let is_signed = param.ty == Type::I32 && self.settings.machine.convention.sign_extends_i32;
+        let Some(op) = is_signed.then_some(Op::Sext).or(extension(param)) else {
             let scalars = self.scalars_of(value);
             return self.send(param.ty, &scalars, pieces, sent);
         };
@@ -223,56 +269,13 @@ impl Legaliser<'_, '_> {
     }
 
     /// Emits a call or a return with the registers that it sends.
-    fn transfer(&mut self, inst: Inst, sent: &Sent) {
-        let first_register = self.state.registers.len() as u32;
-        self.state.registers.extend_from_slice(&sent.registers);
+    fn transfer(&mut self, inst: Inst, sent: &Sent, transfer: Transfer) {
+        let transfers = &mut self.state.transfers;
+        let (number, first_register) =
+            (transfers.each.len() as u32, transfers.registers.len() as u32);
+        transfers.each.push(Transfer { first_register, ..transfer });
+        transfers.registers.extend_from_slice(&sent.registers);
         let list = self.function_mut().add_list(&sent.values);
-        self.editor.emit(inst.with_immediate(first_register).with_list(list));
-    }
-
-    /// Says that `value` is made of these scalars.
-    fn define(&mut self, value: Value, scalars: Values) -> Edit {
-        match self.type_of(value) {
-            Type::VOID => {}
-            ty if ty.is_compound() => _ = self.state.arrived.insert(value, scalars),
-            _ => return Edit::Replace(scalars[0]),
-        }
-        Edit::Remove
-    }
-
-    /// Takes a member or a half of a value that arrived whole.
-    pub(super) fn project(&mut self, value: Value) -> Edit {
-        let (inst, types) = (self.inst(value), &self.module.types);
-        let first = match inst.op {
-            Op::Extract => {
-                types.members(self.type_of(inst.arg(0)))[inst.immediate() as usize].first_leaf
-            }
-            op => u32::from(op == Op::High),
-        };
-        let whole = &self.state.arrived[&inst.arg(0)];
-        let part = whole[first as usize..][..types.leaves(inst.ty).len()].into();
-        self.define(value, part)
-    }
-
-    /// The scalars of a value that is to be sent.
-    fn scalars_of(&mut self, value: Value) -> Values {
-        let inst = self.inst(value);
-        let parts = match inst.op {
-            _ if !inst.ty.is_compound() => return Values::from_slice(&[value]),
-            Op::Make => Values::from_slice(self.function().list_of(&inst)),
-            Op::Concat => Values::from_slice(inst.args()),
-            Op::Iconst => [inst.bits(), inst.bits() >> 63]
-                .map(|half| self.constant(Type::I64, half))[..]
-                .into(),
-            _ => return self.state.arrived[&value].clone(),
-        };
-        parts.into_iter().flat_map(|part| self.scalars_of(part)).collect()
-    }
-}
-
-fn copy_offset(pieces: &[Piece]) -> i64 {
-    match pieces {
-        [Piece { location: Location::Stack(offset), .. }] => (*offset).into(),
-        _ => unreachable!("a copy goes on the stack"),
+        self.editor.emit(inst.with_immediate(number).with_list(list));
     }
 }

@@ -15,6 +15,12 @@ struct Chunk {
     bytes: u32,
 }
 
+impl Chunk {
+    fn ty(self) -> Type {
+        Type::int(8 * self.bytes).expect("a chunk's size is a power of two")
+    }
+}
+
 type Chunks = SmallVec<[Chunk; MAX_CHUNKS]>;
 
 /// Covers `length` bytes with chunks of at most `widest`, if few enough do.
@@ -36,6 +42,26 @@ fn chunks(length: i64, widest: u32, may_overlap: bool) -> Option<Chunks> {
 }
 
 impl Legaliser<'_, '_> {
+    pub(super) fn load_at(&mut self, ty: Type, base: Value, offset: u32) -> Value {
+        let address = self.field_address(base, offset.into());
+        self.load(ty, address, Marks::NONE)
+    }
+
+    pub(super) fn store_at(&mut self, base: Value, offset: u32, value: Value) {
+        let address = self.field_address(base, offset.into());
+        self.store(address, value, Marks::NONE);
+    }
+
+    /// Reads up to 8 bytes, and no others, into the low end of an `i64`.
+    pub(super) fn load_bytes(&mut self, base: Value, offset: u32, bytes: u32) -> Value {
+        let parts = chunks(bytes.into(), 8, false)
+            .unwrap_or_default()
+            .into_iter()
+            .map(|chunk| (self.load_at(chunk.ty(), base, offset + chunk.offset), chunk.offset));
+        let parts: SmallVec<[_; 4]> = parts.collect();
+        self.pack(&parts)
+    }
+
     pub(super) fn copy_bytes(&mut self, to: Value, from: Value, size: u32, align: u32) {
         let length = self.constant(Type::I64, size.into());
         let copy = Inst::new(Op::MemCopy, Type::VOID, &[to, from, length]);
@@ -84,10 +110,10 @@ impl Legaliser<'_, '_> {
 
     /// What a copy, a move or a fill writes in a chunk.
     fn contents(&mut self, inst: &Inst, chunk: Chunk) -> Value {
-        let ty = Type::int(8 * chunk.bytes).expect("a chunk's size is a power of two");
+        let ty = chunk.ty();
         match inst.op {
             Op::MemFill => self.spread(inst.arg(1), ty),
-            _ => self.load_leaf(inst.arg(1), &Leaf { ty, offset: chunk.offset }),
+            _ => self.load_at(ty, inst.arg(1), chunk.offset),
         }
     }
 

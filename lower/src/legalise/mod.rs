@@ -7,16 +7,17 @@
 //!
 //! The result is no longer valid IR, in these ways:
 //!
-//! - A `call` or `return` lists scalars. Its immediate is the place in [`Buffers::registers`] of the
-//!   first one's register, and a call that may return twice is marked volatile.
+//! - A `call`, `tail_call` or `return` lists scalars. Its immediate numbers its [`Transfer`].
 //! - What arrives in a register is a `param` *instruction*, after its call or in the entry block.
-//!   Its immediate is the place of that register.
+//!   Its immediate is the place of that register in [`Transfers::registers`].
 //! - Stack arguments are loads and stores of the slots [`INCOMING`] and [`OUTGOING`].
 
 mod calls;
+mod compounds;
 mod memory;
 mod pieces;
 mod returns_twice;
+mod shapes;
 mod stack;
 mod switch;
 mod variadic;
@@ -52,15 +53,38 @@ pub(crate) struct Buffers {
 }
 
 impl Buffers {
-    /// The registers that the immediates of calls, returns and `param` instructions refer to.
-    pub fn registers(&self) -> &[Register] {
-        &self.state.registers
+    pub fn transfers(&self) -> &Transfers {
+        &self.state.transfers
     }
+}
+
+/// What a function's calls, returns and `param` instructions do with registers and the stack.
+#[derive(Default)]
+pub(crate) struct Transfers {
+    pub registers: Vec<Register>,
+    each: Vec<Transfer>,
+}
+
+impl Transfers {
+    pub fn of(&self, inst: &Inst) -> Transfer {
+        self.each[inst.immediate() as usize]
+    }
+}
+
+/// A call or a return.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Transfer {
+    /// Where the registers of its listed values start.
+    pub first_register: u32,
+    /// The size of the stack arguments, if the callee pops them.
+    pub popped: u32,
+    pub is_fast: bool,
+    pub returns_twice: bool,
 }
 
 #[derive(Default)]
 struct State {
-    registers: Vec<Register>,
+    transfers: Transfers,
     assignment: Assignment,
     /// The scalars of each compound value that arrived whole, and of its members.
     arrived: FxHashMap<Value, Values>,
@@ -68,7 +92,6 @@ struct State {
     result_pointer: Option<Value>,
     /// The save area of a variadic function, and what `va_start` writes.
     va_start: Option<(Value, Vec<(u32, VaField)>)>,
-    calls_returning_twice: bool,
     error: Option<LowerError>,
 }
 
@@ -82,9 +105,10 @@ pub(crate) fn run(
     frame: &mut FrameNeeds,
 ) -> Result<(), LowerError> {
     let Buffers { edits, state } = buffers;
-    state.registers.clear();
+    state.transfers.registers.clear();
+    state.transfers.each.clear();
     state.arrived.clear();
-    (state.result_pointer, state.va_start, state.calls_returning_twice) = (None, None, false);
+    (state.result_pointer, state.va_start) = (None, None);
 
     flow.compute(function);
     let (entry, edge_count) = (function.entry(), function.edges.len());
@@ -105,8 +129,8 @@ pub(crate) fn run(
     if function.edges.len() > edge_count {
         flow.compute(function);
     }
-    if state.calls_returning_twice {
-        returns_twice::keep_in_slots(function, flow, edits);
+    if state.transfers.each.iter().any(|transfer| transfer.returns_twice) {
+        returns_twice::keep_in_slots(function, flow, &state.transfers, edits);
     }
     state.error.take().map_or(Ok(()), Err)
 }
@@ -144,11 +168,14 @@ impl Legaliser<'_, '_> {
     fn visit(&mut self, value: Value) -> Edit {
         let inst = self.inst(value);
         match inst.op {
-            Op::Call | Op::CallRuntime => return self.visit_call(value),
+            Op::Call | Op::CallRuntime | Op::TailCall => return self.visit_call(value),
             Op::Extract | Op::High => return self.project(value),
             Op::Trunc if self.type_of(inst.arg(0)) == Type::I128 => return self.project(value),
             Op::Alloca => return Edit::Replace(self.alloca(&inst)),
-            Op::VaArg => return Edit::Replace(self.va_arg(&inst)),
+            Op::VaArg => {
+                let scalars = self.va_arg(inst.arg(0), inst.ty);
+                return self.define(value, scalars);
+            }
             // The call or return that sends these looks through them.
             Op::Make | Op::Concat => {}
             Op::Return => self.leave(&inst),
@@ -182,6 +209,15 @@ impl Legaliser<'_, '_> {
             self.state.error = Some(self.settings.unsupported(&inst));
             self.editor.emit(inst)
         })
+    }
+
+    /// An empty block that is as cold as the current one.
+    fn new_block(&mut self) -> Block {
+        let current = self.editor.current_block();
+        let function = self.function_mut();
+        let block = function.add_block();
+        function.blocks[block].cold = function.blocks[current].cold;
+        block
     }
 
     /// The address `offset` bytes into [`INCOMING`] or [`OUTGOING`].

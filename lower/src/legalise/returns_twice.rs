@@ -6,16 +6,18 @@
 //! Such calls cut blocks into *segments*. A value can be live across one only if it is used outside
 //! its segment and its block dominates the call's.
 
+use super::Transfers;
 use cranelift_entity::SecondaryMap;
 use planish_ssa::analysis::{Dominators, FlowGraph};
 use planish_ssa::*;
 
-fn returns_twice(inst: &Inst) -> bool {
-    inst.op == Op::Call && inst.marks.contains(Marks::VOLATILE)
-}
-
-pub(super) fn keep_in_slots(function: &mut Function, flow: &FlowGraph, edits: &mut EditBuffers) {
-    let exposed = exposed_values(function, flow);
+pub(super) fn keep_in_slots(
+    function: &mut Function,
+    flow: &FlowGraph,
+    transfers: &Transfers,
+    edits: &mut EditBuffers,
+) {
+    let exposed = exposed_values(function, flow, transfers);
     let mut editor = Editor::new(function, edits);
     let mut homes = SecondaryMap::<Value, Option<Value>>::new();
     for value in exposed {
@@ -50,7 +52,8 @@ pub(super) fn keep_in_slots(function: &mut Function, flow: &FlowGraph, edits: &m
 }
 
 /// The values that need a slot, some of them more than once.
-fn exposed_values(function: &Function, flow: &FlowGraph) -> Vec<Value> {
+fn exposed_values(function: &Function, flow: &FlowGraph, transfers: &Transfers) -> Vec<Value> {
+    let returns_twice = |inst: &Inst| inst.op == Op::Call && transfers.of(inst).returns_twice;
     let mut dominators = Dominators::default();
     dominators.compute(function, flow);
     let mut dominates_call = SecondaryMap::<Block, bool>::new();

@@ -1,7 +1,8 @@
-//! Stack memory that is aligned beyond the stack itself: it is padded, and aligned at run time.
+//! Stack memory that the frame alone cannot provide: slots that are aligned beyond the stack itself,
+//! which are padded and aligned at run time, and `alloca`.
 
 use super::Legaliser;
-use planish_arch::STACK_ALIGNMENT;
+use planish_arch::{PROBE_INTERVAL, STACK_ALIGNMENT};
 use planish_ssa::*;
 use rustc_hash::FxHashMap;
 
@@ -18,11 +19,8 @@ impl Legaliser<'_, '_> {
             if let Some(Some(&SlotData { size, align })) = slot
                 && align > STACK_ALIGNMENT
             {
-                let address = *aligned.entry(inst.slot()).or_insert_with(|| {
-                    let padded_size = size.saturating_add(align - STACK_ALIGNMENT);
-                    let padded = self.stack_slot(padded_size, STACK_ALIGNMENT);
-                    self.align_address(padded, align)
-                });
+                let address =
+                    *aligned.entry(inst.slot()).or_insert_with(|| self.aligned_slot(size, align));
                 self.editor.replace(value, address);
             }
         }
@@ -33,26 +31,49 @@ impl Legaliser<'_, '_> {
         let align = alloca.immediate().max(STACK_ALIGNMENT);
         let padded = self.binary_constant(Op::Add, alloca.arg(0), (align - 1).into());
         let size = self.binary_constant(Op::And, padded, -i64::from(STACK_ALIGNMENT));
-        let start = self.emit(Inst::new(Op::Alloca, Type::PTR, &[size]));
+        let start = self.grow_stack(size);
         if align == STACK_ALIGNMENT { start } else { self.align_address(start, align) }
     }
 
-    /// Moves the stack pointer down for a call whose by-value copies are over-aligned, and gives
-    /// the token that moves it back.
-    pub(super) fn align_arguments(&mut self, signature: &Signature) -> Option<Value> {
-        let alignments = signature.params.iter().filter_map(|param| match param.passing {
-            Passing::ByValue { align, .. } => Some(align),
-            _ => None,
-        });
-        let align = alignments.max().filter(|&align| align > STACK_ALIGNMENT)?;
-        let token = self.op(Op::StackSave, &[]);
-        let stack_pointer = self.convert(Op::Bitcast, Type::I64, token);
-        let excess = self.binary_constant(Op::And, stack_pointer, (align - 1).into());
-        self.emit(Inst::new(Op::Alloca, Type::PTR, &[excess]));
-        Some(token)
+    /// Takes `size` bytes of stack a page at a time, since a machine's `alloca` touches only the last.
+    fn grow_stack(&mut self, size: Value) -> Value {
+        let [test, page, rest] = [(); 3].map(|()| self.new_block());
+        let left = self.function_mut().add_param(test, Type::I64);
+        let interval = self.constant(Type::I64, PROBE_INTERVAL.into());
+        self.jump(test, &[size]);
+
+        self.editor.continue_in(test);
+        let is_large = self.binary(Op::Ult, interval, left);
+        self.branch(is_large, (page, &[]), (rest, &[]));
+
+        self.editor.continue_in(page);
+        self.emit(Inst::new(Op::Alloca, Type::PTR, &[interval]));
+        let still_left = self.binary(Op::Sub, left, interval);
+        self.jump(test, &[still_left]);
+
+        self.editor.continue_in(rest);
+        self.emit(Inst::new(Op::Alloca, Type::PTR, &[left]))
     }
 
-    fn align_address(&mut self, address: Value, align: u32) -> Value {
+    /// Moves the stack pointer down to a multiple of `align`, and yields the token that undoes it.
+    pub(super) fn align_stack(&mut self, align: u32) -> Value {
+        let token = self.op(Op::StackSave, &[]);
+        let number = self.convert(Op::Bitcast, Type::I64, token);
+        let excess = self.binary_constant(Op::And, number, (align - 1).into());
+        self.grow_stack(excess);
+        token
+    }
+
+    /// The address of a new slot.
+    pub(super) fn aligned_slot(&mut self, size: u32, align: u32) -> Value {
+        if align <= STACK_ALIGNMENT {
+            return self.stack_slot(size, align);
+        }
+        let padded = self.stack_slot(size.saturating_add(align - STACK_ALIGNMENT), STACK_ALIGNMENT);
+        self.align_address(padded, align)
+    }
+
+    pub(super) fn align_address(&mut self, address: Value, align: u32) -> Value {
         let number = self.convert(Op::Bitcast, Type::I64, address);
         let beyond = self.binary_constant(Op::Add, number, (align - 1).into());
         let aligned = self.binary_constant(Op::And, beyond, -i64::from(align));

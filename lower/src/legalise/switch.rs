@@ -124,14 +124,6 @@ impl Legaliser<'_, '_> {
         self.end_block(Op::JumpTable, &[index], entries);
     }
 
-    fn new_block(&mut self) -> Block {
-        let current = self.editor.current_block();
-        let function = self.function_mut();
-        let block = function.add_block();
-        function.blocks[block].cold = function.blocks[current].cold;
-        block
-    }
-
     fn end_block(&mut self, op: Op, args: &[Value], ways: impl IntoIterator<Item = Way>) {
         let function = self.function();
         let edges = ways.into_iter().map(|way| match way {

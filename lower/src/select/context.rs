@@ -37,7 +37,10 @@ impl Reg {
 
     #[inline]
     fn used(self, constraint: Constraint) -> Operand {
-        self.operand(constraint, OperandKind::Use, OperandPos::Early)
+        match self.0.checked_sub(Reg::FIRST_RESERVED) {
+            Some(number) => Operand::fixed_nonallocatable(to_preg(Register::int(number as u8))),
+            None => self.operand(constraint, OperandKind::Use, OperandPos::Early),
+        }
     }
 
     /// An operand that a calling convention puts in a register.
@@ -190,6 +193,10 @@ impl Selector<'_> {
         routine_symbol(self.module, Routine::ThreadAddress).as_u32().into()
     }
 
+    pub fn reserved(&self, number: i64) -> Reg {
+        Reg(Reg::FIRST_RESERVED + number as u32)
+    }
+
     pub fn based(&self, base: Reg) -> Address {
         Address::new(Base::Reg(base), 0)
     }
@@ -257,6 +264,11 @@ impl Selector<'_> {
     pub fn is_initial_exec(&self, symbol: i64) -> bool {
         self.symbol_data(symbol).and_then(|data| data.thread_local)
             == Some(ThreadModel::InitialExec)
+    }
+
+    pub fn is_fast_call(&self) -> bool {
+        let root = &self.function[self.root];
+        matches!(root.op, Op::Call | Op::TailCall) && self.transfers.of(root).is_fast
     }
 
     pub fn ordering(&self) -> i64 {

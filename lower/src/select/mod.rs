@@ -17,6 +17,7 @@ mod usage;
 pub(crate) use context::Argument;
 
 use crate::function::{Base, Span};
+use crate::legalise::Transfers;
 use crate::{Action, Address, LowerError, MachineFunction, MachineInst, Reg, Settings, TableEntry};
 use blocks::{Plan, Source};
 use cranelift_entity::EntityRef;
@@ -53,8 +54,7 @@ pub(crate) struct Selector<'a> {
     settings: &'a Settings,
     module: &'a Module,
     function: &'a Function,
-    /// The registers of calls, returns and arrivals, as legalising left them.
-    registers: &'a [Register],
+    transfers: &'a Transfers,
     buffers: &'a mut Buffers,
     out: &'a mut MachineFunction,
     /// The instruction being lowered.
@@ -70,7 +70,7 @@ pub(crate) fn run(
     module: &Module,
     function: &Function,
     flow: &FlowGraph,
-    registers: &[Register],
+    transfers: &Transfers,
     buffers: &mut Buffers,
     out: &mut MachineFunction,
 ) -> Result<(), LowerError> {
@@ -92,7 +92,7 @@ pub(crate) fn run(
         settings,
         module,
         function,
-        registers,
+        transfers,
         buffers,
         out,
         root,
@@ -148,7 +148,7 @@ impl Selector<'_> {
         let rules = self.settings.rules;
         match inst.op {
             Op::Param => {
-                let register = self.registers[inst.immediate() as usize];
+                let register = self.transfers.registers[inst.immediate() as usize];
                 self.buffers.arrivals.push((register, self.root));
             }
             Op::Call => {
@@ -156,6 +156,17 @@ impl Selector<'_> {
                 (rules.call_to)(self, inst.arg(0))?;
                 self.add_sent(inst);
                 self.add_arrivals();
+                if self.transfers.of(inst).popped > 0 {
+                    self.push_action(Action::Regrow);
+                    self.note_stack_arguments(inst);
+                }
+            }
+            Op::TailCall => {
+                self.prepare_to_send(inst);
+                (rules.tail_call_to)(self, inst.arg(0))?;
+                self.add_sent(inst);
+                self.last_inst().action = Action::TailCall;
+                self.note_stack_arguments(inst);
             }
             Op::Return => {
                 self.prepare_to_send(inst);
@@ -236,9 +247,18 @@ impl Selector<'_> {
 
     fn add_sent(&mut self, inst: &Inst) {
         let Buffers { sent, pending_operands, .. } = self.buffers;
-        let pairs = sent.iter().zip(&self.registers[inst.immediate() as usize..]);
+        let pairs = sent
+            .iter()
+            .zip(&self.transfers.registers[self.transfers.of(inst).first_register as usize..]);
         pending_operands.extend(pairs.map(|(reg, &at)| reg.fixed(OperandKind::Use, at)));
         self.close_operands();
+    }
+
+    /// Stores the size of a call's stack arguments just before the last instruction's immediates.
+    fn note_stack_arguments(&mut self, call: &Inst) {
+        let first = self.last_inst().first_immediate as usize;
+        self.out.immediates.insert(first, self.transfers.of(call).popped.into());
+        self.last_inst().first_immediate += 1;
     }
 
     fn add_arrivals(&mut self) {

@@ -83,6 +83,7 @@ impl Numbering {
         let first = out.operands.len();
         out.operands.extend(operands.iter().map(|operand| {
             let vreg = match operand.kind() {
+                _ if operand.as_fixed_nonallocatable().is_some() => return *operand,
                 OperandKind::Def => self.define(reg(operand), operand.class(), upper),
                 OperandKind::Use => self.resolve(reg(operand)).0,
             };

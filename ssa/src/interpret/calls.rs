@@ -88,6 +88,21 @@ impl<'a> Interpreter<'a> {
         }
     }
 
+    /// Leaves the innermost frame for a call, whose result then goes to that frame's caller.
+    pub(super) fn tail_call(
+        &mut self,
+        address: u64,
+        signature: &Signature,
+        words: &[u64],
+    ) -> Outcome {
+        let Callee::Code(code) = self.image.callee(address, &self.module.types)? else {
+            return Err(Cause::undefined("a tail call of a C function"));
+        };
+        self.check_call(code.name, signature, &code.function.signature)?;
+        self.unwind_to(self.frames.len() - 1);
+        self.enter(code, signature, words)
+    }
+
     fn enter(&mut self, code: Rc<Code<'a>>, signature: &Signature, words: &[u64]) -> Outcome {
         let function = code.function;
         self.check_call(code.name, signature, &function.signature)?;
@@ -137,7 +152,8 @@ impl<'a> Interpreter<'a> {
         };
         define!(
             named.is_some_and(|named| named.iter().map(essence).eq(callee.params.iter().map(essence)))
-                && [Type::VOID, callee.result.ty].contains(&call.result.ty),
+                && [Type::VOID, callee.result.ty].contains(&call.result.ty)
+                && call.convention == callee.convention,
             else "a call of @{} through a signature that is not its own", name.escape_debug()
         );
         Ok(())

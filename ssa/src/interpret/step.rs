@@ -17,6 +17,9 @@ impl Interpreter<'_> {
         let list = self.gather(function.list_of(inst));
         match (inst.op, function.call_signature(inst), inst.op.effect()) {
             (Op::Call, Some(signature), _) => self.call(self.word(inst.arg(0)), signature, &list),
+            (Op::TailCall, Some(signature), _) => {
+                self.tail_call(self.word(inst.arg(0)), signature, &list)
+            }
             (Op::CallRuntime, ..) => self.call_routine(inst, &list),
             (Op::Return, ..) => self.leave(&list),
             (Op::Make, ..) => self.deliver(&list),
@@ -82,14 +85,20 @@ impl Interpreter<'_> {
 
             Op::VaStart => self.start_list(x).map(|()| 0)?,
             Op::VaCopy => self.memory.copy(x, y, VA_LIST_SIZE).map(|()| 0)?,
-            Op::VaArg => {
-                let mut next = self.memory.load(x.wrapping_add(VA_NEXT), 8)?;
-                let argument = take_argument(&self.memory, &mut next, inst.ty.bytes())?;
-                self.memory.store(x.wrapping_add(VA_NEXT), 8, next).map(|()| argument)?
-            }
+            Op::VaArg => return self.next_argument(x, inst.ty),
             _ => return self.scalar(inst).map(split),
         };
         Ok(smallvec![word])
+    }
+
+    fn next_argument(&mut self, list: u64, ty: Type) -> Outcome<Words> {
+        let field = list.wrapping_add(VA_NEXT);
+        let mut next = self.memory.load(field, 8)?;
+        next = next.wrapping_add(next.wrapping_neg() % u64::from(ty.bytes().max(8)));
+        let leaves = self.module.types.leaves(ty).iter();
+        let words = leaves.map(|leaf| take_argument(&self.memory, &mut next, leaf.ty.bytes()));
+        let words = words.collect::<Outcome<Words>>()?;
+        self.memory.store(field, 8, next).map(|()| words)
     }
 
     fn scalar(&self, inst: &Inst) -> Outcome<u128> {

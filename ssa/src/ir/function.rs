@@ -184,7 +184,7 @@ impl Function {
     /// The signature that a `call` or `call_runtime` goes through.
     pub fn call_signature(&self, inst: &Inst) -> Option<&Signature> {
         match inst.op {
-            Op::Call => self.signatures.get(inst.signature()),
+            Op::Call | Op::TailCall => self.signatures.get(inst.signature()),
             Op::CallRuntime => inst.routine().map(Routine::signature),
             _ => None,
         }

@@ -331,6 +331,8 @@ op_table! {
     Dispatch "dispatch" (address: ptr, edges: [Edges]) -> void, Terminator;
     /// Returns the value of the signature's result type, or nothing if that is `void`.
     Return "return" (value: [List]) -> void, Terminator;
+    /// Returns what a call returns, without keeping the caller's frame. Both are of the fast convention.
+    TailCall "tail_call" (callee: ptr, signature: [Signature], arguments: [List]) -> void, Terminator;
     /// Stops the program.
     Trap "trap" (code: [TrapCode]) -> void, Terminator;
     /// Undefined if reached.

@@ -158,7 +158,9 @@ impl TypeSet {
     /// What has a twin of the same size and another kind.
     pub const CASTABLE: TypeSet = Self::FLOAT.with(Type::I32).with(Type::I64).with(Type::PTR);
     /// What C's default argument promotions leave.
-    pub const PROMOTED: TypeSet = Self::of(&[Type::I32, Type::I64, Type::PTR, Type::F64]);
+    pub const PROMOTED: TypeSet = TypeSet(
+        Self::of(&[Type::I32, Type::I64, Type::I128, Type::PTR, Type::F64]).0 | Self::AGGREGATE.0,
+    );
     /// Every aggregate.
     pub const AGGREGATE: TypeSet = TypeSet(1 << Type::BUILT_IN_COUNT);
     /// Every type that a value can have.

@@ -15,6 +15,20 @@ pub struct Signature {
     pub variadic_after: Option<u32>,
     /// Whether a call may return a second time, as `setjmp` does.
     pub returns_twice: bool,
+    /// The rules by which its values cross.
+    pub convention: Convention,
+}
+
+/// A calling convention.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Convention {
+    /// The platform's C convention.
+    #[default]
+    C,
+    /// Planish's own, for calls within one executable or shared library. Every scalar of an argument
+    /// or a result takes a register while they last, and it allows `tail_call`.
+    Fast,
 }
 
 impl Signature {
@@ -28,12 +42,18 @@ impl Signature {
             result: result.into(),
             variadic_after: None,
             returns_twice: false,
+            convention: Convention::C,
         }
     }
 
     /// This, for a variadic callee with `named` named parameters.
     pub fn variadic(self, named: u32) -> Self {
         Signature { variadic_after: Some(named), ..self }
+    }
+
+    /// This, in another convention.
+    pub fn with_convention(self, convention: Convention) -> Self {
+        Signature { convention, ..self }
     }
 
     /// This, for a callee that may return twice.
@@ -79,7 +99,8 @@ pub enum Passing {
     /// An aggregate that the front end has already fitted to the convention: each of its scalars
     /// takes the next register of its class.
     Group,
-    /// A pointer to memory that is copied into the stack arguments. The callee's pointer is to the copy.
+    /// A pointer to memory that is copied, as C passes a struct that is too large for any special
+    /// treatment. The callee's pointer is to the copy.
     ByValue {
         /// How many bytes are copied.
         size: u32,

@@ -14,6 +14,22 @@ pub enum Aggregate {
     Struct(Vec<Type>),
     /// A number of members of one type.
     Array(Type, u32),
+    /// Alternatives that all start at offset 0. As a value its members are not these but the
+    /// integers that cover it, each as wide as its alignment and at most `i64`.
+    Union(Vec<Type>),
+}
+
+impl Aggregate {
+    /// The shape in the text form, with each member as `name` gives it.
+    pub fn spell(&self, name: impl Fn(Type) -> String) -> String {
+        let list =
+            |members: &[Type]| members.iter().map(|&ty| name(ty)).collect::<Vec<_>>().join(", ");
+        match self {
+            Self::Struct(members) => format!("{{{}}}", list(members)),
+            Self::Array(member, count) => format!("[{count} x {}]", name(*member)),
+            Self::Union(alternatives) => format!("union {{{}}}", list(alternatives)),
+        }
+    }
 }
 
 /// One register-sized scalar within a value.
@@ -117,16 +133,27 @@ impl Types {
 
     fn lay_out(&self, shape: &Aggregate) -> Result<Layout, TypeError> {
         let (pattern, repeats) = match shape {
-            Aggregate::Struct(members) => (members.as_slice(), 1),
+            Aggregate::Struct(members) | Aggregate::Union(members) => (members.as_slice(), 1),
             Aggregate::Array(member, count) => (std::slice::from_ref(member), *count as usize),
         };
         if let Some(&ty) = pattern.iter().find(|&&ty| ty == Type::VOID || !self.contains(ty)) {
             return Err(TypeError::InvalidMember(ty));
         }
-        let weigh = |&ty| self.layout(ty).map_or(self.leaves(ty).len(), |layout| layout.weight);
-        let weight = (pattern.iter().map(weigh).sum::<usize>() * repeats.max(1)).max(1);
         let nested = pattern.iter().filter_map(|&ty| self.layout(ty)).map(|layout| layout.depth);
         let depth = 1 + nested.max().unwrap_or(0);
+        let align = pattern.iter().map(|&ty| self.align(ty)).max().unwrap_or(1);
+        let weigh = |&ty| self.layout(ty).map_or(self.leaves(ty).len(), |layout| layout.weight);
+        let mut weight = (pattern.iter().map(weigh).sum::<usize>() * repeats.max(1)).max(1);
+
+        let word = [Type::int(8 * align.min(8)).expect("an alignment is a power of two")];
+        let (pattern, repeats) = match shape {
+            Aggregate::Union(alternatives) => {
+                let size = alternatives.iter().map(|&ty| self.size(ty)).max().unwrap_or(0);
+                (&word[..], (size.next_multiple_of(align) / word[0].bytes()) as usize)
+            }
+            _ => (pattern, repeats),
+        };
+        weight = weight.max(repeats);
         if weight > Self::MAX_LEAVES || depth > Self::MAX_DEPTH {
             return Err(TypeError::TooLarge);
         }
@@ -138,7 +165,6 @@ impl Types {
             leaves.extend(self.leaves(ty).iter().map(moved));
             end = offset + self.size(ty);
         }
-        let align = pattern.iter().map(|&ty| self.align(ty)).max().unwrap_or(1);
         let size = end.next_multiple_of(align);
         Ok(Layout { shape: shape.clone(), size, align, depth, weight, members, leaves })
     }
@@ -167,13 +193,7 @@ impl Types {
     pub fn describe(&self, ty: Type) -> String {
         match self.shape(ty) {
             None => ty.to_string(),
-            Some(Aggregate::Array(member, count)) => {
-                format!("[{count} x {}]", self.describe(*member))
-            }
-            Some(Aggregate::Struct(members)) => {
-                let members: Vec<_> = members.iter().map(|&ty| self.describe(ty)).collect();
-                format!("{{{}}}", members.join(", "))
-            }
+            Some(shape) => shape.spell(|member| self.describe(member)),
         }
     }
 
@@ -207,6 +227,16 @@ impl Types {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_union_is_the_integers_that_cover_it() {
+        let mut types = Types::default();
+        let bytes = types.intern(Aggregate::Array(Type::I8, 9)).unwrap();
+        let union = types.intern(Aggregate::Union(vec![Type::F32, bytes])).unwrap();
+        assert_eq!(types.describe(union), "union {f32, [9 x i8]}");
+        assert_eq!((types.size(union), types.align(union)), (12, 4));
+        assert_eq!(types.leaves(union), [0, 4, 8].map(|offset| Leaf { ty: Type::I32, offset }));
+    }
 
     #[test]
     fn empty_members_count_towards_the_limit() {

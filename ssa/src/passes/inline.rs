@@ -145,8 +145,10 @@ fn insts<'a>(function: &'a Function, flow: &'a FlowGraph) -> impl Iterator<Item 
 /// Whether an instruction would mean something else in another function.
 fn needs_own_frame(function: &Function, value: Value) -> bool {
     let inst = &function[value];
-    matches!(inst.op, Op::VaStart | Op::Dispatch | Op::FrameAddress | Op::ReturnAddress)
-        || function.call_signature(inst).is_some_and(|signature| signature.returns_twice)
+    matches!(
+        inst.op,
+        Op::VaStart | Op::Dispatch | Op::TailCall | Op::FrameAddress | Op::ReturnAddress
+    ) || function.call_signature(inst).is_some_and(|signature| signature.returns_twice)
 }
 
 fn inlinable_calls(

@@ -4,7 +4,7 @@
 //! reachable edge leads to a block that exists, which is what the analyses rely on.
 
 use super::instruction::Context;
-use super::signature::check_signature;
+use super::signature::{check_reach, check_signature};
 use super::{Checked, Fault, MAX_FRAME_SIZE, VerifyError, check_alignment, require};
 use crate::analysis::{Dominators, FlowGraph};
 use crate::ir::*;
@@ -49,6 +49,7 @@ impl Verifier {
     fn check(&mut self, module: &Module, symbol: Symbol, function: &Function) -> Checked {
         let signature = &function.signature;
         check_signature(&module.types, signature)?;
+        check_reach(&module[symbol], signature)?;
         require!(
             signature.variadic_after.is_none_or(|named| named as usize == signature.params.len()),
             "a variadic function's own signature lists only its named parameters"

@@ -3,7 +3,7 @@
 //! It relies on the walk in `body`, which has checked the handles of lists, edges and blocks.
 
 use super::body::{Place, Verifier};
-use super::signature::check_signature;
+use super::signature::{check_reach, check_signature, check_tail_call};
 use super::symbols::look_up;
 use super::{Checked, Fault, MAX_FRAME_SIZE, check_alignment, require};
 use crate::ir::*;
@@ -138,7 +138,15 @@ impl Context<'_> {
             );
             let params = signature.params.iter().map(|param| param.ty);
             self.use_all("the call", "argument", list, params, place)?;
-            return self.check_result(inst, signature.result.ty);
+            if let Some(callee) = inst.args().first().map(|&callee| &function[callee])
+                && callee.op == Op::SymbolAddress
+            {
+                check_reach(&self.module[callee.symbol()], signature)?;
+            }
+            return match inst.op {
+                Op::TailCall => check_tail_call(&function.signature, signature),
+                _ => self.check_result(inst, signature.result.ty),
+            };
         }
         match inst.op {
             Op::Make => {

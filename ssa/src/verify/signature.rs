@@ -1,7 +1,7 @@
 //! Checks a signature: its types, and that each value can cross a call in the way that it states.
 
 use super::{Checked, MAX_FRAME_SIZE, MAX_PARAMETERS, check_alignment, require};
-use crate::ir::{Param, Passing, Signature, Type, Types};
+use crate::ir::{Convention, Param, Passing, Signature, SymbolData, Type, Types, Visibility};
 
 /// Checks a signature, and gives the most stack that its by-value arguments can take.
 pub(super) fn check_signature(types: &Types, signature: &Signature) -> Checked<u64> {
@@ -31,17 +31,45 @@ pub(super) fn check_signature(types: &Types, signature: &Signature) -> Checked<u
     check_passing(types, signature.result)?;
     let (named, count) = (signature.variadic_after.unwrap_or(0), signature.params.len());
     require!(named as usize <= count, "a signature names {named} of its {count} parameters");
+    require!(
+        signature.convention == Convention::C
+            || signature.variadic_after.is_none() && !signature.returns_twice,
+        "a function of the fast convention is not variadic, and does not return twice"
+    );
     Ok(copied)
+}
+
+/// Checks that a function with the signature `own` may end in a tail call through `callee`.
+pub(super) fn check_tail_call(own: &Signature, callee: &Signature) -> Checked {
+    require!(
+        own.convention == Convention::Fast && callee.convention == Convention::Fast,
+        "`tail_call` needs the fast convention in both its function and its callee"
+    );
+    require!(own.result == callee.result, "`tail_call` needs a callee with its function's result");
+    require!(
+        !callee.params.iter().any(|param| matches!(param.passing, Passing::ByValue { .. })),
+        "`tail_call` cannot pass a by-value copy: pass the aggregate itself"
+    );
+    Ok(())
+}
+
+/// Checks that a symbol which is defined or called with a signature is near enough for it.
+pub(super) fn check_reach(symbol: &SymbolData, signature: &Signature) -> Checked {
+    require!(
+        signature.convention == Convention::C
+            || symbol.is_internal()
+            || symbol.visibility == Visibility::Hidden,
+        "@{} has the fast convention, so it must be internal, private or hidden",
+        symbol.name()
+    );
+    Ok(())
 }
 
 fn check_passing(types: &Types, Param { ty, passing }: Param) -> Checked {
     require!(types.contains(ty), "the type {ty} is not one of this module's");
     let is_narrow = matches!(ty, Type::I8 | Type::I16 | Type::I32);
     let (fits, rule) = match passing {
-        Passing::Natural => (
-            !ty.is_aggregate(),
-            "passing an aggregate by the C convention is not supported: use `group` or a pointer",
-        ),
+        Passing::Natural => return Ok(()),
         Passing::SignExtended => (is_narrow, "only i8, i16 and i32 can be sign-extended"),
         Passing::ZeroExtended => {
             (is_narrow || ty == Type::BOOL, "only bool, i8, i16 and i32 can be zero-extended")

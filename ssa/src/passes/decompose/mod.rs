@@ -3,8 +3,8 @@
 //! Afterwards a compound value exists only at the function's boundaries, where the calling
 //! convention needs its type:
 //!
-//! - an entry parameter or a call's result is read only by `extract`, `trunc` to `i64` and `high`,
-//!   which follow its definition at once;
+//! - an entry parameter or the result of a call or a `va_arg` is read only by `extract`, `trunc` to
+//!   `i64` and `high`, which follow its definition at once;
 //! - a call's argument or a returned value is built only by `make` and `concat`, nested as its type is.
 
 mod wide;
@@ -109,7 +109,9 @@ impl Splitter<'_> {
     fn visit(&mut self, editor: &mut Editor, value: Value) -> Edit {
         let inst = editor.function()[value];
         match inst.op {
-            Op::Call | Op::CallRuntime | Op::Return => return self.cross_boundary(editor, value),
+            Op::Call | Op::CallRuntime | Op::TailCall | Op::Return | Op::VaArg => {
+                return self.cross_boundary(editor, value);
+            }
             op if op.has_edges() => return self.split_edge_args(editor, inst.edges()),
             _ if !inst.ty.is_compound() && !any_compound(editor.function(), inst.args()) => {
                 return Edit::Keep;

@@ -156,7 +156,9 @@ impl Builder<'_> {
                     let types = args.iter().map(|&arg| self.builder.type_of(arg));
                     signature = signature_of_call(&signature, types);
                 }
-                inst.ty = statement.suffix.unwrap_or(signature.result.ty);
+                if inst.op != Op::TailCall {
+                    inst.ty = statement.suffix.unwrap_or(signature.result.ty);
+                }
                 if inst.op.info().takes(Operand::Signature) {
                     let id = self.builder.function_mut().signatures.push(signature);
                     inst = inst.with_immediate(id.as_u32());

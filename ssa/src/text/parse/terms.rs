@@ -42,11 +42,10 @@ impl<'a> Parser<'a> {
         let shape = if depth > Types::MAX_DEPTH {
             return Err(start.error(TypeError::TooLarge.to_string()));
         } else if self.lexer.eat("{") {
-            let (mut members, mut is_first) = (Vec::new(), true);
-            while self.lexer.next_item(&mut is_first, "}")? {
-                members.push(self.nested_type(depth + 1)?);
-            }
-            Aggregate::Struct(members)
+            Aggregate::Struct(self.members(depth)?)
+        } else if self.lexer.eat("union") {
+            self.lexer.expect("{")?;
+            Aggregate::Union(self.members(depth)?)
         } else if self.lexer.eat("[") {
             let count = self.lexer.number("a count")?;
             self.lexer.expect("x")?;
@@ -58,6 +57,14 @@ impl<'a> Parser<'a> {
             return self.named_type(name);
         };
         self.module.types.intern(shape).map_err(|error| start.error(error.to_string()))
+    }
+
+    fn members(&mut self, depth: u32) -> Parsed<Vec<Type>> {
+        let (mut members, mut is_first) = (Vec::new(), true);
+        while self.lexer.next_item(&mut is_first, "}")? {
+            members.push(self.nested_type(depth + 1)?);
+        }
+        Ok(members)
     }
 
     pub(super) fn named_type(&self, name: Token) -> Parsed<Type> {
@@ -87,8 +94,14 @@ impl<'a> Parser<'a> {
             }
         }
         let result = if self.lexer.eat("->") { self.param()? } else { Type::VOID.into() };
+        let convention = if self.lexer.eat("fast") { Convention::Fast } else { Convention::C };
         let returns_twice = self.lexer.eat("returns_twice");
-        Ok(Signature { params: params.into(), result, variadic_after, returns_twice })
+        Ok(Signature {
+            variadic_after,
+            returns_twice,
+            convention,
+            ..Signature::new(params, result)
+        })
     }
 
     pub(super) fn param_name(&mut self) -> Parsed<Token<'a>> {

@@ -76,15 +76,7 @@ impl Printer<'_> {
         }
         self.paragraph();
         for (ty, shape) in module.types.iter() {
-            match shape {
-                Aggregate::Array(member, count) => {
-                    writeln!(self.out, "type {ty} = [{count} x {member}]")?;
-                }
-                Aggregate::Struct(members) => {
-                    let members: Vec<_> = members.iter().map(Type::to_string).collect();
-                    writeln!(self.out, "type {ty} = {{{}}}", members.join(", "))?;
-                }
-            }
+            writeln!(self.out, "type {ty} = {}", shape.spell(|member| member.to_string()))?;
         }
         for (file, name) in &module.files {
             write!(self.out, "file f{} = ", file.index())?;
@@ -229,6 +221,7 @@ impl Printer<'_> {
             self.out.push_str(" -> ");
             self.param(signature.result)?;
         }
+        self.out.push_str(if signature.convention == Convention::Fast { " fast" } else { "" });
         self.out.write_str(if signature.returns_twice { " returns_twice" } else { "" })
     }
 

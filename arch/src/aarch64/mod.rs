@@ -1,0 +1,71 @@
+//! 64-bit Arm, from Armv8.0, with the AAPCS64 calling convention.
+
+mod convention;
+mod encode;
+mod frame;
+mod print;
+mod sequences;
+mod table;
+
+pub use table::Opcode;
+
+use crate::Class::{Float, Int};
+use crate::{
+    FrameRules, Link, Machine, ObjectRules, Register, RegisterSet, RelocationKind, Saving, word,
+};
+
+const X: [Register; 31] = Register::run(Register::int(0));
+/// The encoders' own.
+const SCRATCH: Register = X[16];
+const FP: Register = X[29];
+const SP: Register = Register::int(31);
+/// It has the stack pointer's encoding, and the instruction decides which is meant.
+const ZR: Register = Register::int(32);
+
+/// Without x18, which some systems keep for themselves.
+const CALLER_SAVED: RegisterSet =
+    RegisterSet::EMPTY.with(Int, 0..=15).with(Int, 17..=17).with(Float, 0..=7).with(Float, 16..=31);
+
+pub(crate) static MACHINE: Machine = Machine {
+    name: "aarch64",
+    features: &[],
+    cpus: &[("armv8-a", 0)],
+    host_features: || cfg!(target_arch = "aarch64").then_some(0),
+    has_fast_unaligned_access: true,
+
+    caller_saved: CALLER_SAVED,
+    callee_saved: RegisterSet::EMPTY.with(Int, 19..=29).with(Float, 8..=15),
+    preferred: CALLER_SAVED,
+    convention: convention::AAPCS64,
+    frame: FrameRules {
+        stack_pointer: SP,
+        frame_pointer: FP,
+        link: Link::Register(X[30]),
+        saving: Saving::PushPairs,
+        linkage_area: 0,
+        dwarf_number: |register| 64 * register.class() as u16 + u16::from(register.number()),
+        dwarf_return_address: 30,
+        encode: frame::encode_step,
+    },
+
+    rows: table::ROWS,
+    jump: Opcode::b.id(),
+    trap: Opcode::udf.id(),
+    encode: |asm, instruction| table::FORMATS[instruction.row.index()].encode(asm, instruction),
+    encode_branch: |asm, branch, form, distance| {
+        word::encode_branch(asm, (table::FORMATS, Opcode::b.id()), branch, form, distance);
+    },
+    encode_move: frame::encode_move,
+    print: print::print,
+
+    object: ObjectRules {
+        function_alignment: 4,
+        code_padding: 0,
+        elf_flags: 0,
+        local_entry: 0,
+        preamble: |_| String::new(),
+        absolute64: RelocationKind(257),
+        relative32: RelocationKind(261),
+        relative64: Some(RelocationKind(260)),
+    },
+};

@@ -1,0 +1,76 @@
+//! Prints the fields of arm64 instructions.
+//!
+//! | Style | Prints |
+//! |---|---|
+//! | `8` to `128`, `v` | a register at that size or as a vector, not at the instruction's size |
+//! | `extended` | a register with the extension that is the next operand |
+//! | `shift`, `mask`, `cc` | a shift, a logical immediate, a condition code |
+//! | `z`, `bh` | the end of a mnemonic, for a test of zero and for the size |
+
+use super::encode::{UXTX, extension};
+use super::{SP, ZR};
+use crate::{Base, Class, Field, Memory, Operand, Register};
+
+const CONDITIONS: [&str; 14] =
+    ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le"];
+const EXTENSIONS: [&str; 8] = ["uxtb", "uxth", "uxtw", "uxtx", "sxtb", "sxth", "sxtw", "sxtx"];
+
+pub(super) fn print(field: Field) -> String {
+    let (size, operands) = (field.instruction.size, field.instruction.operands);
+    match (field.operand, field.style) {
+        (Some(Operand::Register(register)), "v") => format!("v{}", register.number()),
+        (Some(Operand::Register(register)), "extended") => {
+            extended(register, field.instruction.immediate(operands.len() - 1), size)
+        }
+        (Some(Operand::Register(register)), style) => name(register, style.parse().unwrap_or(size)),
+        (Some(Operand::Immediate(0)), "shift") => String::new(),
+        (Some(Operand::Immediate(shift)), "shift") => {
+            format!(", {} #{}", ["lsl", "lsr", "asr"][shift as usize >> 6], shift & 63)
+        }
+        (Some(Operand::Immediate(bits)), "mask") => {
+            format!("#{:#x}", bits as u64 & u64::MAX >> (64 - size))
+        }
+        (Some(Operand::Immediate(code)), "cc") => CONDITIONS[code as usize].into(),
+        (Some(Operand::Immediate(code)), "z") => ["z", "nz"][code as usize].into(),
+        (Some(Operand::Immediate(number)), _) => format!("#{number}"),
+        (Some(Operand::Memory(address)), _) => print_address(&field, &address),
+        _ => ["b", "h", "", ""][size.ilog2() as usize - 3].into(),
+    }
+}
+
+fn print_address(field: &Field, address: &Memory) -> String {
+    let Base::Register(base) = address.base else { return field.listing.expression(address, "") };
+    let (base, way) = (name(base, 64), extension(address));
+    let shift = if way & 7 == 0 { String::new() } else { format!(" #{}", way & 7) };
+    match address.index {
+        None => format!("[{base}, #{}]", address.displacement),
+        Some(index) if way == UXTX => format!("[{base}, {}]", name(index, 64)),
+        Some(index) if way & !7 == UXTX => format!("[{base}, {}, lsl{shift}]", name(index, 64)),
+        Some(index) => {
+            format!("[{base}, {}, {}{shift}]", name(index, 32), EXTENSIONS[way as usize >> 3])
+        }
+    }
+}
+
+fn extended(register: Register, way: i64, size: u8) -> String {
+    let register = name(register, if way & UXTX == UXTX { size } else { 32 });
+    format!("{register}, {} #{}", EXTENSIONS[way as usize >> 3], way & 7)
+}
+
+fn name(register: Register, size: u8) -> String {
+    let bank = match register.class() {
+        Class::Int => {
+            if size == 64 {
+                "x"
+            } else {
+                "w"
+            }
+        }
+        Class::Float => ["b", "h", "s", "d", "q"][size.ilog2() as usize - 3],
+    };
+    match register {
+        SP => "sp".into(),
+        ZR => format!("{bank}zr"),
+        _ => format!("{bank}{}", register.number()),
+    }
+}

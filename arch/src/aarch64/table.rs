@@ -1,0 +1,212 @@
+//! The arm64 instruction table.
+//!
+//! A name that ends in `_i` takes an immediate, and one that ends in `_x` an extended register. An
+//! opcode is that of the 32-bit form. The numbers of relocations are those of the ELF supplement.
+
+use super::X;
+use super::encode::*;
+use super::sequences;
+use crate::Access::{Def, Use};
+use crate::Effect::{Branch, Call, Load, Other, Store};
+use crate::Role;
+use crate::Upper::{Sign, Zero, ZeroAt32};
+use crate::roles::*;
+use crate::table::instruction_table;
+use crate::word::{Format, UNSEEN, field, is_bit_number, is_unsigned, sized, word};
+
+const ANY: Role = Role::Immediate(|_, _| true);
+const IMM12: Role = Role::Immediate(is_arithmetic);
+const IMM16: Role = Role::Immediate(is_unsigned::<16>);
+const LOGICAL: Role = Role::Immediate(|number, size| bitmask(number, size).is_some());
+const BIT: Role = Role::Immediate(is_bit_number);
+const LANE: Role = Role::Immediate(|shift, size| shift % 16 == 0 && is_bit_number(shift, size));
+/// `lsl`, `lsr` or `asr`, times 64, plus a count.
+const SHIFT: Role =
+    Role::Immediate(|shift, size| (0..192).contains(&shift) && is_bit_number(shift & 63, size));
+/// From `uxtb` to `sxtx`, times 8, plus a count.
+const EXTEND: Role = Role::Immediate(|way, _| (0..64).contains(&way) && way & 7 <= 4);
+const CC: Role = Role::Condition(14);
+/// 0 to branch on zero, and 1 on anything else.
+const ZERO: Role = Role::Condition(2);
+
+instruction_table! { Format;
+    // Moves and extensions.
+    mov    "mov {0}, {1}"            [32 64] (DEF, USE)          int(0x2a0003e0, &[D, M]), upper(ZeroAt32);
+    mov_i  ""                        [32 64] (DEF, ANY)          Format::Sequence(|asm, it| move_constant(asm, it.register(0), it.size, it.immediate(1))), upper(ZeroAt32);
+    movz   "movz {0}, {1}, lsl {2}"  [32 64] (DEF, IMM16, LANE)  int(0x52800000, &[D, HALF, HALF_AT]);
+    movn   "movn {0}, {1}, lsl {2}"  [32 64] (DEF, IMM16, LANE)  int(0x12800000, &[D, HALF, HALF_AT]);
+    movk   "movk {0}, {1}, lsl {2}"  [32 64] (MOD, IMM16, LANE)  int(0x72800000, &[D, HALF, HALF_AT]);
+    lea    ""                        [64]    (DEF, MEM)          Format::Sequence(|asm, it| compute_address(asm, it.register(0), it.memory(1)));
+    uxt1   "and {0}, {1}, #1"        [32]    (DEF, USE)          word(0x12000000, &[D, N]), extends(Zero(1));
+    uxtb   "uxtb {0}, {1}"           [32]    (DEF, USE)          word(0x53001c00, &[D, N]), extends(Zero(8));
+    uxth   "uxth {0}, {1}"           [32]    (DEF, USE)          word(0x53003c00, &[D, N]), extends(Zero(16));
+    uxtw   "mov {0}, {1}"            [32]    (DEF, USE)          word(0x2a0003e0, &[D, M]), extends(Zero(32));
+    sxtb   "sxtb {0}, {1:32}"        [64]    (DEF, USE)          word(0x93401c00, &[D, N]), extends(Sign(8));
+    sxth   "sxth {0}, {1:32}"        [64]    (DEF, USE)          word(0x93403c00, &[D, N]), extends(Sign(16));
+    sxtw   "sxtw {0}, {1:32}"        [64]    (DEF, USE)          word(0x93407c00, &[D, N]), extends(Sign(32));
+
+    // Arithmetic and logic.
+    add    "add {0}, {1}, {2}{3:shift}"  [32 64] (DEF, USE, USE, SHIFT)  int(0x0b000000, &[D, N, M, SHIFTED]), upper(ZeroAt32);
+    adds   "adds {0}, {1}, {2}"          [32 64] (DEF, USE, USE)         int(0x2b000000, &[D, N, M]), upper(ZeroAt32);
+    sub    "sub {0}, {1}, {2}{3:shift}"  [32 64] (DEF, USE, USE, SHIFT)  int(0x4b000000, &[D, N, M, SHIFTED]), upper(ZeroAt32);
+    subs   "subs {0}, {1}, {2}"          [32 64] (DEF, USE, USE)         int(0x6b000000, &[D, N, M]), upper(ZeroAt32);
+    and    "and {0}, {1}, {2}{3:shift}"  [32 64] (DEF, USE, USE, SHIFT)  int(0x0a000000, &[D, N, M, SHIFTED]), upper(ZeroAt32);
+    bic    "bic {0}, {1}, {2}{3:shift}"  [32 64] (DEF, USE, USE, SHIFT)  int(0x0a200000, &[D, N, M, SHIFTED]), upper(ZeroAt32);
+    orr    "orr {0}, {1}, {2}{3:shift}"  [32 64] (DEF, USE, USE, SHIFT)  int(0x2a000000, &[D, N, M, SHIFTED]), upper(ZeroAt32);
+    orn    "orn {0}, {1}, {2}{3:shift}"  [32 64] (DEF, USE, USE, SHIFT)  int(0x2a200000, &[D, N, M, SHIFTED]), upper(ZeroAt32);
+    eor    "eor {0}, {1}, {2}{3:shift}"  [32 64] (DEF, USE, USE, SHIFT)  int(0x4a000000, &[D, N, M, SHIFTED]), upper(ZeroAt32);
+    eon    "eon {0}, {1}, {2}{3:shift}"  [32 64] (DEF, USE, USE, SHIFT)  int(0x4a200000, &[D, N, M, SHIFTED]), upper(ZeroAt32);
+    add_x  "add {0}, {1}, {2:extended}"  [32 64] (DEF, USE, USE, EXTEND) int(0x0b200000, &[D, N, M, EXTENDED]), upper(ZeroAt32);
+    sub_x  "sub {0}, {1}, {2:extended}"  [32 64] (DEF, USE, USE, EXTEND) int(0x4b200000, &[D, N, M, EXTENDED]), upper(ZeroAt32);
+    add_i  "add {0}, {1}, {2}"           [32 64] (DEF, USE, IMM12)       int(0x11000000, &[D, N, TWELVE]), upper(ZeroAt32);
+    sub_i  "sub {0}, {1}, {2}"           [32 64] (DEF, USE, IMM12)       int(0x51000000, &[D, N, TWELVE]), upper(ZeroAt32);
+    and_i  "and {0}, {1}, {2:mask}"      [32 64] (DEF, USE, LOGICAL)     int(0x12000000, &[D, N, BITMASK]), upper(ZeroAt32);
+    orr_i  "orr {0}, {1}, {2:mask}"      [32 64] (DEF, USE, LOGICAL)     int(0x32000000, &[D, N, BITMASK]), upper(ZeroAt32);
+    eor_i  "eor {0}, {1}, {2:mask}"      [32 64] (DEF, USE, LOGICAL)     int(0x52000000, &[D, N, BITMASK]), upper(ZeroAt32);
+    cmp    "cmp {0}, {1}{2:shift}"       [32 64] (USE, USE, SHIFT)       int(0x6b00001f, &[N, M, SHIFTED]);
+    cmp_x  "cmp {0}, {1:extended}"       [32 64] (USE, USE, EXTEND)      int(0x6b20001f, &[N, M, EXTENDED]);
+    cmp_i  "cmp {0}, {1}"                [32 64] (USE, IMM12)            int(0x7100001f, &[N, TWELVE]);
+    cmn_i  "cmn {0}, {1}"                [32 64] (USE, IMM12)            int(0x3100001f, &[N, TWELVE]);
+    tst    "tst {0}, {1}"                [32 64] (USE, USE)              int(0x6a00001f, &[N, M]);
+    tst_i  "tst {0}, {1:mask}"           [32 64] (USE, LOGICAL)          int(0x7200001f, &[N, BITMASK]);
+    madd   "madd {0}, {1}, {2}, {3}"     [32 64] (DEF, USE, USE, USE)    int(0x1b000000, &[D, N, M, A]), upper(ZeroAt32);
+    msub   "msub {0}, {1}, {2}, {3}"     [32 64] (DEF, USE, USE, USE)    int(0x1b008000, &[D, N, M, A]), upper(ZeroAt32);
+    smull  "smull {0}, {1:32}, {2:32}"   [64]    (DEF, USE, USE)         word(0x9b207c00, &[D, N, M]);
+    umull  "umull {0}, {1:32}, {2:32}"   [64]    (DEF, USE, USE)         word(0x9ba07c00, &[D, N, M]);
+    smulh  "smulh {0}, {1}, {2}"         [64]    (DEF, USE, USE)         word(0x9b407c00, &[D, N, M]);
+    umulh  "umulh {0}, {1}, {2}"         [64]    (DEF, USE, USE)         word(0x9bc07c00, &[D, N, M]);
+    udiv   "udiv {0}, {1}, {2}"          [32 64] (DEF, USE, USE)         int(0x1ac00800, &[D, N, M]), upper(ZeroAt32);
+    sdiv   "sdiv {0}, {1}, {2}"          [32 64] (DEF, USE, USE)         int(0x1ac00c00, &[D, N, M]), upper(ZeroAt32);
+
+    // Shifts and bit fields.
+    lsl    "lsl {0}, {1}, {2}"        [32 64] (DEF, USE, USE)      int(0x1ac02000, &[D, N, M]), upper(ZeroAt32);
+    lsr    "lsr {0}, {1}, {2}"        [32 64] (DEF, USE, USE)      int(0x1ac02400, &[D, N, M]), upper(ZeroAt32);
+    asr    "asr {0}, {1}, {2}"        [32 64] (DEF, USE, USE)      int(0x1ac02800, &[D, N, M]), upper(ZeroAt32);
+    ror    "ror {0}, {1}, {2}"        [32 64] (DEF, USE, USE)      int(0x1ac02c00, &[D, N, M]), upper(ZeroAt32);
+    ror_i  "ror {0}, {1}, {2}"        [32 64] (DEF, USE, BIT)      both(0x13800000, &[D, N_AND_M, IMMS]), upper(ZeroAt32);
+    sbfm   "sbfm {0}, {1}, {2}, {3}"  [32 64] (DEF, USE, BIT, BIT) both(0x13000000, &[D, N, IMMR, IMMS]), upper(ZeroAt32);
+    bfm    "bfm {0}, {1}, {2}, {3}"   [32 64] (MOD, USE, BIT, BIT) both(0x33000000, &[D, N, IMMR, IMMS]), upper(ZeroAt32);
+    ubfm   "ubfm {0}, {1}, {2}, {3}"  [32 64] (DEF, USE, BIT, BIT) both(0x53000000, &[D, N, IMMR, IMMS]), upper(ZeroAt32);
+    rbit   "rbit {0}, {1}"            [32 64] (DEF, USE)           int(0x5ac00000, &[D, N]), upper(ZeroAt32);
+    rev    "rev {0}, {1}"             [32 64] (DEF, USE)           sized(0x5ac00800, 0xdac00c00, &[D, N]), upper(ZeroAt32);
+    clz    "clz {0}, {1}"             [32 64] (DEF, USE)           int(0x5ac01000, &[D, N]), upper(Zero(7));
+    cnt    "cnt {0:v}.8b, {1:v}.8b"   []      (FDEF, FUSE)         word(0x0e205800, &[D, N]);
+    addv   "addv {0:8}, {1:v}.8b"     []      (FDEF, FUSE)         word(0x0e31b800, &[D, N]);
+
+    // Conditional moves.
+    csel   "csel {0}, {1}, {2}, {3:cc}"  [32 64] (DEF, USE, USE, CC)    int(0x1a800000, &[D, N, M, COND]), upper(ZeroAt32);
+    csinc  "csinc {0}, {1}, {2}, {3:cc}" [32 64] (DEF, USE, USE, CC)    int(0x1a800400, &[D, N, M, COND]), upper(ZeroAt32);
+    csinv  "csinv {0}, {1}, {2}, {3:cc}" [32 64] (DEF, USE, USE, CC)    int(0x5a800000, &[D, N, M, COND]), upper(ZeroAt32);
+    csneg  "csneg {0}, {1}, {2}, {3:cc}" [32 64] (DEF, USE, USE, CC)    int(0x5a800400, &[D, N, M, COND]), upper(ZeroAt32);
+    cset   "cset {0}, {1:cc}"            [32]    (DEF, CC)              word(0x1a9f07e0, &[D, NEGATED]), upper(Zero(1));
+    fcsel  "fcsel {0}, {1}, {2}, {3:cc}" [32 64] (FDEF, FUSE, FUSE, CC) float(0x1e200c00, &[D, N, M, COND]);
+
+    // Floats. A size is that of the float, except in a conversion, where it is the integer's.
+    fadd   "fadd {0}, {1}, {2}"       [32 64] (FDEF, FUSE, FUSE)       float(0x1e202800, &[D, N, M]);
+    fsub   "fsub {0}, {1}, {2}"       [32 64] (FDEF, FUSE, FUSE)       float(0x1e203800, &[D, N, M]);
+    fmul   "fmul {0}, {1}, {2}"       [32 64] (FDEF, FUSE, FUSE)       float(0x1e200800, &[D, N, M]);
+    fdiv   "fdiv {0}, {1}, {2}"       [32 64] (FDEF, FUSE, FUSE)       float(0x1e201800, &[D, N, M]);
+    fmax   "fmax {0}, {1}, {2}"       [32 64] (FDEF, FUSE, FUSE)       float(0x1e204800, &[D, N, M]);
+    fmin   "fmin {0}, {1}, {2}"       [32 64] (FDEF, FUSE, FUSE)       float(0x1e205800, &[D, N, M]);
+    fmaxnm "fmaxnm {0}, {1}, {2}"     [32 64] (FDEF, FUSE, FUSE)       float(0x1e206800, &[D, N, M]);
+    fminnm "fminnm {0}, {1}, {2}"     [32 64] (FDEF, FUSE, FUSE)       float(0x1e207800, &[D, N, M]);
+    fmadd  "fmadd {0}, {1}, {2}, {3}" [32 64] (FDEF, FUSE, FUSE, FUSE) float(0x1f000000, &[D, N, M, A]);
+    fmov   "fmov {0}, {1}"            [32 64] (FDEF, FUSE)             float(0x1e204000, &[D, N]);
+    fabs   "fabs {0}, {1}"            [32 64] (FDEF, FUSE)             float(0x1e20c000, &[D, N]);
+    fneg   "fneg {0}, {1}"            [32 64] (FDEF, FUSE)             float(0x1e214000, &[D, N]);
+    fsqrt  "fsqrt {0}, {1}"           [32 64] (FDEF, FUSE)             float(0x1e21c000, &[D, N]);
+    frintn "frintn {0}, {1}"          [32 64] (FDEF, FUSE)             float(0x1e244000, &[D, N]);
+    frintp "frintp {0}, {1}"          [32 64] (FDEF, FUSE)             float(0x1e24c000, &[D, N]);
+    frintm "frintm {0}, {1}"          [32 64] (FDEF, FUSE)             float(0x1e254000, &[D, N]);
+    frintz "frintz {0}, {1}"          [32 64] (FDEF, FUSE)             float(0x1e25c000, &[D, N]);
+    fcmp   "fcmp {0}, {1}"            [32 64] (FUSE, FUSE)             float(0x1e202000, &[N, M]);
+    fcvt_d   "fcvt {0:64}, {1:32}"    []      (FDEF, FUSE) word(0x1e22c000, &[D, N]);
+    fcvt_s   "fcvt {0:32}, {1:64}"    []      (FDEF, FUSE) word(0x1e624000, &[D, N]);
+    scvtf_s  "scvtf {0:32}, {1}"      [32 64] (FDEF, USE)  int(0x1e220000, &[D, N]);
+    scvtf_d  "scvtf {0:64}, {1}"      [32 64] (FDEF, USE)  int(0x1e620000, &[D, N]);
+    ucvtf_s  "ucvtf {0:32}, {1}"      [32 64] (FDEF, USE)  int(0x1e230000, &[D, N]);
+    ucvtf_d  "ucvtf {0:64}, {1}"      [32 64] (FDEF, USE)  int(0x1e630000, &[D, N]);
+    fcvtzs_s "fcvtzs {0}, {1:32}"     [32 64] (DEF, FUSE)  int(0x1e380000, &[D, N]), upper(ZeroAt32);
+    fcvtzs_d "fcvtzs {0}, {1:64}"     [32 64] (DEF, FUSE)  int(0x1e780000, &[D, N]), upper(ZeroAt32);
+    fcvtzu_s "fcvtzu {0}, {1:32}"     [32 64] (DEF, FUSE)  int(0x1e390000, &[D, N]), upper(ZeroAt32);
+    fcvtzu_d "fcvtzu {0}, {1:64}"     [32 64] (DEF, FUSE)  int(0x1e790000, &[D, N]), upper(ZeroAt32);
+    to_float   "fmov {0}, {1}"        [32 64] (FDEF, USE)  both(0x1e270000, &[D, N]);
+    from_float "fmov {0}, {1}"        [32 64] (DEF, FUSE)  both(0x1e260000, &[D, N]), upper(ZeroAt32);
+
+    // Loads and stores.
+    ldrb   "ldrb {0:32}, {1}"  [] (DEF, MEM)  access(0x39400000, 1), effect(Load), upper(Zero(8));
+    ldrh   "ldrh {0:32}, {1}"  [] (DEF, MEM)  access(0x79400000, 2), effect(Load), upper(Zero(16));
+    ldrw   "ldr {0:32}, {1}"   [] (DEF, MEM)  access(0xb9400000, 4), effect(Load), upper(Zero(32));
+    ldrx   "ldr {0:64}, {1}"   [] (DEF, MEM)  access(0xf9400000, 8), effect(Load);
+    ldrsb  "ldrsb {0:64}, {1}" [] (DEF, MEM)  access(0x39800000, 1), effect(Load), upper(Sign(8));
+    ldrsh  "ldrsh {0:64}, {1}" [] (DEF, MEM)  access(0x79800000, 2), effect(Load), upper(Sign(16));
+    ldrsw  "ldrsw {0:64}, {1}" [] (DEF, MEM)  access(0xb9800000, 4), effect(Load), upper(Sign(32));
+    ldrs   "ldr {0:32}, {1}"   [] (FDEF, MEM) access(0xbd400000, 4), effect(Load);
+    ldrd   "ldr {0:64}, {1}"   [] (FDEF, MEM) access(0xfd400000, 8), effect(Load);
+    ldrq   "ldr {0:128}, {1}"  [] (FDEF, MEM) access(0x3dc00000, 16), effect(Load);
+    strb   "strb {0:32}, {1}"  [] (USE, MEM)  access(0x39000000, 1), effect(Store);
+    strh   "strh {0:32}, {1}"  [] (USE, MEM)  access(0x79000000, 2), effect(Store);
+    strw   "str {0:32}, {1}"   [] (USE, MEM)  access(0xb9000000, 4), effect(Store);
+    strx   "str {0:64}, {1}"   [] (USE, MEM)  access(0xf9000000, 8), effect(Store);
+    strs   "str {0:32}, {1}"   [] (FUSE, MEM) access(0xbd000000, 4), effect(Store);
+    strd   "str {0:64}, {1}"   [] (FUSE, MEM) access(0xfd000000, 8), effect(Store);
+    strq   "str {0:128}, {1}"  [] (FUSE, MEM) access(0x3d800000, 16), effect(Store);
+
+    // The stack.
+    push       "str {0}, [sp, #-16]!"      [64] (USE)        word(0xf81f0fe0, &[D]), effect(Other);
+    pop        "ldr {0}, [sp], #16"        [64] (DEF)        word(0xf84107e0, &[D]), effect(Other);
+    push_pair  "stp {0}, {1}, [sp, #-16]!" [64] (USE, USE)   word(0xa9bf03e0, &[D, A]), effect(Other);
+    pop_pair   "ldp {0}, {1}, [sp], #16"   [64] (DEF, TEMP)  word(0xa8c103e0, &[D, A]), effect(Other);
+    fpush      "str {0}, [sp, #-16]!"      [64] (FUSE)       word(0xfc1f0fe0, &[D]), effect(Other);
+    fpop       "ldr {0}, [sp], #16"        [64] (FDEF)       word(0xfc4107e0, &[D]), effect(Other);
+    fpush_pair "stp {0}, {1}, [sp, #-16]!" [64] (FUSE, FUSE) word(0x6dbf03e0, &[D, A]), effect(Other);
+    fpop_pair  "ldp {0}, {1}, [sp], #16"   [64] (FDEF, FTEMP) word(0x6cc103e0, &[D, A]), effect(Other);
+    grow       "sub sp, sp, {0}"           [64] (USE)        word(0xcb2063ff, &[M]), effect(Other);
+    probe      "ldr xzr, [sp]"             []   ()           word(0xf94003ff, &[]), effect(Other);
+    set_stack  "mov sp, {0}"               [64] (USE)        word(0x9100001f, &[N]), effect(Other);
+
+    // Atomics.
+    ldar   "ldar{:bh} {0}, [{1:64}]"          [8 16 32 64] (DEF, USE)      ordered(0x08dffc00, &[D, N]), effect(Other);
+    stlr   "stlr{:bh} {0}, [{1:64}]"          [8 16 32 64] (USE, USE)      ordered(0x089ffc00, &[D, N]), effect(Other);
+    ldaxr  "ldaxr{:bh} {0}, [{1:64}]"         [8 16 32 64] (DEF, USE)      ordered(0x085ffc00, &[D, N]), effect(Other);
+    stlxr  "stlxr{:bh} {0:32}, {1}, [{2:64}]" [8 16 32 64] (EARLY_DEF, USE, USE) ordered(0x0800fc00, &[M, D, N]), effect(Other);
+    dmb    "dmb ish"                          []           ()              word(0xd5033bbf, &[]), effect(Other);
+    swap      "" [8 16 32 64] (EARLY_DEF, USE, USE)       Format::Sequence(|asm, it| sequences::fetch(asm, it, None)), effect(Other);
+    fetch_add "" [8 16 32 64] (EARLY_DEF, USE, USE, TEMP) Format::Sequence(|asm, it| sequences::fetch(asm, it, Some(Opcode::add))), effect(Other);
+    fetch_and "" [8 16 32 64] (EARLY_DEF, USE, USE, TEMP) Format::Sequence(|asm, it| sequences::fetch(asm, it, Some(Opcode::and))), effect(Other);
+    fetch_or  "" [8 16 32 64] (EARLY_DEF, USE, USE, TEMP) Format::Sequence(|asm, it| sequences::fetch(asm, it, Some(Opcode::orr))), effect(Other);
+    fetch_xor "" [8 16 32 64] (EARLY_DEF, USE, USE, TEMP) Format::Sequence(|asm, it| sequences::fetch(asm, it, Some(Opcode::eor))), effect(Other);
+    cas       "" [8 16 32 64] (EARLY_DEF, USE, USE, USE)  Format::Sequence(sequences::compare_swap), effect(Other);
+
+    // Symbols and thread-local data. Linkers rewrite the pairs, which must then share their register.
+    adrp         "adrp {0}, {1}"                       [64] (DEF, SYMBOL)      word(0x90000000, &[D]).relocated(275);
+    add_low      "add {0}, {1}, :lo12:{2}"             [64] (DEF, USE, SYMBOL) word(0x91000000, &[D, N]).relocated(277);
+    adrp_got     "adrp {0}, :got:{1}"                  [64] (DEF, SYMBOL)      word(0x90000000, &[D]).relocated(311);
+    ldr_got      "ldr {0}, [{1}, :got_lo12:{2}]"       [64] (DEF, USE, SYMBOL) word(0xf9400000, &[D, N]).relocated(312);
+    adrp_tprel   "adrp {0}, :gottprel:{1}"             [64] (DEF, SYMBOL)      word(0x90000000, &[D]).relocated(541);
+    ldr_tprel    "ldr {0}, [{1}, :gottprel_lo12:{2}]"  [64] (DEF, USE, SYMBOL) word(0xf9400000, &[D, N]).relocated(542);
+    add_tp_high  "add {0}, {1}, :tprel_hi12:{2}, lsl #12" [64] (DEF, USE, SYMBOL) word(0x91400000, &[D, N]).relocated(549);
+    add_tp_low   "add {0}, {1}, :tprel_lo12_nc:{2}"    [64] (DEF, USE, SYMBOL) word(0x91000000, &[D, N]).relocated(551);
+    adrp_desc    "adrp x0, :tlsdesc:{0}"               []   (SYMBOL)           word(0x90000000, &[]).relocated(562);
+    ldr_desc     "ldr x1, [x0, :tlsdesc_lo12:{0}]"     []   (SYMBOL)           word(0xf9400001, &[]).relocated(563);
+    add_desc     "add x0, x0, :tlsdesc_lo12:{0}"       []   (SYMBOL)           word(0x91000000, &[]).relocated(564);
+    call_desc    ".tlsdesccall {0}; blr x1"            []   (SYMBOL)           word(0xd63f0020, &[]).relocated(569);
+    thread       "mrs {0}, tpidr_el0"                  [64] (DEF)              word(0xd53bd040, &[D]);
+    local        "" [64] (DEF, SYMBOL) Format::Sequence(|asm, it| sequences::paged(asm, it, Opcode::adrp, Opcode::add_low));
+    got          "" [64] (DEF, SYMBOL) Format::Sequence(|asm, it| sequences::paged(asm, it, Opcode::adrp_got, Opcode::ldr_got));
+    got_tprel    "" [64] (DEF, SYMBOL) Format::Sequence(|asm, it| sequences::paged(asm, it, Opcode::adrp_tprel, Opcode::ldr_tprel));
+    tls_offset   "" []   (fixed(Def, X[0]), SYMBOL) Format::Sequence(sequences::descriptor_call), effect(Call);
+
+    // Control.
+    b      "b {0}"                   []      (LABEL)                 word(0x14000000, &[FARTHEST]).reaching(JUMP_FORMS), effect(Branch);
+    b_if   "b.{0:cc} {1}"            []      (CC, LABEL)             word(0x54000000, &[field::<0, 4>, FAR]).reaching(BRANCH_FORMS), effect(Branch);
+    cb     "cb{0:z} {1}, {2}"        [32 64] (ZERO, USE, LABEL)      int(0x34000000, &[field::<24, 1>, D, FAR]).reaching(BRANCH_FORMS), effect(Branch);
+    tb     "tb{0:z} {1}, {2}, {3}"   [64]    (ZERO, USE, BIT, LABEL) word(0x36000000, &[field::<24, 1>, D, TESTED, NEAR]).reaching(TEST_FORMS), effect(Branch);
+    br     "br {0}"                  [64]    (USE)                   word(0xd61f0000, &[N]), effect(Branch);
+    bl     "bl {0}"                  []      (SYMBOL)                word(0x94000000, &[UNSEEN]).relocated(283), effect(Call);
+    blr    "blr {0}"                 [64]    (USE)                   word(0xd63f0000, &[N]), effect(Call);
+    tail   "b {0}"                   []      (SYMBOL)                word(0x14000000, &[UNSEEN]).relocated(282), effect(Branch);
+    tail_r "br {0}"                  [64]    (fixed(Use, X[17]))     word(0xd61f0000, &[N]), effect(Branch);
+    ret    "ret"                     []      ()                      word(0xd65f03c0, &[]), effect(Branch);
+    udf    "udf #0"                  []      ()                      word(0, &[]), effect(Other);
+}

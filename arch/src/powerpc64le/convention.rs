@@ -1,0 +1,114 @@
+//! The ELFv2 calling convention.
+//!
+//! Every argument has a place in the parameter save area, in whole doublewords. The first eight
+//! doublewords travel in registers instead, and a float in a float register skips its own.
+
+use super::{LINKAGE_AREA, R};
+use crate::VariadicPlace::Incoming;
+use crate::{
+    Assignment, Class, Convention, Layout, Location, Piece, Register, Scalar, Shape, VaField,
+    VaList, VariadicEntry, words,
+};
+
+const INTS: &[Register] = &Register::run::<8>(R[3]);
+const FLOATS: &[Register] = &Register::run::<13>(Register::float(1));
+/// C returns in two integer registers. The other two are for groups, as LLVM returns them.
+const RESULTS: [&[Register]; 2] = [INTS.split_at(4).0, FLOATS.split_at(8).0];
+/// Where the doublewords that have registers end.
+const REGISTERS_END: u32 = LINKAGE_AREA + 8 * INTS.len() as u32;
+
+pub(super) const ELF_V2: Convention = Convention {
+    argument,
+    result,
+    finish,
+    returned_pointer: None,
+    sign_extends_i32: false,
+    fast: [INTS, FLOATS],
+    variadic_entry,
+    va_list: VaList { size: 8, stack: 0, align, banks: None },
+};
+
+/// An `i128` on its own is not aligned, though an aggregate that holds one is.
+fn align(shape: Shape) -> u32 {
+    if matches!(shape, Shape::Wide) { 8 } else { shape.align().clamp(8, 16) }
+}
+
+fn argument(assignment: &mut Assignment, shape: Shape) {
+    if let Shape::Group { scalars, is_array: false, .. } = shape {
+        return scalars.iter().for_each(|&scalar| argument(assignment, Shape::Scalar(scalar)));
+    }
+    assignment.stack = assignment.stack.next_multiple_of(align(shape));
+    let fields = shape.scalars();
+    let (start, end) =
+        fields.last().map_or((0, 0), |last| (fields[0].offset, last.offset + last.bytes));
+    match shape {
+        Shape::Copy { size, .. } => place(assignment, 0..size, []),
+        Shape::Aggregate(layout) => {
+            place(assignment, 0..layout.size, layout.homogeneous_floats(8).into_iter().flatten());
+        }
+        _ => {
+            let floats = fields.iter().copied().take_while(|field| field.class == Class::Float);
+            place(assignment, start..end, floats);
+        }
+    }
+}
+
+/// Places some bytes of a value. They start with `floats`, which take float registers while those last.
+fn place(
+    assignment: &mut Assignment,
+    bytes: std::ops::Range<u32>,
+    floats: impl IntoIterator<Item = Scalar>,
+) {
+    let mut placed = bytes.start;
+    for float in floats {
+        if assignment.is_unnamed || !assignment.in_register(float, FLOATS) {
+            break;
+        }
+        placed = float.offset + float.bytes;
+    }
+    for word in
+        words(bytes.len() as u32).filter(|word| bytes.start + word.offset + word.bytes > placed)
+    {
+        let (offset, home) = (bytes.start + word.offset, assignment.stack + word.offset);
+        let Some(&register) = INTS.get((home - LINKAGE_AREA) as usize / 8) else {
+            assignment.pieces.push(Piece {
+                offset,
+                bytes: bytes.end - offset,
+                location: Location::Stack(home),
+            });
+            break;
+        };
+        assignment.pieces.push(Piece {
+            offset,
+            bytes: word.bytes,
+            location: Location::Register(register),
+        });
+    }
+    assignment.stack += (bytes.len() as u32).next_multiple_of(8);
+}
+
+fn result(assignment: &mut Assignment, shape: Shape) -> bool {
+    let Shape::Aggregate(layout @ Layout { size, .. }) = shape else {
+        return assignment.all_in_registers(shape.scalars(), RESULTS);
+    };
+    match layout.homogeneous_floats(8) {
+        Some(mut floats) => floats.all(|float| assignment.in_register(float, FLOATS)),
+        None => size <= 16 && words(size).all(|word| assignment.in_register(word, INTS)),
+    }
+}
+
+/// The save area is there, with all eight doublewords, only if the callee may need it.
+fn finish(assignment: &mut Assignment) {
+    let is_needed = assignment.is_variadic || assignment.stack > REGISTERS_END;
+    assignment.stack = if is_needed { assignment.stack.max(REGISTERS_END) } else { LINKAGE_AREA };
+}
+
+fn variadic_entry(named: &Assignment) -> VariadicEntry {
+    let homes =
+        INTS.iter().zip((LINKAGE_AREA..).step_by(8)).filter(|&(_, home)| home >= named.stack);
+    VariadicEntry {
+        save_area: 0,
+        saves: homes.map(|(&register, home)| (register, Incoming(home as i32))).collect(),
+        fields: vec![(0, VaField::Address(Incoming(named.stack as i32)))],
+    }
+}

@@ -1,0 +1,51 @@
+//! The steps of a RISC-V frame, and the allocator's moves.
+
+use super::encode::{compute_address, load_constant};
+use super::sequences::NOT_EQUAL;
+use super::table::Opcode;
+use super::{FP, SCRATCH, SP, X, ZERO};
+use crate::instruction::emit;
+use crate::{Assembler, Class, FrameStep, Memory, Move, PROBE_INTERVAL};
+
+pub(super) fn encode_step(asm: &mut Assembler, step: FrameStep) {
+    let above = |bytes: u32| Memory::at(SP, bytes as i32);
+    match step {
+        FrameStep::Enter => {}
+        FrameStep::Push(..) | FrameStep::Pop(..) => unreachable!("this machine saves by storing"),
+        FrameStep::Save(register, offset) => encode_move(asm, Move::Store(register, above(offset))),
+        FrameStep::Restore(register, offset) => {
+            encode_move(asm, Move::Load(register, above(offset)))
+        }
+        FrameStep::Grow { bytes, .. } => compute_address(asm, SP, Memory::at(SP, -(bytes as i32))),
+        FrameStep::Probe => emit!(asm, Opcode::probe, 0),
+        FrameStep::ProbeLoop(pages) => {
+            // No argument is passed in t0.
+            let left = X[5];
+            load_constant(asm, left, pages.into());
+            load_constant(asm, SCRATCH, PROBE_INTERVAL.into());
+            let next = asm.label_here();
+            emit!(asm, Opcode::grow, 0; SCRATCH);
+            emit!(asm, Opcode::probe, 0);
+            emit!(asm, Opcode::addi, 64; left, left, -1);
+            emit!(asm, Opcode::branch, 0; NOT_EQUAL, left, ZERO, next);
+        }
+        FrameStep::Shrink(bytes) => compute_address(asm, SP, above(bytes)),
+        FrameStep::SetFramePointer(bytes) => compute_address(asm, FP, above(bytes)),
+        FrameStep::ResetStackPointer(below) => {
+            compute_address(asm, SP, Memory::at(FP, -(below as i32)))
+        }
+        FrameStep::Return => emit!(asm, Opcode::ret, 0),
+    }
+}
+
+pub(super) fn encode_move(asm: &mut Assembler, wanted: Move) {
+    let (Move::Copy(register, _) | Move::Load(register, _) | Move::Store(register, _)) = wanted;
+    match (wanted, register.class()) {
+        (Move::Copy(to, from), Class::Int) => emit!(asm, Opcode::addi, 64; to, from, 0),
+        (Move::Copy(to, from), Class::Float) => emit!(asm, Opcode::fmv, 64; to, from),
+        (Move::Load(to, from), Class::Int) => emit!(asm, Opcode::ld, 0; to, from),
+        (Move::Load(to, from), Class::Float) => emit!(asm, Opcode::fld, 0; to, from),
+        (Move::Store(from, to), Class::Int) => emit!(asm, Opcode::sd, 0; from, to),
+        (Move::Store(from, to), Class::Float) => emit!(asm, Opcode::fsd, 0; from, to),
+    }
+}

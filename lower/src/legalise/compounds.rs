@@ -1,0 +1,59 @@
+//! The aggregates and `i128` values that `decompose` left at the function's boundaries.
+
+use super::{Legaliser, Values};
+use planish_ssa::*;
+
+impl Legaliser<'_, '_> {
+    /// Says that `value` is made of these scalars.
+    pub(super) fn define(&mut self, value: Value, scalars: Values) -> Edit {
+        match self.type_of(value) {
+            Type::VOID => {}
+            ty if ty.is_compound() => _ = self.state.arrived.insert(value, scalars),
+            _ => return Edit::Replace(scalars[0]),
+        }
+        Edit::Remove
+    }
+
+    /// Takes a member or a half of a value that arrived whole.
+    pub(super) fn project(&mut self, value: Value) -> Edit {
+        let (inst, types) = (self.inst(value), &self.module.types);
+        let first = match inst.op {
+            Op::Extract => {
+                types.members(self.type_of(inst.arg(0)))[inst.immediate() as usize].first_leaf
+            }
+            op => u32::from(op == Op::High),
+        };
+        let whole = &self.state.arrived[&inst.arg(0)];
+        let part = whole[first as usize..][..types.leaves(inst.ty).len()].into();
+        self.define(value, part)
+    }
+
+    /// The scalars of a value that is to be sent.
+    pub(super) fn scalars_of(&mut self, value: Value) -> Values {
+        let inst = self.inst(value);
+        let parts = match inst.op {
+            _ if !inst.ty.is_compound() => return Values::from_slice(&[value]),
+            Op::Make => Values::from_slice(self.function().list_of(&inst)),
+            Op::Concat => Values::from_slice(inst.args()),
+            Op::Iconst => [inst.bits(), inst.bits() >> 63]
+                .map(|half| self.constant(Type::I64, half))[..]
+                .into(),
+            _ => return self.state.arrived[&value].clone(),
+        };
+        parts.into_iter().flat_map(|part| self.scalars_of(part)).collect()
+    }
+
+    /// Reads the scalars of a value of type `ty`.
+    pub(super) fn load_scalars(&mut self, ty: Type, address: Value) -> Values {
+        let leaves = self.module.types.leaves(ty);
+        leaves.iter().map(|leaf| self.load_at(leaf.ty, address, leaf.offset)).collect()
+    }
+
+    /// Writes a value, scalar by scalar.
+    pub(super) fn store_scalars(&mut self, address: Value, value: Value) {
+        let leaves = self.module.types.leaves(self.type_of(value));
+        for (leaf, scalar) in leaves.iter().zip(self.scalars_of(value)) {
+            self.store_at(address, leaf.offset, scalar);
+        }
+    }
+}

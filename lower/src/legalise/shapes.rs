@@ -1,0 +1,81 @@
+//! Describes a parameter or a result to a convention's classifier.
+
+use planish_arch::{Class, Layout, Scalar, Shape};
+use planish_ssa::*;
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+type Scalars = SmallVec<[Scalar; 4]>;
+
+pub(super) fn class_of(ty: Type) -> Class {
+    if ty.is_float() { Class::Float } else { Class::Int }
+}
+
+/// The op that widens a value to 64 bits before it is sent, if one does.
+pub(super) fn extension(param: Param) -> Option<Op> {
+    match (param.passing, param.ty) {
+        (Passing::SignExtended, _) => Some(Op::Sext),
+        (Passing::ZeroExtended, _) | (_, Type::BOOL) => Some(Op::Zext),
+        _ => None,
+    }
+}
+
+/// Lends `classify` the shape of a value. In the fast convention every aggregate is a group.
+#[inline]
+pub(super) fn with_shape<R>(
+    types: &Types,
+    param: Param,
+    is_fast: bool,
+    classify: impl FnOnce(Shape) -> R,
+) -> R {
+    let (ty, mut scalars) = (param.ty, Scalars::new());
+    classify(match param.passing {
+        Passing::ByValue { size, align } => Shape::Copy { size, align },
+        Passing::ResultPointer => Shape::ResultPointer,
+        _ if extension(param).is_some() => Shape::Scalar(Scalar::WORD),
+        _ if ty == Type::I128 => Shape::Wide,
+        _ if !ty.is_aggregate() => Shape::Scalar(scalar(ty, 0)),
+        Passing::Natural if !is_fast => {
+            let (fields, has_union) = fields(types, ty);
+            scalars.extend(fields.iter().map(|field| scalar(field.ty, field.offset)));
+            let has_pointer = fields.iter().any(|field| field.ty == Type::PTR);
+            let (size, align) = (types.size(ty), types.align(ty));
+            Shape::Aggregate(Layout { fields: &scalars, size, align, has_union, has_pointer })
+        }
+        _ => {
+            scalars.extend(types.leaves(ty).iter().map(|leaf| scalar(leaf.ty, leaf.offset)));
+            let is_array = matches!(types.shape(ty), Some(Aggregate::Array(..)));
+            Shape::Group { scalars: &scalars, is_array, align: types.align(ty) }
+        }
+    })
+}
+
+fn scalar(ty: Type, offset: u32) -> Scalar {
+    Scalar { class: class_of(ty), bytes: ty.bytes(), offset }
+}
+
+/// The scalars that C sees in an aggregate, in order, and whether any lies in a union.
+fn fields(types: &Types, aggregate: Type) -> (Vec<Leaf>, bool) {
+    let mut fields = Vec::new();
+    // Unions of unions reach one place by many ways, and each is followed once.
+    let (mut pending, mut seen, mut has_union) =
+        (vec![(aggregate, 0)], FxHashSet::default(), false);
+    while let Some((ty, start)) = pending.pop() {
+        match types.shape(ty) {
+            _ if has_union && !seen.insert((ty, start)) => {}
+            None => fields.extend(
+                types.leaves(ty).iter().map(|&leaf| Leaf { offset: start + leaf.offset, ..leaf }),
+            ),
+            Some(Aggregate::Union(alternatives)) => {
+                has_union |= types.size(ty) > 0;
+                pending.extend(alternatives.iter().map(|&alternative| (alternative, start)));
+            }
+            Some(_) => {
+                pending.extend(
+                    types.members(ty).iter().rev().map(|member| (member.ty, start + member.offset)),
+                );
+            }
+        }
+    }
+    (fields, has_union)
+}
