@@ -20,7 +20,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub use planish_codegen::{Error, NilChecks, Options, Target, TargetError, compile};
+pub use planish_codegen::{
+    Error, NilChecks, Options, Target, TargetError, compile, compile_to_assembly,
+};
 pub use planish_ssa::passes::OptLevel;
 pub use planish_ssa::verify::{VerifyError, verify_module};
 pub use planish_ssa::{

@@ -175,9 +175,14 @@ impl Assembler {
         Mark { offset: self.bytes.len() as u32, holes_before: self.holes.len() as u32 }
     }
 
-    /// The start of the last machine instruction that is not a branch.
-    pub fn last_start(&self) -> Mark {
-        self.last_start
+    /// A new label for the last machine instruction, which is not a branch.
+    pub fn label_last(&mut self) -> Label {
+        let label = self.new_label();
+        self.labels[label.0 as usize] = self.last_start;
+        if let Some(listing) = &mut self.listing {
+            listing.label_last(label);
+        }
+        label
     }
 
     /// A label that is not bound yet.
@@ -234,8 +239,13 @@ impl Assembler {
         let mut changed = false;
         for (index, hole) in holes.iter_mut().enumerate() {
             let distance = self.distance(index, hole);
-            let shorter = &hole.forms[..hole.form.into()];
-            if let Some(form) = shorter.iter().position(|form| reaches(form, distance)) {
+            let (shorter, chosen) =
+                (&hole.forms[..hole.form.into()], hole.forms[usize::from(hole.form)]);
+            // A label that lies ahead comes nearer by what the branch itself saves.
+            let saved = |form: &Reach| if distance > 0 { chosen.bytes - form.bytes } else { 0 };
+            if let Some(form) =
+                shorter.iter().position(|form| reaches(form, distance - i64::from(saved(form))))
+            {
                 hole.form = form as u8;
                 changed = true;
             }
@@ -284,9 +294,13 @@ impl Assembler {
         mark.offset + self.growth[mark.holes_before as usize]
     }
 
-    /// Where a label lies in the finished code.
+    /// Where each label lies in the finished code.
+    pub fn label_offsets(&self) -> Vec<u32> {
+        self.labels.iter().map(|&mark| self.offset(mark)).collect()
+    }
+
     #[inline]
-    pub fn label_offset(&self, label: Label) -> u32 {
+    fn label_offset(&self, label: Label) -> u32 {
         self.offset(self.labels[label.0 as usize])
     }
 }

@@ -14,6 +14,8 @@ pub struct Listing {
     /// The text between the holes that branches left.
     pieces: Vec<String>,
     current: usize,
+    /// Where in the current piece the last instruction starts.
+    last_start: usize,
 }
 
 /// One `{index:style}` of a row's syntax, for its machine to print.
@@ -31,7 +33,7 @@ pub struct Field<'a> {
 impl Listing {
     /// An empty listing for the function of this number.
     pub fn new(symbols: Arc<[String]>, function: usize) -> Listing {
-        Listing { symbols, function, pieces: vec![String::new()], current: 0 }
+        Listing { symbols, function, pieces: vec![String::new()], current: 0, last_start: 0 }
     }
 
     /// How an anchor is written.
@@ -68,6 +70,11 @@ impl Listing {
         self.pieces[self.current].extend([&name, ":\n"]);
     }
 
+    pub(crate) fn label_last(&mut self, label: Label) {
+        let line = self.name(Anchor::Label(label)) + ":\n";
+        self.pieces[self.current].insert_str(self.last_start, &line);
+    }
+
     pub(crate) fn leave_hole(&mut self) {
         self.pieces.push(String::new());
         self.current += 1;
@@ -91,6 +98,7 @@ impl Listing {
                 operand => (machine.print)(Field { instruction, operand, style, listing: self }),
             };
         }
+        self.last_start = self.pieces[self.current].len();
         self.line(&line);
     }
 }

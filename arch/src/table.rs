@@ -74,6 +74,8 @@ pub enum Role {
     Address,
     /// An address that is a symbol or a place in the constant pool.
     Symbol,
+    /// The number of a second symbol, which a sequence calls.
+    Routine,
     /// Where a branch goes.
     Label,
 }
@@ -139,6 +141,8 @@ pub mod roles {
     pub const MEM: Role = Role::Address;
     /// A symbol, or a place in the constant pool.
     pub const SYMBOL: Role = Role::Symbol;
+    /// The number of a second symbol.
+    pub const ROUTINE: Role = Role::Routine;
     /// Where a branch goes.
     pub const LABEL: Role = Role::Label;
 }
@@ -254,7 +258,7 @@ impl std::fmt::Display for Row {
         let inputs = self.roles.iter().filter_map(|role| match role {
             Role::Register(Access::Use | Access::Modify, _) => Some("Reg"),
             Role::Register(..) => None,
-            Role::Immediate(_) | Role::Condition(_) | Role::Label => Some("Int"),
+            Role::Immediate(_) | Role::Condition(_) | Role::Routine | Role::Label => Some("Int"),
             Role::Address | Role::Symbol => Some("Address"),
         });
         write!(f, "{}({})", self.name, inputs.collect::<Vec<_>>().join(", "))?;

@@ -12,7 +12,7 @@ use planish_arch::{Architecture, architecture_of};
 use planish_ssa::{Definition, Linkage, Module, Routine, Symbol, SymbolData, Visibility};
 use rustc_hash::FxHashMap;
 
-pub(crate) fn write(module: &Module, target: &Target, image: Image) -> Result<Vec<u8>, Error> {
+pub(crate) fn write(module: &Module, target: &Target, image: &Image) -> Result<Vec<u8>, Error> {
     let architecture = match architecture_of(target) {
         Architecture::X86_64 => object::Architecture::X86_64,
         Architecture::Aarch64 => object::Architecture::Aarch64,
@@ -27,7 +27,7 @@ pub(crate) fn write(module: &Module, target: &Target, image: Image) -> Result<Ve
     object.add_section(Vec::new(), b".note.GNU-stack".into(), SectionKind::Other);
 
     let (symbols, outsiders) = (SecondaryMap::new(), FxHashMap::default());
-    let mut writer = Writer { module, image: &image, object, sections, symbols, outsiders };
+    let mut writer = Writer { module, image, object, sections, symbols, outsiders };
     for (symbol, data) in module.symbols() {
         if data.is_defined() && !is_nameless(module, data) {
             writer.symbol(symbol);
@@ -46,18 +46,25 @@ pub(crate) fn write(module: &Module, target: &Target, image: Image) -> Result<Ve
     writer.object.write().map_err(Error::new)
 }
 
-fn add_section<'a>(object: &mut Object<'a>, section: &'a Section) -> SectionId {
-    let typed_by_name = [
-        (".init_array", elf::SHT_INIT_ARRAY),
-        (".fini_array", elf::SHT_FINI_ARRAY),
-        (".preinit_array", elf::SHT_PREINIT_ARRAY),
-        (".note", elf::SHT_NOTE),
+/// The type that linkers expect of a section by its name, with the assembler's word for it.
+pub(crate) fn section_type(section: &Section) -> (elf::SectionType, &'static str) {
+    let families = [
+        (".init_array", (elf::SHT_INIT_ARRAY, "init_array")),
+        (".fini_array", (elf::SHT_FINI_ARRAY, "fini_array")),
+        (".preinit_array", (elf::SHT_PREINIT_ARRAY, "preinit_array")),
+        (".note", (elf::SHT_NOTE, "note")),
     ];
-    let named = typed_by_name.into_iter().find(|(family, _)| section.is_in(family));
-    let (kind, sh_type) = match section.is_zero_filled() {
-        true => (SectionKind::UninitializedData, elf::SHT_NOBITS),
-        false => (SectionKind::Data, named.map_or(elf::SHT_PROGBITS, |(_, ty)| ty)),
-    };
+    match families.into_iter().find(|(family, _)| section.is_in(family)) {
+        Some((_, ty)) => ty,
+        None if section.is_zero_filled() => (elf::SHT_NOBITS, "nobits"),
+        None => (elf::SHT_PROGBITS, "progbits"),
+    }
+}
+
+fn add_section<'a>(object: &mut Object<'a>, section: &'a Section) -> SectionId {
+    let (sh_type, _) = section_type(section);
+    let kind =
+        if section.is_zero_filled() { SectionKind::UninitializedData } else { SectionKind::Data };
     let flags = [
         (section.access.is_writable, elf::SHF_WRITE),
         (section.access.is_executable, elf::SHF_EXECINSTR),
@@ -76,7 +83,7 @@ fn add_section<'a>(object: &mut Object<'a>, section: &'a Section) -> SectionId {
     id
 }
 
-fn is_function(module: &Module, data: &SymbolData) -> bool {
+pub(crate) fn is_function(module: &Module, data: &SymbolData) -> bool {
     match data.definition {
         Definition::Alias { target, offset } => offset == 0 && module[target].function().is_some(),
         _ => data.function().is_some(),
@@ -84,7 +91,7 @@ fn is_function(module: &Module, data: &SymbolData) -> bool {
 }
 
 /// Whether a symbol stays out of the symbol table, and is referred to by its section.
-fn is_nameless(module: &Module, data: &SymbolData) -> bool {
+pub(crate) fn is_nameless(module: &Module, data: &SymbolData) -> bool {
     data.linkage == Linkage::Private && data.thread_local.is_none() && !is_function(module, data)
 }
 

@@ -2,50 +2,17 @@
 //! that its checks branch to.
 
 use crate::Error;
+use crate::assembly::unwind_directive;
+use crate::code::{Code, CodeRelocation, TableEntry, TrapSite};
 use crate::frame::{Frame, Step};
 use crate::layout::Layout;
 use gimli::write::CallFrameInstruction as Unwind;
 use planish_arch::{
-    Anchor, Assembler, FrameStep, Instruction, Label, Machine, Mark, Move, Operand, PROBE_INTERVAL,
-    RelocationKind, Role,
+    Assembler, FrameStep, Instruction, Label, Listing, Machine, Mark, Move, Operand,
+    PROBE_INTERVAL, Relocation, Role,
 };
 use planish_lower::{Action, MachineFunction, MachineInst, from_preg};
-use planish_ssa::{Position, Symbol, TrapCode};
 use regalloc2::{Allocation, Block, Edit, Function, InstOrEdit, Output};
-
-/// A compiled function. Offsets count from its start.
-pub(crate) struct Code {
-    pub bytes: Vec<u8>,
-    pub relocations: Vec<CodeRelocation>,
-    /// Its read-only constants, with room for its jump tables.
-    pub pool: Vec<u8>,
-    pub table_entries: Vec<TableEntry>,
-    pub unwind: Vec<(u32, Unwind)>,
-    pub traps: Vec<TrapSite>,
-    pub label_symbols: Vec<(Symbol, u32)>,
-}
-
-pub(crate) struct CodeRelocation {
-    pub offset: u32,
-    pub kind: RelocationKind,
-    /// A label here holds its offset in place of its number.
-    pub anchor: Anchor,
-    pub addend: i64,
-}
-
-/// Four bytes at `offset` in the pool, which hold the distance from `table` to `target` in the code.
-pub(crate) struct TableEntry {
-    pub table: u32,
-    pub offset: u32,
-    pub target: u32,
-}
-
-/// An instruction that raises a signal when a check fails.
-pub(crate) struct TrapSite {
-    pub offset: u32,
-    pub code: TrapCode,
-    pub position: Option<Position>,
-}
 
 pub(crate) struct Emitter {
     machine: &'static Machine,
@@ -55,7 +22,7 @@ pub(crate) struct Emitter {
     operands: Vec<Operand>,
     unwind: Vec<(Mark, Unwind)>,
     /// Where each trap is, with its number.
-    traps: Vec<(Mark, usize)>,
+    traps: Vec<(Label, usize)>,
 }
 
 impl Emitter {
@@ -77,7 +44,9 @@ impl Emitter {
         source: &planish_ssa::Function,
         function: &MachineFunction,
         allocation: &Output,
+        listing: Option<Listing>,
     ) -> Result<Code, Error> {
+        self.asm.listing = listing;
         self.frame.plan(&function.frame, allocation)?;
         self.layout.compute(function, allocation);
         self.asm.reset(function.blocks.len() + function.traps.len());
@@ -103,7 +72,7 @@ impl Emitter {
         for (number, _) in function.traps.iter().enumerate().filter(|(_, trap)| trap.is_stub) {
             self.asm.bind(Label((function.blocks.len() + number) as u32));
             self.emit_trap();
-            self.traps.push((self.asm.last_start(), number));
+            self.traps.push((self.asm.label_last(), number));
         }
         self.asm.finish().map_err(|_| Error::new("it is longer than the longest branch"))?;
         Ok(self.collect(source, function))
@@ -164,7 +133,7 @@ impl Emitter {
             }
         }
         if let Some(number) = inst.trap() {
-            self.traps.push((self.asm.last_start(), number));
+            self.traps.push((self.asm.label_last(), number));
         }
     }
 
@@ -198,46 +167,46 @@ impl Emitter {
         let steps = self.frame.epilogue(tail_call.map(|(_, size)| size));
         // Whatever follows an epilogue runs in the whole frame again.
         let changes_state = steps.iter().any(|step| matches!(step, Step::Describe(_)));
-        self.unwind.extend(changes_state.then(|| (self.asm.here(), Unwind::RememberState)));
+        if changes_state {
+            describe(&Unwind::RememberState, &mut self.asm, &mut self.unwind);
+        }
         take_steps(self.machine, steps, &mut self.asm, &mut self.unwind);
         if let Some((jump, _)) = tail_call {
             self.asm.emit(Instruction { row: jump.row, size: jump.size, operands: &self.operands });
         }
-        self.unwind.extend(changes_state.then(|| (self.asm.here(), Unwind::RestoreState)));
+        if changes_state {
+            describe(&Unwind::RestoreState, &mut self.asm, &mut self.unwind);
+        }
     }
 
-    /// Copies the finished function out of the buffers, with its marks and labels as offsets.
+    /// Copies the finished function out of the buffers, with its marks as offsets.
     fn collect(&mut self, source: &planish_ssa::Function, function: &MachineFunction) -> Code {
-        let asm = &self.asm;
-        let block_offset = |block| asm.label_offset(self.layout.label(block));
-        let relocations = asm.relocations().iter().map(|relocation| CodeRelocation {
-            offset: asm.offset(relocation.at),
-            kind: relocation.kind,
-            anchor: match relocation.anchor {
-                Anchor::Label(label) => Anchor::Label(Label(asm.label_offset(label))),
-                anchor => anchor,
-            },
-            addend: relocation.addend,
-        });
+        let (asm, layout) = (&mut self.asm, &self.layout);
+        let relocations =
+            asm.relocations().iter().map(|&Relocation { at, kind, anchor, addend }| {
+                CodeRelocation { offset: asm.offset(at), kind, anchor, addend }
+            });
         let table_entries = function.table_entries.iter().map(|entry| TableEntry {
             table: entry.table,
             offset: entry.offset,
-            target: block_offset(entry.target),
+            target: layout.label(entry.target),
         });
-        let traps = self.traps.iter().map(|&(mark, number)| TrapSite {
-            offset: asm.offset(mark),
+        let traps = self.traps.iter().map(|&(at, number)| TrapSite {
+            at,
             code: function.traps[number].code,
             position: function.traps[number].position.map(|position| source.positions[position]),
         });
         let labels = function.label_symbols.iter();
         Code {
             bytes: asm.code().to_vec(),
+            labels: asm.label_offsets(),
             relocations: relocations.collect(),
             pool: function.pool.clone(),
             table_entries: table_entries.collect(),
             unwind: self.unwind.drain(..).map(|(mark, fact)| (asm.offset(mark), fact)).collect(),
             traps: traps.collect(),
-            label_symbols: labels.map(|&(symbol, block)| (symbol, block_offset(block))).collect(),
+            label_symbols: labels.map(|&(symbol, block)| (symbol, layout.label(block))).collect(),
+            listing: asm.listing.take(),
         }
     }
 }
@@ -258,7 +227,14 @@ fn take_steps(
     for step in steps {
         match step {
             Step::Do(step) => (machine.frame.encode)(asm, *step),
-            Step::Describe(fact) => unwind.push((asm.here(), fact.clone())),
+            Step::Describe(fact) => describe(fact, asm, unwind),
         }
+    }
+}
+
+fn describe(fact: &Unwind, asm: &mut Assembler, unwind: &mut Vec<(Mark, Unwind)>) {
+    unwind.push((asm.here(), fact.clone()));
+    if let Some(listing) = &mut asm.listing {
+        listing.line(&unwind_directive(fact));
     }
 }

@@ -11,6 +11,8 @@
 //! This crate is internal: only what the `planish` crate exports is a stable interface.
 
 mod allocate;
+mod assembly;
+mod code;
 mod elf;
 mod emit;
 mod error;
@@ -23,6 +25,6 @@ mod timings;
 
 pub use error::Error;
 pub use options::{NilChecks, Options};
-pub use pipeline::{compile, compile_timed};
+pub use pipeline::{compile, compile_timed, compile_to_assembly};
 pub use planish_arch::{Target, TargetError};
 pub use timings::{Stage, Timings};

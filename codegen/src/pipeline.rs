@@ -1,15 +1,17 @@
 //! The path of a module, and of each function in it, from top to bottom.
 
 use crate::allocate::Allocator;
-use crate::emit::{Code, Emitter};
+use crate::code::Code;
+use crate::emit::Emitter;
 use crate::image::Image;
-use crate::{Error, NilChecks, Options, Stage, Target, Timings, elf};
-use planish_arch::{architecture_of, machine_of};
+use crate::{Error, NilChecks, Options, Stage, Target, Timings, assembly, elf};
+use planish_arch::{Listing, architecture_of, machine_of};
 use planish_lower::Lowerer;
 use planish_ssa::passes::{Optimizer, inline_always, pipeline};
 use planish_ssa::verify::verify_module;
 use planish_ssa::{Function, Module, Symbol};
 use rayon::prelude::*;
+use std::sync::Arc;
 
 /// Compiles a module to the bytes of an object file.
 pub fn compile(module: &Module, options: &Options) -> Result<Vec<u8>, Error> {
@@ -19,17 +21,27 @@ pub fn compile(module: &Module, options: &Options) -> Result<Vec<u8>, Error> {
 /// As [`compile`], and also says where the time went.
 pub fn compile_timed(module: &Module, options: &Options) -> Result<(Vec<u8>, Timings), Error> {
     let mut timings = Timings::default();
-    let functions = compile_functions(module, options, &mut timings)?;
+    let functions = compile_functions(module, options, None, &mut timings)?;
     let object = timings.time(Stage::Write, || {
-        let image = Image::lay_out(module, machine_of(&options.target), functions)?;
-        elf::write(module, &options.target, image)
+        let image = Image::lay_out(module, machine_of(&options.target), &functions)?;
+        elf::write(module, &options.target, &image)
     })?;
     Ok((object, timings))
 }
 
+/// Compiles a module to text for the GNU assembler, which makes the same program of it.
+pub fn compile_to_assembly(module: &Module, options: &Options) -> Result<String, Error> {
+    let names = assembly::symbol_names(module)?;
+    let functions = compile_functions(module, options, Some(&names), &mut Timings::default())?;
+    let image = Image::lay_out(module, machine_of(&options.target), &functions)?;
+    assembly::write(module, &options.target, &image, &functions, &names)
+}
+
+/// Compiles each function that the object will define. Given the symbols' names, it lists them too.
 fn compile_functions(
     module: &Module,
     options: &Options,
+    names: Option<&Arc<[String]>>,
     timings: &mut Timings,
 ) -> Result<Vec<(Symbol, Code)>, Error> {
     check_target(module, &options.target)?;
@@ -44,7 +56,8 @@ fn compile_functions(
     let start = || Worker::new(module, options);
     let compile = |worker: &mut Worker, &(symbol, body): &(Symbol, &Function)| {
         let mut timings = Timings::default();
-        let code = worker.compile(body, &mut timings);
+        let listing = names.map(|names| Listing::new(names.clone(), symbol.as_u32() as usize));
+        let code = worker.compile(body, listing, &mut timings);
         Ok((symbol, code.map_err(|cause| Error::in_symbol(&module[symbol], cause))?, timings))
     };
     let outcomes: Vec<Result<_, Error>> = if options.threads == 1 || bodies.len() <= 1 {
@@ -98,7 +111,12 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn compile(&mut self, body: &Function, timings: &mut Timings) -> Result<Code, Error> {
+    fn compile(
+        &mut self,
+        body: &Function,
+        listing: Option<Listing>,
+        timings: &mut Timings,
+    ) -> Result<Code, Error> {
         let Worker { module, options, optimizer, lowerer, allocator, emitter } = self;
         let mut function = timings.time(Stage::Optimise, || {
             let mut function = body.clone();
@@ -108,6 +126,6 @@ impl<'a> Worker<'a> {
         let lowered = timings.time(Stage::Lower, || lowerer.lower(module, &mut function));
         let lowered = lowered.map_err(Error::new)?;
         let allocation = timings.time(Stage::Allocate, || allocator.allocate(lowered))?;
-        timings.time(Stage::Encode, || emitter.emit(&function, lowered, allocation))
+        timings.time(Stage::Encode, || emitter.emit(&function, lowered, allocation, listing))
     }
 }

@@ -17,6 +17,10 @@ pub struct Machine {
     pub triple: &'static str,
     /// The mnemonics of its rotate instructions, as `llvm-objdump` begins them.
     pub rotates: &'static [&'static str],
+    /// The width of the narrowest of those.
+    pub narrowest_rotate: u32,
+    /// Its processor with the most features, if that is not its baseline. `qemu` has them all.
+    pub richest_cpu: Option<&'static str>,
     cross_compiler: Tool,
     emulator: Tool,
 }
@@ -28,6 +32,8 @@ impl Machine {
             name: "x86_64",
             triple: "x86_64-linux-gnu",
             rotates: &["rol", "ror"],
+            narrowest_rotate: 8,
+            richest_cpu: Some("x86-64-v3"),
             cross_compiler: Tool::new("x86_64-linux-gnu-gcc", "gcc-x86-64-linux-gnu"),
             emulator: Tool::new("qemu-x86_64", "qemu-user"),
         },
@@ -35,6 +41,8 @@ impl Machine {
             name: "aarch64",
             triple: "aarch64-linux-gnu",
             rotates: &["ror"],
+            narrowest_rotate: 32,
+            richest_cpu: None,
             cross_compiler: Tool::new("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu"),
             emulator: Tool::new("qemu-aarch64", "qemu-user"),
         },
@@ -42,6 +50,8 @@ impl Machine {
             name: "powerpc64le",
             triple: "powerpc64le-linux-gnu",
             rotates: &["rotl"],
+            narrowest_rotate: 32,
+            richest_cpu: None,
             cross_compiler: Tool::new("powerpc64le-linux-gnu-gcc", "gcc-powerpc64le-linux-gnu"),
             emulator: Tool::new("qemu-ppc64le", "qemu-user"),
         },
@@ -49,6 +59,8 @@ impl Machine {
             name: "riscv64",
             triple: "riscv64-linux-gnu",
             rotates: &["rol", "ror"],
+            narrowest_rotate: 32,
+            richest_cpu: Some("rva22u64"),
             cross_compiler: Tool::new("riscv64-linux-gnu-gcc", "gcc-riscv64-linux-gnu"),
             emulator: Tool::new("qemu-riscv64", "qemu-user"),
         },

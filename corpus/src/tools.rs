@@ -24,6 +24,8 @@ impl Tool {
     pub const LLC: Tool = Tool::new("llc-19", "llvm-19");
     /// LLVM's linker.
     pub const LLD: Tool = Tool::new("ld.lld-19", "lld-19");
+    /// LLVM's assembler.
+    pub const MC: Tool = Tool::new("llvm-mc-19", "llvm-19");
     /// LLVM's disassembler.
     pub const OBJDUMP: Tool = Tool::new("llvm-objdump-19", "llvm-19");
 

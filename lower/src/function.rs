@@ -284,7 +284,7 @@ impl MachineFunction {
         out.extend(self.machine.row(inst.row).roles.iter().map(|role| match role {
             Role::Register(Access::Modify, _) => (register(), register()).0.into(),
             Role::Register(..) => register().into(),
-            Role::Immediate(_) | Role::Condition(_) => immediate().into(),
+            Role::Immediate(_) | Role::Condition(_) | Role::Routine => immediate().into(),
             Role::Label => Label(immediate() as u32).into(),
             Role::Address | Role::Symbol => {
                 let Address { base, index, scale, displacement } =

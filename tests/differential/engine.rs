@@ -19,7 +19,7 @@ pub enum Engine {
     Interpreter,
     /// The interpreter, after the passes of a level.
     Optimised(OptLevel),
-    /// Native code for the machine's baseline processor, or for the one that runs the test.
+    /// Native code for the machine's baseline processor, or for the named one.
     Native(Machine, OptLevel, Option<&'static str>),
 }
 
@@ -28,9 +28,9 @@ impl Engine {
     pub fn groups() -> Vec<(&'static str, Vec<Tool>, Vec<Engine>)> {
         let natives = Machine::ALL.iter().map(|&machine| {
             let baseline = LEVELS.map(|level| Engine::Native(machine, level, None));
-            let own =
-                machine.is_host().then_some(Engine::Native(machine, OptLevel::O2, Some("native")));
-            (machine.name, machine.tools().collect(), baseline.into_iter().chain(own).collect())
+            let cpu = if machine.is_host() { Some("native") } else { machine.richest_cpu };
+            let richest = cpu.map(|_| Engine::Native(machine, OptLevel::O2, cpu));
+            (machine.name, machine.tools().collect(), baseline.into_iter().chain(richest).collect())
         });
         let passes = ("passes", Vec::new(), LEVELS.map(Engine::Optimised).into());
         [passes].into_iter().chain(natives).collect()

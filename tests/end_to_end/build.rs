@@ -23,16 +23,29 @@ pub enum Checks {
 pub struct Setting {
     pub level: u8,
     pub checks: Checks,
+    /// Whether it writes assembly, which the linking C compiler then hands to the GNU assembler.
+    pub is_assembly: bool,
+    pub cpu: Option<&'static str>,
 }
 
 impl Setting {
     pub fn unchecked(level: u8) -> Setting {
-        Setting { level, checks: Checks::Unchecked }
+        Setting::checked(level, Checks::Unchecked)
+    }
+
+    pub fn checked(level: u8, checks: Checks) -> Setting {
+        Setting { level, checks, is_assembly: false, cpu: None }
+    }
+
+    pub fn through_assembly(self) -> Setting {
+        Setting { is_assembly: true, ..self }
     }
 
     pub fn all() -> impl Iterator<Item = Setting> {
         let kinds = [Checks::Unchecked, Checks::Explicit, Checks::Faulting];
-        LEVELS.into_iter().flat_map(move |level| kinds.map(|checks| Setting { level, checks }))
+        LEVELS
+            .into_iter()
+            .flat_map(move |level| kinds.map(|checks| Setting::checked(level, checks)))
     }
 
     /// A command that compiles `input`, for the machine that the file names.
@@ -40,6 +53,8 @@ impl Setting {
         let mut planish = Command::new(env!("CARGO_BIN_EXE_planish"));
         planish.arg("compile").arg(input).arg("-o").arg(output);
         planish.args([&format!("-O{}", self.level), "--check-allocation"]);
+        planish.args(self.is_assembly.then_some("--emit=asm"));
+        planish.args(self.cpu.map(|cpu| format!("--cpu={cpu}")));
         match self.checks {
             Checks::Unchecked => &mut planish,
             Checks::Explicit => planish.args(["--check-every-access", "--nil-checks=explicit"]),
@@ -48,10 +63,12 @@ impl Setting {
         planish
     }
 
-    /// Compiles each of `inputs` to an object file in `directory`.
+    /// Compiles each of `inputs` to a file for the linker in `directory`.
     pub fn objects(self, inputs: &[PathBuf], directory: &Path) -> Result<Vec<PathBuf>> {
         let compile = |input: &PathBuf| {
-            let object = directory.join(input.file_name().unwrap_or_default()).with_extension("o");
+            let object = directory
+                .join(input.file_name().unwrap_or_default())
+                .with_extension(if self.is_assembly { "s" } else { "o" });
             output_of(&mut self.command(input, &object))?;
             Ok(object)
         };
@@ -61,7 +78,9 @@ impl Setting {
 
 impl fmt::Display for Setting {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "O{}_{}", self.level, format!("{:?}", self.checks).to_lowercase())
+        write!(f, "O{}_{}", self.level, format!("{:?}", self.checks).to_lowercase())?;
+        let extras = [self.is_assembly.then_some("assembly"), self.cpu];
+        extras.into_iter().flatten().try_for_each(|extra| write!(f, "_{extra}"))
     }
 }
 

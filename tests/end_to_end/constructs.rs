@@ -14,13 +14,29 @@ pub fn tests(machine: Machine) -> Result<Vec<Trial>> {
 
     let mut tests = Vec::new();
     for file in &files {
-        for clang in [Tool::CLANG, Tool::OLD_CLANG] {
-            for form in Form::ALL {
-                let front_end = FrontEnd { clang, machine };
-                tests.extend(
-                    Setting::all().map(|setting| test(file.clone(), front_end, form, setting)),
+        for form in Form::ALL {
+            let (usual, old) =
+                (FrontEnd::new(machine), FrontEnd { clang: Tool::OLD_CLANG, machine });
+            let (fastest, mut cases) = (Setting::unchecked(2), vec![]);
+            if machine.is_host() {
+                cases.extend(Setting::all().flat_map(|setting| [(usual, setting), (old, setting)]));
+            } else {
+                cases.extend(
+                    [Setting::unchecked(0), fastest, Setting::checked(1, Checks::Faulting)]
+                        .map(|setting| (usual, setting)),
                 );
             }
+            if form == Form::Optimised {
+                cases.push((usual, fastest.through_assembly()));
+                cases.extend(
+                    machine.richest_cpu.map(|cpu| (usual, Setting { cpu: Some(cpu), ..fastest })),
+                );
+            }
+            tests.extend(
+                cases
+                    .into_iter()
+                    .map(|(front_end, setting)| test(file.clone(), front_end, form, setting)),
+            );
         }
     }
     Ok(tests)
@@ -32,6 +48,7 @@ fn test(file: PathBuf, front_end: FrontEnd, form: Form, setting: Setting) -> Tri
     let name =
         format!("{}::constructs::{stem}::{}::{form}::{setting}", machine.name, clang.program);
     let is_default = match setting.checks {
+        Checks::Unchecked if !machine.is_host() => (form == Form::Raw) == (setting.level == 0),
         Checks::Unchecked => clang == Tool::CLANG || setting.level == 2,
         Checks::Explicit | Checks::Faulting => false,
     };

@@ -40,19 +40,30 @@ pub fn tests(machine: Machine) -> Vec<Trial> {
             let name = format!("{}::linking::{linker:?}::{}", machine.name, layout.name);
             let tools = front_end.tools().chain((linker == Linker::Lld).then_some(Tool::LLD));
             tests.push(test_needing(name.to_lowercase(), tools, move || {
-                check(front_end, linker, layout, Form::Raw, 0).context("raw, -O0")?;
-                check(front_end, linker, layout, Form::Optimised, 2).context("optimised, -O2")
+                let check = |form, setting| {
+                    check(front_end, linker, layout, form, setting)
+                        .with_context(|| format!("{form}, {setting}"))
+                };
+                check(Form::Raw, Setting::unchecked(0))?;
+                check(Form::Optimised, Setting::unchecked(2))?;
+                check(Form::Optimised, Setting::unchecked(2).through_assembly())
             }));
         }
     }
     tests
 }
 
-fn check(front_end: FrontEnd, linker: Linker, layout: Layout, form: Form, level: u8) -> Result<()> {
+fn check(
+    front_end: FrontEnd,
+    linker: Linker,
+    layout: Layout,
+    form: Form,
+    setting: Setting,
+) -> Result<()> {
     let (machine, directory) = (front_end.machine, tempfile::tempdir()?);
     let compile = |file: &Path, flag: &str| {
         let sources = Sources { files: vec![file.into()], flags: vec![flag.into()] };
-        Setting::unchecked(level).objects(&front_end.ir_files(&sources, form)?, directory.path())
+        setting.objects(&front_end.ir_files(&sources, form)?, directory.path())
     };
     let linker_flags = linker.flags()?;
     let link = |inputs: &[PathBuf], kind: &str, name: &str| -> Result<PathBuf> {

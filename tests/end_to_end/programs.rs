@@ -13,12 +13,19 @@ pub fn tests(machine: Machine) -> Vec<Trial> {
     let (usual, old) = (FrontEnd::new(machine), FrontEnd { clang: Tool::OLD_CLANG, machine });
     let mut tests = Vec::new();
     for program in Program::ALL {
+        tests.push(test(program, usual, Form::Raw, Setting::unchecked(2).through_assembly()));
         for form in Form::ALL {
-            tests.extend(Setting::all().map(|setting| test(program, usual, form, setting)));
-            tests.push(test(program, old, form, Setting::unchecked(2)));
+            if machine.is_host() {
+                tests.extend(Setting::all().map(|setting| test(program, usual, form, setting)));
+                tests.push(test(program, old, form, Setting::unchecked(2)));
+            } else {
+                tests.extend(
+                    [0, 2].map(|level| test(program, usual, form, Setting::unchecked(level))),
+                );
+            }
         }
     }
-    tests.extend(LEVELS.map(|level| {
+    tests.extend(LEVELS.into_iter().filter(|_| machine.is_host()).map(|level| {
         let name = format!("{}::threads::O{level}", machine.name);
         test_needing(name, usual.tools(), move || same_bytes_on_any_threads(usual, level))
     }));
@@ -39,10 +46,16 @@ fn test(program: Program, front_end: FrontEnd, form: Form, setting: Setting) -> 
             | (Form::Optimised, 1, Checks::Explicit)
             | (Form::Optimised, 2, Checks::Unchecked)
     );
+    // Under an emulator, which is slow, the default run has one program for each machine.
+    let is_sampled = match machine.is_host() {
+        true => is_sampled,
+        false => program.name == Program::LUA.name && (form, setting.level) == (Form::Optimised, 2),
+    };
     let test = test_needing(name, front_end.tools(), move || {
         let sources = program.sources()?;
         let actual = planish_output(front_end, form, setting, &sources, &[])?;
-        check_same(&clang_output(machine, &sources, &[])?, &actual)
+        // The programs print the same on every machine.
+        check_same(&clang_output(Machine::host()?, &sources, &[])?, &actual)
     });
     exhaustive_unless(is_sampled && clang == Tool::CLANG, test)
 }
@@ -50,7 +63,7 @@ fn test(program: Program, front_end: FrontEnd, form: Form, setting: Setting) -> 
 fn same_bytes_on_any_threads(front_end: FrontEnd, level: u8) -> Result<()> {
     let directory = tempfile::tempdir()?;
     let object = directory.path().join("output.o");
-    let setting = Setting { level, checks: Checks::Faulting };
+    let setting = Setting::checked(level, Checks::Faulting);
     for input in front_end.ir_files(&Program::LUA.sources()?, Form::Raw)? {
         let bytes_on = |threads| -> Result<Vec<u8>> {
             output_of(setting.command(&input, &object).args(["-j", threads]))?;

@@ -13,6 +13,7 @@ const FOLDED: &[&str] = &["load", "load_field", "load_float", "store", "compare"
 pub fn tests(machine: Machine) -> Vec<Trial> {
     let front_end = FrontEnd::new(machine);
     let settings = Setting::all().filter(|setting| setting.checks != Checks::Unchecked);
+    let settings = settings.chain([Setting::checked(2, Checks::Faulting).through_assembly()]);
     let test = |form, setting| {
         let name = format!("{}::traps::{form}::{setting}", machine.name);
         test_needing(name, front_end.tools(), move || check(front_end, form, setting))

@@ -185,7 +185,7 @@ instruction_table! { Format;
     ldr_got      "ldr {0}, [{1}, :got_lo12:{2}]"       [64] (DEF, USE, SYMBOL) word(0xf9400000, &[D, N]).relocated(312);
     adrp_tprel   "adrp {0}, :gottprel:{1}"             [64] (DEF, SYMBOL)      word(0x90000000, &[D]).relocated(541);
     ldr_tprel    "ldr {0}, [{1}, :gottprel_lo12:{2}]"  [64] (DEF, USE, SYMBOL) word(0xf9400000, &[D, N]).relocated(542);
-    add_tp_high  "add {0}, {1}, :tprel_hi12:{2}, lsl #12" [64] (DEF, USE, SYMBOL) word(0x91400000, &[D, N]).relocated(549);
+    add_tp_high  "add {0}, {1}, :tprel_hi12:{2}"      [64] (DEF, USE, SYMBOL) word(0x91400000, &[D, N]).relocated(549);
     add_tp_low   "add {0}, {1}, :tprel_lo12_nc:{2}"    [64] (DEF, USE, SYMBOL) word(0x91000000, &[D, N]).relocated(551);
     adrp_desc    "adrp x0, :tlsdesc:{0}"               []   (SYMBOL)           word(0x90000000, &[]).relocated(562);
     ldr_desc     "ldr x1, [x0, :tlsdesc_lo12:{0}]"     []   (SYMBOL)           word(0xf9400001, &[]).relocated(563);

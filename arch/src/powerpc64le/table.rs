@@ -19,8 +19,6 @@ const DS: Role = Role::Immediate(|number, size| is_signed::<16>(number, size) &&
 const BIT: Role = Role::Immediate(is_bit_number);
 const CR_BIT: Role = Role::Immediate(is_unsigned::<2>);
 const CC: Role = Role::Condition(8);
-/// The number of a second symbol.
-const ROUTINE: Role = Role::Immediate(|number, _| number >= 0);
 /// A global entry finds the TOC from its own address, which it expects here.
 const CALLEE: Role = fixed(Use, R[12]);
 
@@ -155,8 +153,8 @@ instruction_table! { Format;
     cas       "" [8 16 32 64] (EARLY_DEF, USE, USE, USE) Format::Sequence(sequences::compare_swap), effect(Other);
 
     // Symbols and thread-local data. Each is reached by a high half, and then a low one.
-    entry_high  "addis 2, 12, {0:-.}@ha"              [] (SYMBOL)           word(0x3c4c0000, &[]).relocated(252);
-    entry_low   "addi 2, 2, {0:-.}@l"                 [] (SYMBOL)           word(0x38420000, &[]).relocated(250);
+    entry_high  "addis 2, 12, ({0:-.})@ha"            [] (SYMBOL)           word(0x3c4c0000, &[]).relocated(252);
+    entry_low   "addi 2, 2, ({0:-.})@l"               [] (SYMBOL)           word(0x38420000, &[]).relocated(250);
     toc_high    "addis {0}, {1}, {2}@toc@ha"          [] (DEF, USE, SYMBOL) d_form(15, &[T, A]).relocated(50);
     toc_low     "addi {0}, {1}, {2}@toc@l"            [] (DEF, USE, SYMBOL) d_form(14, &[T, A]).relocated(48);
     got_high    "addis {0}, {1}, {2}@got@ha"          [] (DEF, USE, SYMBOL) d_form(15, &[T, A]).relocated(17);

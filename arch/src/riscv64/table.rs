@@ -23,8 +23,6 @@ const COUNT: Role = Role::Immediate(is_bit_number);
 const ACCESSES: Role = Role::Immediate(|set, _| (1..4).contains(&set));
 /// `eq`, `ne`, `lt`, `ge`, `ltu` or `geu`.
 const CC: Role = Role::Condition(6);
-/// The number of a second symbol.
-const ROUTINE: Role = Role::Immediate(|number, _| number >= 0);
 
 instruction_table! { Format;
     // Constants and extensions.

@@ -23,8 +23,6 @@ const COUNT: Role = Role::Immediate(|value, size| (0..size.into()).contains(&val
 const CC: Role = Role::Condition(16);
 /// A condition code, or one of the two tests of a float comparison that take two branches.
 const JCC: Role = Role::Condition(18);
-/// The number of a second symbol.
-const ROUTINE: Role = Role::Immediate(|value, _| value >= 0);
 const CL: Role = fixed(Use, RCX);
 
 instruction_table! { Format;

@@ -3,29 +3,29 @@
 use super::unwind::UnwindTables;
 use super::{Access, Extent, Image, Place, Referent};
 use crate::Error;
-use crate::emit::{Code, TrapSite};
+use crate::code::{Code, TrapSite};
 use cranelift_entity::SecondaryMap;
 use planish_arch::Anchor;
 use planish_ssa::{File, Module, Symbol};
 
 /// The section of the trap table. Its name is a C identifier, so linkers mark its start and its end.
-const TRAP_TABLE: &str = "planish_traps";
+pub(crate) const TRAP_TABLE: &str = "planish_traps";
 
 impl Image {
     pub(super) fn add_functions(
         &mut self,
         module: &Module,
-        functions: Vec<(Symbol, Code)>,
+        functions: &[(Symbol, Code)],
     ) -> Result<(), Error> {
         let mut unwind = UnwindTables::new(self.machine);
         let mut file_names = SecondaryMap::new();
-        for (symbol, code) in functions {
+        for &(symbol, ref code) in functions {
             let in_function = |cause| Error::in_symbol(&module[symbol], cause);
-            let start = self.add_code(module, symbol, &code).map_err(in_function)?;
+            let start = self.add_code(module, symbol, code).map_err(in_function)?;
             for trap in &code.traps {
-                self.add_trap(module, start, trap, &mut file_names)?;
+                self.add_trap(module, start.plus(code.offset_of(trap.at)), trap, &mut file_names)?;
             }
-            unwind.add(start, code.bytes.len() as u32, code.unwind);
+            unwind.add(start, code.bytes.len() as u32, &code.unwind);
         }
         unwind.write(self)
     }
@@ -36,8 +36,9 @@ impl Image {
         let align = module[symbol].align.max(self.machine.object.function_alignment);
         let start = self.append(section, align, &code.bytes, size)?;
         self.extents[symbol] = Some(Extent { start, size });
-        for &(label, offset) in &code.label_symbols {
-            self.extents[label] = Some(Extent { start: start.plus(offset), size: 0 });
+        for &(symbol, label) in &code.label_symbols {
+            self.extents[symbol] =
+                Some(Extent { start: start.plus(code.offset_of(label)), size: 0 });
         }
 
         let pool = match code.pool.is_empty() {
@@ -46,13 +47,17 @@ impl Image {
         };
         for entry in &code.table_entries {
             let into_table = (entry.offset - entry.table).into();
-            self.relocate_distance(pool.plus(entry.offset), start.plus(entry.target), into_table);
+            self.relocate_distance(
+                pool.plus(entry.offset),
+                start.plus(code.offset_of(entry.target)),
+                into_table,
+            );
         }
         for relocation in &code.relocations {
             let target = match relocation.anchor {
                 Anchor::Symbol(number) => Referent::Symbol(Symbol::from_u32(number)),
                 Anchor::Pool => Referent::Place(pool),
-                Anchor::Label(offset) => Referent::Instruction(start.plus(offset.0)),
+                Anchor::Label(label) => Referent::Instruction(start.plus(code.offset_of(label))),
                 Anchor::Linker(name) => Referent::Linker(name),
             };
             self.relocate(
@@ -70,14 +75,14 @@ impl Image {
     fn add_trap(
         &mut self,
         module: &Module,
-        function: Place,
+        instruction: Place,
         trap: &TrapSite,
         file_names: &mut SecondaryMap<File, Option<Place>>,
     ) -> Result<(), Error> {
         let (line, column) = trap.position.map_or((0, 0), |at| (at.line, at.column));
         let words = [0, trap.code.0, 0, line, column].map(u32::to_le_bytes);
         let entry = self.append_constant(TRAP_TABLE, 4, words.as_flattened())?;
-        self.relocate_distance(entry, function.plus(trap.offset), 0);
+        self.relocate_distance(entry, instruction, 0);
         let Some(file) = trap.position.map(|at| at.file) else { return Ok(()) };
         let name = match file_names[file] {
             Some(name) => name,

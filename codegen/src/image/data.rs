@@ -87,21 +87,23 @@ impl Image {
         Ok(())
     }
 
-    /// Linkers sort these sections by the priority in their names.
-    pub(super) fn add_initializers(
-        &mut self,
-        family: &str,
-        list: &[Initializer],
-    ) -> Result<(), Error> {
-        for &Initializer { function, priority } in list {
-            let name = match priority {
-                USUAL_PRIORITY => family.into(),
-                _ => format!("{family}.{priority:05}"),
-            };
+    pub(super) fn add_initializers(&mut self, module: &Module) -> Result<(), Error> {
+        for (name, function) in initializers(module) {
             let section = self.section(&name, Access::WRITE)?;
             let entry = self.append(section, 8, &[], 8)?;
             self.relocate(entry, self.machine.object.absolute64, Referent::Symbol(function), 0);
         }
         Ok(())
     }
+}
+
+/// Each constructor and destructor with its section. Linkers sort those by the priority in the name.
+pub(crate) fn initializers(module: &Module) -> impl Iterator<Item = (String, Symbol)> {
+    let families = [(".init_array", &module.constructors), (".fini_array", &module.destructors)];
+    families.into_iter().flat_map(|(family, list)| {
+        list.iter().map(move |&Initializer { function, priority }| match priority {
+            USUAL_PRIORITY => (family.into(), function),
+            _ => (format!("{family}.{priority:05}"), function),
+        })
+    })
 }

@@ -4,8 +4,11 @@ mod code;
 mod data;
 mod unwind;
 
+pub(crate) use code::TRAP_TABLE;
+pub(crate) use data::initializers;
+
 use crate::Error;
-use crate::emit::Code;
+use crate::code::Code;
 use cranelift_entity::SecondaryMap;
 use planish_arch::{Machine, RelocationKind};
 use planish_ssa::{Definition, Module, Symbol};
@@ -102,7 +105,7 @@ impl Image {
     pub fn lay_out(
         module: &Module,
         machine: &'static Machine,
-        functions: Vec<(Symbol, Code)>,
+        functions: &[(Symbol, Code)],
     ) -> Result<Image, Error> {
         let mut image = Image {
             machine,
@@ -115,8 +118,7 @@ impl Image {
         image.add_data(module)?;
         image.place_aliases_and_labels(module);
         image.add_references(module)?;
-        image.add_initializers(".init_array", &module.constructors)?;
-        image.add_initializers(".fini_array", &module.destructors)?;
+        image.add_initializers(module)?;
         Ok(image)
     }
 
@@ -133,6 +135,11 @@ impl Image {
                 _ => None,
             });
         }
+    }
+
+    /// A section that laying out has made.
+    pub fn section_named(&self, name: &str) -> &Section {
+        &self.sections[self.by_name[name]]
     }
 
     /// The section of this name, which from now on allows `access` too.

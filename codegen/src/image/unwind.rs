@@ -34,11 +34,11 @@ impl UnwindTables {
         UnwindTables { common: table.add_cie(common), table }
     }
 
-    pub fn add(&mut self, start: Place, size: u32, facts: Vec<(u32, Unwind)>) {
+    pub fn add(&mut self, start: Place, size: u32, facts: &[(u32, Unwind)]) {
         let address = Address::Symbol { symbol: start.section, addend: start.offset as i64 };
         let mut entry = FrameDescriptionEntry::new(address, size);
-        for (offset, fact) in facts.into_iter().take_while(|&(offset, _)| offset < size) {
-            entry.add_instruction(offset, fact);
+        for (offset, fact) in facts.iter().take_while(|(offset, _)| *offset < size) {
+            entry.add_instruction(*offset, fact.clone());
         }
         self.table.add_fde(self.common, entry);
     }

@@ -32,7 +32,7 @@ pub enum Command {
 pub struct Compile {
     #[command(flatten)]
     pub input: Input,
-    /// The file to write, or - for standard output [default: IN's name with .o; - for IR]
+    /// The file to write, or - for standard output [default: IN's name with .o; - for text]
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
     /// How hard to work on the code
@@ -62,6 +62,8 @@ pub struct Compile {
 pub enum Emit {
     /// An object file
     Obj,
+    /// Text for the GNU assembler
+    Asm,
     /// The IR after the level's passes
     Ir,
 }

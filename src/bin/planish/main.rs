@@ -29,7 +29,7 @@ fn main() -> ExitCode {
 fn compile(arguments: &Compile) -> Result<ExitCode, Failure> {
     let Compile { input, level, emit, .. } = arguments;
     let output = match (emit, arguments.output.as_deref()) {
-        (Emit::Ir, path) => path.map_or(Output::Standard, Output::new),
+        (Emit::Asm | Emit::Ir, path) => path.map_or(Output::Standard, Output::new),
         (Emit::Obj, path) => Output::for_object(path, input)?,
     };
     let mut module = input.read()?;
@@ -42,6 +42,9 @@ fn compile(arguments: &Compile) -> Result<ExitCode, Failure> {
         .verify(false);
     let bytes = match emit {
         Emit::Obj => planish::compile(&module, &options).map_err(|error| input.failure(error))?,
+        Emit::Asm => planish::compile_to_assembly(&module, &options)
+            .map_err(|error| input.failure(error))?
+            .into_bytes(),
         Emit::Ir => {
             run_passes(pipeline(*level), &mut module, input)?;
             text::print(&module).into_bytes()

@@ -12,6 +12,12 @@
 
 #if defined __x86_64__
 #define PROGRAM_COUNTER(context) (context).gregs[REG_RIP]
+#elif defined __aarch64__
+#define PROGRAM_COUNTER(context) (context).pc
+#elif defined __powerpc64__
+#define PROGRAM_COUNTER(context) (context).gp_regs[32]
+#elif defined __riscv
+#define PROGRAM_COUNTER(context) (context).__gregs[REG_PC]
 #endif
 
 struct trap { int32_t address; uint32_t code; int32_t file; uint32_t line, column; };

@@ -1,0 +1,50 @@
+//! How names and strings are written in assembly, so that none can be read as anything else.
+
+use crate::Error;
+use crate::elf::is_nameless;
+use planish_ssa::{Module, Routine};
+use std::sync::Arc;
+
+/// How each symbol is written, followed by each routine.
+pub(crate) fn symbol_names(module: &Module) -> Result<Arc<[String]>, Error> {
+    let own = module.symbols().iter().map(|(symbol, data)| match data.name() {
+        _ if is_nameless(module, data) => Ok(format!(".L{symbol}")),
+        // A call that Planish makes to a routine must not reach an internal namesake.
+        name if data.is_internal()
+            && (name.starts_with('.') || Routine::from_name(name).is_some()) =>
+        {
+            Ok(format!(".L{symbol}"))
+        }
+        name if name.starts_with('.') => {
+            Err(refusal(name, "starts with a dot, as the assembler's own do"))
+        }
+        name if is_identifier(name) => Ok(name.into()),
+        name => quoted(name),
+    });
+    own.chain(Routine::ALL.iter().map(|routine| Ok(routine.name().into()))).collect()
+}
+
+fn is_identifier(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+        && name.chars().all(|each| each.is_ascii_alphanumeric() || matches!(each, '_' | '.'))
+}
+
+/// A name in quotes, within which assemblers do not agree on any escape.
+pub(super) fn quoted(name: &str) -> Result<String, Error> {
+    match name.contains(|each: char| each.is_control() || matches!(each, '"' | '\\')) {
+        true => Err(refusal(name, "holds a quote, a backslash or a control character")),
+        false => Ok(format!("\"{name}\"")),
+    }
+}
+
+fn refusal(name: &str, cause: &str) -> Error {
+    Error::new(format_args!("the name {name:?} cannot be written in assembly, since it {cause}"))
+}
+
+pub(super) fn string(bytes: &[u8]) -> String {
+    let spell = |&byte: &u8| match byte {
+        b' '..=b'~' if !matches!(byte, b'"' | b'\\') => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    };
+    format!("\"{}\"", bytes.iter().map(spell).collect::<String>())
+}

@@ -1,0 +1,47 @@
+//! A compiled function, before it has a place. Offsets count from its start.
+
+use gimli::write::CallFrameInstruction as Unwind;
+use planish_arch::{Anchor, Label, Listing, RelocationKind};
+use planish_ssa::{Position, Symbol, TrapCode};
+
+pub(crate) struct Code {
+    pub bytes: Vec<u8>,
+    /// The offset of each label.
+    pub labels: Vec<u32>,
+    pub relocations: Vec<CodeRelocation>,
+    /// Its read-only constants, with room for its jump tables.
+    pub pool: Vec<u8>,
+    pub table_entries: Vec<TableEntry>,
+    pub unwind: Vec<(u32, Unwind)>,
+    pub traps: Vec<TrapSite>,
+    pub label_symbols: Vec<(Symbol, Label)>,
+    /// Its instructions as text, if that was asked for.
+    pub listing: Option<Listing>,
+}
+
+impl Code {
+    pub fn offset_of(&self, label: Label) -> u32 {
+        self.labels[label.0 as usize]
+    }
+}
+
+pub(crate) struct CodeRelocation {
+    pub offset: u32,
+    pub kind: RelocationKind,
+    pub anchor: Anchor,
+    pub addend: i64,
+}
+
+/// Four bytes at `offset` in the pool, which hold the distance from `table` there to `target`.
+pub(crate) struct TableEntry {
+    pub table: u32,
+    pub offset: u32,
+    pub target: Label,
+}
+
+/// An instruction that raises a signal when a check fails.
+pub(crate) struct TrapSite {
+    pub at: Label,
+    pub code: TrapCode,
+    pub position: Option<Position>,
+}
