@@ -104,15 +104,19 @@ pub struct Layout<'a> {
     pub has_union: bool,
     /// Whether any of its integers is a pointer.
     pub has_pointer: bool,
+    /// Whether it holds an array of no members, which alone can put padding between like floats.
+    pub has_empty_array: bool,
 }
 
 impl Layout<'_> {
-    /// Its members, if it is nothing but from one to `most` floats of one type.
+    /// Its members, if it is nothing but from one to `most` floats of one type. An empty array rules
+    /// out all but a single float.
     pub fn homogeneous_floats(&self, most: u32) -> Option<impl ExactSizeIterator<Item = Scalar>> {
         let first = *self.fields.first()?;
         let is_alike = |field: &Scalar| field.class == Class::Float && field.bytes == first.bytes;
         let count = self.size / first.bytes;
         let member = move |index| Scalar { offset: index * first.bytes, ..first };
+        let most = if self.has_empty_array { 1 } else { most };
         (count <= most && self.fields.iter().all(is_alike)).then(|| (0..count).map(member))
     }
 }

@@ -36,7 +36,8 @@ pub(super) const AAPCS64: Convention = Convention {
 
 /// What goes in registers of an aggregate, unless it is too large for them.
 fn register_parts(layout: Layout) -> Option<Vec<Scalar>> {
-    let floats = layout.homogeneous_floats(4).map(Iterator::collect);
+    let floats =
+        layout.homogeneous_floats(4).filter(|_| !layout.has_empty_array).map(Iterator::collect);
     floats.or_else(|| (layout.size <= 16).then(|| words(layout.size).collect()))
 }
 

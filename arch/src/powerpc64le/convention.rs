@@ -91,7 +91,8 @@ fn result(assignment: &mut Assignment, shape: Shape) -> bool {
     let Shape::Aggregate(layout @ Layout { size, .. }) = shape else {
         return assignment.all_in_registers(shape.scalars(), RESULTS);
     };
-    match layout.homogeneous_floats(8) {
+    // One float beside an empty array is passed as a float, but is not returned as one.
+    match layout.homogeneous_floats(8).filter(|_| !layout.has_empty_array) {
         Some(mut floats) => floats.all(|float| assignment.in_register(float, FLOATS)),
         None => size <= 16 && words(size).all(|word| assignment.in_register(word, INTS)),
     }

@@ -23,7 +23,8 @@ pub(super) const LP64D: Convention = Convention {
 };
 
 /// Whether a struct is one float, two, or a float and an integer, each of which gets a register of
-/// its own class. A pointer does not count as an integer.
+/// its own class. A pointer does not count as an integer. Empty arrays are ignored, as the ABI and
+/// clang have it, though GCC 12 does not.
 fn is_flat(layout: &Layout) -> bool {
     let has_float = layout.fields.iter().any(|field| field.class == Class::Float);
     has_float && layout.fields.len() <= 2 && !layout.has_union && !layout.has_pointer

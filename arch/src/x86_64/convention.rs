@@ -36,14 +36,15 @@ pub(super) const SYSTEM_V: Convention = Convention {
 };
 
 /// The eightbytes of an aggregate that is small enough for registers. One is a float only if
-/// everything in it is.
+/// everything in it is, and one that is all padding is left out.
 fn eightbytes(layout: Layout) -> Option<Vec<Scalar>> {
     let classify = |word: Scalar| {
         let mut fields = layout.fields.iter().filter(|field| field.offset / 8 == word.offset / 8);
-        let is_float = fields.all(|field| field.class == Class::Float);
-        Scalar { class: if is_float { Class::Float } else { Class::Int }, ..word }
+        let first = fields.next()?.class;
+        let has_int = fields.any(|field| field.class == Class::Int);
+        Some(Scalar { class: if has_int { Class::Int } else { first }, ..word })
     };
-    (layout.size <= 16).then(|| words(layout.size).map(classify).collect())
+    (layout.size <= 16).then(|| words(layout.size).filter_map(classify).collect())
 }
 
 fn argument(assignment: &mut Assignment, shape: Shape) {

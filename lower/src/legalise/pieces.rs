@@ -131,6 +131,13 @@ impl Legaliser<'_, '_> {
                 }
             }
         }
+        self.pad(leaves, scalars)
+    }
+
+    /// Adds zeros for the last leaves of a union, if they cover only padding and so were not sent.
+    pub(super) fn pad(&mut self, leaves: &[Leaf], mut scalars: Values) -> Values {
+        let unsent = &leaves[scalars.len()..];
+        scalars.extend(unsent.iter().map(|leaf| self.constant(leaf.ty, 0)));
         scalars
     }
 

@@ -36,11 +36,18 @@ pub(super) fn with_shape<R>(
         _ if ty == Type::I128 => Shape::Wide,
         _ if !ty.is_aggregate() => Shape::Scalar(scalar(ty, 0)),
         Passing::Natural if !is_fast => {
-            let (fields, has_union) = fields(types, ty);
+            let Contents { fields, has_union, has_empty_array } = contents(types, ty);
             scalars.extend(fields.iter().map(|field| scalar(field.ty, field.offset)));
             let has_pointer = fields.iter().any(|field| field.ty == Type::PTR);
             let (size, align) = (types.size(ty), types.align(ty));
-            Shape::Aggregate(Layout { fields: &scalars, size, align, has_union, has_pointer })
+            Shape::Aggregate(Layout {
+                fields: &scalars,
+                size,
+                align,
+                has_union,
+                has_pointer,
+                has_empty_array,
+            })
         }
         _ => {
             scalars.extend(types.leaves(ty).iter().map(|leaf| scalar(leaf.ty, leaf.offset)));
@@ -54,9 +61,16 @@ fn scalar(ty: Type, offset: u32) -> Scalar {
     Scalar { class: class_of(ty), bytes: ty.bytes(), offset }
 }
 
-/// The scalars that C sees in an aggregate, in order, and whether any lies in a union.
-fn fields(types: &Types, aggregate: Type) -> (Vec<Leaf>, bool) {
-    let mut fields = Vec::new();
+/// What C sees in an aggregate.
+struct Contents {
+    /// Its scalars, in order.
+    fields: Vec<Leaf>,
+    has_union: bool,
+    has_empty_array: bool,
+}
+
+fn contents(types: &Types, aggregate: Type) -> Contents {
+    let (mut fields, mut has_empty_array) = (Vec::new(), false);
     // Unions of unions reach one place by many ways, and each is followed once.
     let (mut pending, mut seen, mut has_union) =
         (vec![(aggregate, 0)], FxHashSet::default(), false);
@@ -70,6 +84,7 @@ fn fields(types: &Types, aggregate: Type) -> (Vec<Leaf>, bool) {
                 has_union |= types.size(ty) > 0;
                 pending.extend(alternatives.iter().map(|&alternative| (alternative, start)));
             }
+            Some(Aggregate::Array(_, 0)) => has_empty_array = true,
             Some(_) => {
                 pending.extend(
                     types.members(ty).iter().rev().map(|member| (member.ty, start + member.offset)),
@@ -77,5 +92,5 @@ fn fields(types: &Types, aggregate: Type) -> (Vec<Leaf>, bool) {
             }
         }
     }
-    (fields, has_union)
+    Contents { fields, has_union, has_empty_array }
 }

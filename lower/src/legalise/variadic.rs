@@ -52,7 +52,9 @@ impl Legaliser<'_, '_> {
     /// Takes the next argument, from the saved registers while they last, without a branch.
     pub(super) fn va_arg(&mut self, list: Value, ty: Type) -> Values {
         let (types, convention) = (&self.module.types, &self.settings.machine.convention);
-        let mut first = Assignment { is_variadic: true, is_unnamed: true, ..Assignment::default() };
+        let stack = self.settings.machine.frame.linkage_area;
+        let mut first =
+            Assignment { is_variadic: true, is_unnamed: true, stack, ..Assignment::default() };
         let align = with_shape(types, ty.into(), false, |shape| {
             convention.place_argument(&mut first, shape);
             (convention.va_list.align)(shape)
@@ -85,7 +87,7 @@ impl Legaliser<'_, '_> {
                 scalars.push(self.load_at(leaf.ty, address, leaf.offset - piece.offset));
             }
         }
-        scalars
+        self.pad(leaves, scalars)
     }
 
     /// Steps past `counts` saved registers of each class if there are so many. Yields whether there
