@@ -4,6 +4,7 @@ triple "x86_64-unknown-linux-gnu"
 type t0 = {i32, f64}
 type t1 = [2 x t0]
 type t2 = {}
+type t3 = union {f32, t0}
 file f0 = "größe.c"
 file f1 = "a \"b\"\n.h"
 
@@ -83,6 +84,18 @@ b3:
     dispatch v1, @first => b4, @second => b2
 b4:
     return 0
+}
+
+function @hop(v0: t3, v1: ptr) -> t0 fast [hidden] {
+b0:
+    v2 = extract v0, 1
+    v3 = make.t3 v2, 0
+    v4 = call v1(v3) as (t3) -> bool fast
+    branch v4, b1, b2
+b1:
+    tail_call @hop(v3, v1)
+b2:
+    tail_call v1(2.5) as (f32) -> t0 fast
 }
 
 constructor @optional [priority 100]

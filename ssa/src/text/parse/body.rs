@@ -242,6 +242,7 @@ impl<'a> Parser<'a> {
         let suffix = match token.text.get(name.len() + 1..) {
             None => return Ok((op, None)),
             Some("") => self.ty()?,
+            Some("union") => self.union(token, 0)?,
             Some(text) => {
                 self.named_type(Token { text, offset: token.offset + name.len() + 1, ..token })?
             }

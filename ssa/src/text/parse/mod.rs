@@ -115,7 +115,7 @@ impl<'a> Parser<'a> {
                 let name = self.lexer.take(Kind::Word, "a name for the type")?;
                 self.lexer.expect("=")?;
                 let ty = self.ty()?;
-                if Type::from_name(name.text).is_some() {
+                if Type::from_name(name.text).is_some() || name.text == "union" {
                     return Err(defined_twice(name));
                 }
                 define_name(&mut self.types, name, ty)?;

@@ -44,8 +44,7 @@ impl<'a> Parser<'a> {
         } else if self.lexer.eat("{") {
             Aggregate::Struct(self.members(depth)?)
         } else if self.lexer.eat("union") {
-            self.lexer.expect("{")?;
-            Aggregate::Union(self.members(depth)?)
+            return self.union(start, depth);
         } else if self.lexer.eat("[") {
             let count = self.lexer.number("a count")?;
             self.lexer.expect("x")?;
@@ -56,6 +55,13 @@ impl<'a> Parser<'a> {
             let name = self.lexer.take(Kind::Word, "a type")?;
             return self.named_type(name);
         };
+        self.module.types.intern(shape).map_err(|error| start.error(error.to_string()))
+    }
+
+    /// Reads what follows the word `union`, which is `start`.
+    pub(super) fn union(&mut self, start: Token, depth: u32) -> Parsed<Type> {
+        self.lexer.expect("{")?;
+        let shape = Aggregate::Union(self.members(depth)?);
         self.module.types.intern(shape).map_err(|error| start.error(error.to_string()))
     }
 
