@@ -36,7 +36,7 @@ pub struct Global<'a> {
     pub is_defined: bool,
     /// Whether it is used other than by being called.
     pub is_address_taken: bool,
-    /// Whether it is a function that takes or returns vectors in a way of our own.
+    /// Whether it is a function that passes vectors or by-value copies in a way of our own.
     pub has_own_convention: bool,
     pub traits: Traits,
     pub prototype: Option<Box<Prototype<'a>>>,
@@ -171,8 +171,9 @@ impl<'a> Unit<'a> {
                 return Err(SourceError::new(global.offset, format!("@{name} is not declared")));
             }
             if global.has_own_convention && global.is_address_taken {
-                let construct =
-                    format_args!("taking the address of @{name}, which passes vectors,");
+                let construct = format_args!(
+                    "taking the address of @{name}, whose signature C has no match for,"
+                );
                 return Err(unsupported(global.offset, construct));
             }
         }

@@ -58,6 +58,11 @@ impl Crossings<'_, '_> {
                 ));
             }
             Crossing::ByValue(copied) => {
+                // There LLVM puts the copy on the stack, whereas C passes its address.
+                if self.unit.module.triple.as_ref().is_some_and(|name| name.starts_with("aarch64"))
+                {
+                    self.claim_own_convention("`byval` on aarch64 in the C convention")?;
+                }
                 let layout = self.unit.types.layout(copied, self.at)?;
                 let align = if attributes.align > 0 { attributes.align } else { layout.align };
                 Passing::ByValue { size: layout.size.try_into().unwrap_or(u32::MAX), align }
@@ -79,7 +84,11 @@ impl Crossings<'_, '_> {
         let lowered = self.unit.lower(ty, self.at)?;
         let shape = match self.unit.types.kind(ty).clone() {
             _ if is_float_pair(self.unit, ty) => return Ok(Type::F64),
-            Kind::Vector(..) => return self.claim_own_convention(ty).map(|()| lowered),
+            Kind::Vector(..) => {
+                let vector = self.unit.types.describe(ty);
+                let construct = format!("passing the vector {vector} by the C convention");
+                return self.claim_own_convention(&construct).map(|()| lowered);
+            }
             Kind::Array(member, count) => Aggregate::Array(self.carrier(member)?, count as u32),
             Kind::Struct { members, .. } => {
                 let carriers = members.iter().map(|&member| self.carrier(member));
@@ -91,14 +100,13 @@ impl Crossings<'_, '_> {
         carrier.map_err(|error| SourceError::new(self.at, error.to_string()))
     }
 
-    fn claim_own_convention(&mut self, vector: Ty) -> Result {
+    /// Refuses `construct` unless only this module's code can be on the other side of the call.
+    fn claim_own_convention(&mut self, construct: &str) -> Result {
         let is_private = |&symbol: &Symbol| {
             let prototype = self.unit.globals[symbol].prototype.as_ref();
             self.unit.module[symbol].is_internal() && prototype.is_some_and(|own| !own.is_variadic)
         };
         let Some(symbol) = self.function.filter(is_private) else {
-            let vector = self.unit.types.describe(vector);
-            let construct = format_args!("passing the vector {vector} by the C convention");
             return Err(unsupported(self.at, construct));
         };
         self.unit.globals[symbol].has_own_convention = true;

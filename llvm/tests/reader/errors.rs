@@ -43,6 +43,17 @@ fn unsupported_instructions_are_named() {
 }
 
 #[test]
+fn byval_on_arm64_stays_within_the_module() {
+    let triple = "target triple = \"aarch64-unknown-linux-gnu\"\n";
+    let call = "define void @f(ptr %p) {\n§call void @g(ptr byval([3 x i64]) %p)\nret void\n}\n";
+    refuses(&format!("{triple}{call}declare void @g()"), "`byval` on aarch64");
+    let callee = "void §@g(ptr byval([3 x i64]) %p) {\nret void\n}";
+    refuses(&format!("{triple}define {callee}"), "`byval` on aarch64");
+    let internal = format!("{triple}{call}define internal {callee}").replace('§', "");
+    read(&internal, &ReadOptions::new()).unwrap();
+}
+
+#[test]
 fn unsupported_items_are_named() {
     refuses("target triple = §\"i686-pc-linux-gnu\"", "the target `i686-pc-linux-gnu`");
     refuses("target triple = §\"x86_64-pc-windows-msvc\"", "is not supported");
