@@ -153,3 +153,78 @@ import @missing [internal]
 ;> case.pir:2:8: error: in @missing: an internal, private or odr symbol must be defined in its module
 ;>  2 | import @missing [internal]
 ;>    |        ^
+
+; --- A fast function that another shared library could call.
+function @f() fast {
+    return
+}
+;> case.pir:2:10: error: in @f: @f has the fast convention, so it must be internal, private or hidden
+;>  2 | function @f() fast {
+;>    |          ^
+
+; --- A fast call of a function that may be in another shared library.
+import @g
+function @f() {
+    call @g() as () fast
+    return
+}
+;> case.pir:4:5: error: in @f: @g has the fast convention, so it must be internal, private or hidden
+;>  4 |     call @g() as () fast
+;>    |     ^
+
+; --- A variadic fast function.
+function @f(x: i32, ...) fast [internal] {
+    return
+}
+;> case.pir:2:10: error: in @f: a function of the fast convention is not variadic, and does not return twice
+;>  2 | function @f(x: i32, ...) fast [internal] {
+;>    |          ^
+
+; --- A fast call that returns twice.
+function @f(callee: ptr) {
+    call callee() as () fast returns_twice
+    return
+}
+;> case.pir:3:5: error: in @f: a function of the fast convention is not variadic, and does not return twice
+;>  3 |     call callee() as () fast returns_twice
+;>    |     ^
+
+; --- A tail call from the C convention.
+function @f(callee: ptr) {
+    tail_call callee() as () fast
+}
+;> case.pir:3:5: error: in @f: `tail_call` needs the fast convention in both its function and its callee
+;>  3 |     tail_call callee() as () fast
+;>    |     ^
+
+; --- A tail call into the C convention.
+function @f(callee: ptr) fast [internal] {
+    tail_call callee() as ()
+}
+;> case.pir:3:5: error: in @f: `tail_call` needs the fast convention in both its function and its callee
+;>  3 |     tail_call callee() as ()
+;>    |     ^
+
+; --- A tail call with another result.
+function @f(callee: ptr) -> i32 fast [internal] {
+    tail_call callee() as () -> i64 fast
+}
+;> case.pir:3:5: error: in @f: `tail_call` needs a callee with its function's result
+;>  3 |     tail_call callee() as () -> i64 fast
+;>    |     ^
+
+; --- A tail call with a by-value copy.
+function @f(callee: ptr) fast [internal] {
+    tail_call callee(callee) as (ptr byvalue(24, 8)) fast
+}
+;> case.pir:3:5: error: in @f: `tail_call` cannot pass a by-value copy: pass the aggregate itself
+;>  3 |     tail_call callee(callee) as (ptr byvalue(24, 8)) fast
+;>    |     ^
+
+; --- A tail call with too few arguments.
+function @f(x: i32) fast [internal] {
+    tail_call @f()
+}
+;> case.pir:3:5: error: in @f: the call must have 1 argument, but has 0
+;>  3 |     tail_call @f()
+;>    |     ^

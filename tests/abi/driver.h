@@ -1,0 +1,25 @@
+// The tables that a generated file gives to driver.c.
+
+#include <stdarg.h>
+#include <stdint.h>
+
+enum { SLOT_SIZE = 320, SLOT_COUNT = 32, ROUTE_COUNT = 4 };
+
+struct shape {
+  // For each byte, 'b' in a bool, 'x' in another scalar, and '.' in padding.
+  const char *pattern;
+  // How its receiver widens it to 64 bits.
+  enum { NONE, SIGN, ZERO } widening;
+};
+
+struct signature {
+  // Each makes the call in another way. The last may be missing.
+  void (*routes[ROUTE_COUNT])(void);
+  int slot_count;
+  // The numbers of the shapes of the result and the arguments.
+  const char *slots;
+};
+
+extern const struct shape shapes[];
+extern const struct signature signatures[];
+extern const int signature_count;
