@@ -4,8 +4,9 @@
 //! rungs just reach and the further ones just do not. The key says which rung is taken.
 
 use crate::{Build, Case, module_of};
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use planish::OptLevel;
+use planish_corpus::{Tool, output_of};
 
 const MEGABYTE: usize = 1 << 20;
 const RUNGS: u64 = 42;
@@ -26,17 +27,34 @@ pub fn ranges(build: Build) -> Vec<usize> {
 }
 
 pub fn test(build: Build, range: usize) -> Result<()> {
-    const SAMPLE: usize = 256;
-    let size = |steps| anyhow::Ok(build.compile(&module_of(&[forwards(steps, 0)])?)?.len());
-    let sample_size = size(2 * SAMPLE)? - size(SAMPLE)?;
-    let steps = range.saturating_sub(MARGIN) * SAMPLE / sample_size;
+    let steps = steps_for(build, range.saturating_sub(MARGIN))?;
     // Each shift moves the ladder by one short instruction, so that each kind meets the limit.
     let shifts = if range < MEGABYTE { 0..24 } else { 0..1 };
     let cases: Vec<_> =
         shifts.flat_map(|shift| [forwards(steps, shift), backwards(steps, shift)]).collect();
-    let size = build.check(&cases)?;
+    let size = code_size(&build.check(&cases)?)?;
     ensure!(size > cases.len() * range, "the functions take only {size} bytes");
     Ok(())
+}
+
+/// How many steps of filler take about so many bytes.
+fn steps_for(build: Build, bytes: usize) -> Result<usize> {
+    let mut steps = 64;
+    // The second round measures nearly the whole length, which makes it right to within a step.
+    for _ in 0..2 {
+        let alone = case("filler".into(), filler(steps, 0) + "return");
+        steps = steps * bytes / code_size(&build.compile(&module_of(&[alone])?)?)?;
+    }
+    Ok(steps)
+}
+
+/// The size of an object file's `.text`, which leaves out constants and relocations.
+fn code_size(object: &[u8]) -> Result<usize> {
+    let file = tempfile::NamedTempFile::new()?;
+    std::fs::write(&file, object)?;
+    let headers = output_of(Tool::OBJDUMP.command().arg("-h").arg(file.path()))?;
+    let size = headers.split_whitespace().skip_while(|&word| word != ".text").nth(1);
+    Ok(usize::from_str_radix(size.context("there is no code")?, 16)?)
 }
 
 /// Code that changes the result, and gives another if any of it is left out.

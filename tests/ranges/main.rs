@@ -7,7 +7,7 @@ mod frames;
 use anyhow::{Result, bail, ensure};
 use libtest_mimic::Arguments;
 use planish::{Module, OptLevel, Options, Target, text};
-use planish_corpus::{Machine, test_needing};
+use planish_corpus::{Machine, Tool, test_needing};
 use planish_ssa::interpret::{Cause, Interpreter, Streams};
 use std::path::Path;
 use std::process::ExitCode;
@@ -37,7 +37,7 @@ fn main() -> Result<ExitCode> {
             for range in branches::ranges(build) {
                 let test = move || branches::test(build, range);
                 let name = name(format!("branches_past_{range}"));
-                trials.push(test_needing(name, machine.tools(), test));
+                trials.push(test_needing(name, machine.tools().chain([Tool::OBJDUMP]), test));
             }
             let test = move || build.check(&frames::cases()).map(drop);
             trials.push(test_needing(name("frames".into()), machine.tools(), test));
@@ -60,8 +60,8 @@ impl Build {
         Ok(planish::compile(module, &options.threads(1).check_allocation(true))?)
     }
 
-    /// Compares the cases' native code with the interpreter, and yields the size of its object file.
-    fn check(self, cases: &[Case]) -> Result<usize> {
+    /// Compares the cases' native code with the interpreter, and yields its object file.
+    fn check(self, cases: &[Case]) -> Result<Vec<u8>> {
         let (module, directory) = (module_of(cases)?, tempfile::tempdir()?);
         let (object, file) = (self.compile(&module)?, directory.path().join("cases.o"));
         fs::write(&file, &object)?;
@@ -91,6 +91,6 @@ impl Build {
                 );
             }
         }
-        Ok(object.len())
+        Ok(object)
     }
 }
