@@ -7,4 +7,4 @@ mod subject;
 
 pub use contender::{Backend, Contender};
 pub use cranelift::Effort;
-pub use subject::Subject;
+pub use subject::{Subject, read_module};

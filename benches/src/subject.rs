@@ -38,9 +38,7 @@ impl Subject {
     }
 
     fn add(&mut self, file: &Path) -> Result<()> {
-        let source = fs::read_to_string(file)?;
-        let read = planish_llvm::read(&source, &ReadOptions::new());
-        let mut module = read.map_err(|error| error.locate(&file.to_string_lossy(), &source))?;
+        let mut module = read_module(file)?;
         // Cranelift leaves these two jobs to its front end.
         Optimizer::default().run_on_module(&[Pass::Inline, Pass::Decompose], &mut module)?;
         drop_unused(&mut module);
@@ -73,6 +71,13 @@ impl Subject {
     pub fn inst_count(&self) -> usize {
         self.modules.iter().flat_map(Module::functions).map(|(_, body)| body.inst_count()).sum()
     }
+}
+
+/// The module in a file of LLVM IR.
+pub fn read_module(file: &Path) -> Result<Module> {
+    let source = fs::read_to_string(file)?;
+    let read = planish_llvm::read(&source, &ReadOptions::new());
+    Ok(read.map_err(|error| error.locate(&file.to_string_lossy(), &source))?)
 }
 
 fn make_import(module: &mut Module, symbol: Symbol) {

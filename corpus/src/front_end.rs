@@ -66,6 +66,16 @@ impl FrontEnd {
         self.compile(sources, &["-O2", "-c"], "o")
     }
 
+    /// An object file for each source file, built by `llc -O2` from its LLVM IR.
+    pub fn llc_objects(self, sources: &Sources, form: Form) -> Result<Vec<PathBuf>> {
+        let compile = |file: &PathBuf| {
+            let mut llc = Tool::LLC.command();
+            llc.args(["-O2", "-filetype=obj", "-relocation-model=pic"]);
+            cache::compiled(llc, file, "o")
+        };
+        self.ir_files(sources, form)?.iter().map(compile).collect()
+    }
+
     fn compile(self, sources: &Sources, flags: &[&str], extension: &str) -> Result<Vec<PathBuf>> {
         let compile = |file: &PathBuf| {
             let mut clang = self.clang.command();

@@ -72,13 +72,6 @@ impl Machine {
         host.context("Planish does not compile for this machine")
     }
 
-    /// The machine whose triple or name this is.
-    pub fn named(name: &str) -> Result<Machine> {
-        let machine =
-            Self::ALL.iter().find(|machine| [machine.name, machine.triple].contains(&name));
-        machine.copied().with_context(|| format!("no machine is called {name}"))
-    }
-
     /// Whether this code runs on it.
     pub fn is_host(self) -> bool {
         self.name == std::env::consts::ARCH && cfg!(target_os = "linux")

@@ -62,8 +62,9 @@ fn check(file: &Path, front_end: FrontEnd, form: Form, setting: Setting) -> Resu
         (front_end.machine, single(file.into()), file.with_extension("peer.c"));
     let peers = Vec::from_iter(peer.exists().then(|| machine.object_of(&peer)).transpose()?);
     // On x86-64, clang's own code breaks the ABI when an `__int128` finds one register left. So the
-    // calls are judged by the compiler that they must agree with.
-    let expected = match file.ends_with("calls.c") {
+    // calls are judged by the compiler that they must agree with. So is all on the other machines,
+    // where clang's code calls routines that libgcc lacks.
+    let expected = match file.ends_with("calls.c") || !machine.is_host() {
         true => machine.link_and_run(&[vec![machine.object_of(file)?], peers.clone()].concat())?,
         false => clang_output(machine, &sources, &peers)?,
     };

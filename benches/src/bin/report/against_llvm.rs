@@ -10,7 +10,7 @@ use std::time::Instant;
 use std::{fmt, fs};
 
 const TIME: Tool = Tool::new("time", "time");
-const SIZE: Tool = Tool::new("llvm-size-19", "llvm-19");
+pub const SIZE: Tool = Tool::new("llvm-size-19", "llvm-19");
 
 /// A command, at an optimisation level.
 #[derive(Clone, Copy)]
@@ -64,10 +64,7 @@ pub fn report(inputs: &[(Program, Form)], machine: Machine, rounds: u32) -> Resu
             .current_dir(env!("CARGO_MANIFEST_DIR")),
     )?;
 
-    // Time under an emulator says nothing about the machine.
-    let measures = if machine.is_host() { &MEASURES[..] } else { &MEASURES[..3] };
-    let mut tables: Vec<_> =
-        measures.iter().map(|measure| Table::new(measure.0, COMPILERS)).collect();
+    let mut tables = MEASURES.map(|measure| Table::new(measure.0, COMPILERS));
     for &input @ (program, form) in inputs {
         let (front_end, sources) = (FrontEnd::new(machine), program.sources()?);
         let files = front_end.ir_files(&sources, form)?;
@@ -78,7 +75,7 @@ pub fn report(inputs: &[(Program, Form)], machine: Machine, rounds: u32) -> Resu
                 samples.push(compiler.sample(&files, machine, &expected)?);
             }
         }
-        for (table, &(_, figure, decimals)) in tables.iter_mut().zip(measures) {
+        for (table, (_, figure, decimals)) in tables.iter_mut().zip(MEASURES) {
             let medians = samples.iter().map(|samples| median(samples.iter().map(figure)));
             table.add_row(input, medians.map(|median| format!("{median:.decimals$}")));
         }
@@ -132,7 +129,7 @@ fn timed(command: &mut Command) -> Result<(String, f64)> {
 }
 
 /// The total size of the sections of instructions.
-fn code_bytes(objects: &[PathBuf]) -> Result<f64> {
+pub fn code_bytes(objects: &[PathBuf]) -> Result<f64> {
     let listing = output_of(SIZE.command().arg("--format=sysv").args(objects))?;
     let sections = listing.lines().filter(|line| line.starts_with(".text"));
     sections

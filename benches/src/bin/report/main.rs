@@ -1,5 +1,6 @@
 //! Prints the tables of `docs/performance.md`.
 
+mod across_machines;
 mod against_cranelift;
 mod against_llvm;
 mod table;
@@ -12,11 +13,8 @@ use planish_corpus::{Form, FrontEnd, Machine, Program, Tool};
 /// Measures Planish on real programs, and prints Markdown tables.
 #[derive(Parser)]
 struct Arguments {
-    /// Compare with only this backend
-    against: Option<Rival>,
-    /// The machine to compile for [default: this one]
-    #[arg(long, value_parser = Machine::named)]
-    target: Option<Machine>,
+    /// Make only this comparison
+    only: Option<Comparison>,
     /// Measure only this program
     #[arg(long, value_parser = PossibleValuesParser::new(Program::ALL.map(|program| program.name)))]
     program: Option<String>,
@@ -29,14 +27,15 @@ struct Arguments {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Rival {
+enum Comparison {
     Cranelift,
     Llvm,
+    Machines,
 }
 
 fn main() -> Result<()> {
-    let Arguments { against, target, program, form, rounds } = Arguments::parse();
-    let machine = target.map_or_else(Machine::host, Ok)?;
+    let Arguments { only, program, form, rounds } = Arguments::parse();
+    let machine = Machine::host()?;
     Tool::require(&FrontEnd::new(machine).tools().collect::<Vec<_>>())?;
 
     let mut inputs: Vec<(Program, Form)> =
@@ -44,11 +43,16 @@ fn main() -> Result<()> {
     inputs.retain(|input| program.as_ref().is_none_or(|name| name == input.0.name));
     inputs.retain(|input| form.as_ref().is_none_or(|name| *name == input.1.to_string()));
 
-    if against != Some(Rival::Llvm) {
+    let is_wanted = |comparison| only.is_none_or(|only| only == comparison);
+    if is_wanted(Comparison::Cranelift) {
         against_cranelift::report(&inputs, machine, rounds)?;
     }
-    if against != Some(Rival::Cranelift) {
+    if is_wanted(Comparison::Llvm) {
         against_llvm::report(&inputs, machine, rounds)?;
+    }
+    if is_wanted(Comparison::Machines) {
+        inputs.retain(|&(_, form)| form == Form::Optimised);
+        across_machines::report(&inputs, rounds)?;
     }
     Ok(())
 }
