@@ -3,11 +3,11 @@
 use crate::{Register, RowId};
 
 /// A place in one function's code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Label(pub u32);
 
 /// Something whose address only the linker knows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Anchor {
     /// A symbol, by a number that the assembler's user chooses.
     Symbol(u32),
@@ -20,7 +20,7 @@ pub enum Anchor {
 }
 
 /// What an address starts from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Base {
     /// The contents of a register.
     Register(Register),
@@ -29,7 +29,7 @@ pub enum Base {
 }
 
 /// An address: `base + (index << scale) + displacement`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Memory {
     /// What it starts from.
     pub base: Base,
@@ -62,7 +62,7 @@ impl Memory {
 }
 
 /// One operand, of the kind that its role in the row says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
     /// A register.
     Register(Register),

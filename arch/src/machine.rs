@@ -65,6 +65,9 @@ pub struct Machine {
     pub jump: RowId,
     /// The row, without operands, that raises `SIGILL`.
     pub trap: RowId,
+    /// The row that extends each 32-bit argument of a jump, if 32-bit instructions mostly do that
+    /// anyway and comparisons need it. Block parameters are then known to be extended.
+    pub word_extension: Option<RowId>,
     /// Encodes an instruction, or the sequence that stands for it.
     pub encode: fn(&mut Assembler, Instruction),
     /// Encodes a branch in the numbered form, given the distance from its start to its label.
@@ -89,6 +92,9 @@ pub enum Move {
     Store(Register, Memory),
 }
 
+/// Makes a section's contents for a set of features.
+pub type Contents = fn(u32) -> Vec<u8>;
+
 /// What object files need to know of a machine.
 pub struct ObjectRules {
     /// The alignment of a function.
@@ -101,6 +107,8 @@ pub struct ObjectRules {
     pub local_entry: u8,
     /// The directives that assembly text starts with, for a processor with these features.
     pub preamble: fn(u32) -> String,
+    /// The name, type and contents of the section that records those features, if there is one.
+    pub attributes: Option<(&'static str, u32, Contents)>,
     /// The relocation for a 64-bit address.
     pub absolute64: RelocationKind,
     /// The relocation for a 32-bit distance from the field itself.

@@ -12,7 +12,7 @@ pub enum Class {
 }
 
 /// A physical register: its class, and the number that instructions encode it by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Register(u8);
 
 impl Register {

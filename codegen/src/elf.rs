@@ -8,7 +8,7 @@ use object::{
     BinaryFormat, Endianness, FileFlags, RelocationFlags, SectionFlags, SectionKind, SymbolFlags,
     SymbolKind, SymbolScope, elf,
 };
-use planish_arch::{Architecture, architecture_of};
+use planish_arch::{Architecture, architecture_of, features_of};
 use planish_ssa::{Definition, Linkage, Module, Routine, Symbol, SymbolData, Visibility};
 use rustc_hash::FxHashMap;
 
@@ -25,6 +25,13 @@ pub(crate) fn write(module: &Module, target: &Target, image: &Image) -> Result<V
     let sections = image.sections.iter().map(|section| add_section(&mut object, section)).collect();
     // Without this section, linkers assume that the code needs an executable stack.
     object.add_section(Vec::new(), b".note.GNU-stack".into(), SectionKind::Other);
+
+    if let Some((name, ty, contents)) = image.machine.object.attributes {
+        let id = object.add_section(Vec::new(), name.into(), SectionKind::Other);
+        object.section_mut(id).flags =
+            SectionFlags::Elf { sh_type: elf::SectionType(ty), sh_flags: elf::SectionFlags(0) };
+        object.set_section_data(id, contents(features_of(target)), 1);
+    }
 
     let (symbols, outsiders) = (SecondaryMap::new(), FxHashMap::default());
     let mut writer = Writer { module, image, object, sections, symbols, outsiders };

@@ -48,7 +48,7 @@ impl Emitter {
     ) -> Result<Code, Error> {
         self.asm.listing = listing;
         self.frame.plan(&function.frame, allocation)?;
-        self.layout.compute(function, allocation);
+        self.layout.compute(function, allocation, &self.frame);
         self.asm.reset(function.blocks.len() + function.traps.len());
         self.unwind.clear();
         self.traps.clear();

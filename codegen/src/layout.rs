@@ -1,11 +1,19 @@
-//! The order of a function's blocks in memory, chosen after allocation.
+//! Which of a function's blocks are emitted, and in what order. It is chosen after allocation.
 //!
-//! A block that turned out to hold only a jump is left out, and what led to it leads to its target.
-//! The others keep their order, with the cold ones last.
+//! A block that turned out to hold only a jump is left out, and so is a short one that has a twin.
+//! What led to it then leads to its target or its twin. The others keep their order as far as falling
+//! through allows, with the cold ones last.
 
-use planish_arch::Label;
+use crate::frame::Frame;
+use planish_arch::{Label, Operand};
 use planish_lower::{Action, MachineFunction};
-use regalloc2::{Block, Function, Output};
+use regalloc2::{Block, Edit, Function, InstOrEdit, Output};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+/// Longer blocks are seldom alike.
+const MAX_TWIN_LENGTH: usize = 4;
 
 #[derive(Default)]
 pub(crate) struct Layout {
@@ -13,10 +21,15 @@ pub(crate) struct Layout {
     pub order: Vec<Block>,
     /// The block that stands for each: itself, unless it was left out.
     destinations: Vec<Block>,
+    is_placed: Vec<bool>,
+    /// What short blocks do, spelled out so that it can be compared, and the last block of each hash.
+    spellings: Vec<Operand>,
+    by_hash: FxHashMap<u64, (Block, Range<usize>)>,
+    operands: Vec<Operand>,
 }
 
 impl Layout {
-    pub fn compute(&mut self, function: &MachineFunction, allocation: &Output) {
+    pub fn compute(&mut self, function: &MachineFunction, allocation: &Output, frame: &Frame) {
         let blocks = (0..function.num_blocks()).map(Block::new);
         self.destinations.clear();
         self.destinations.extend(blocks.clone().map(|block| {
@@ -26,20 +39,108 @@ impl Layout {
                 block
             }
         }));
+        self.spellings.clear();
+        self.by_hash.clear();
         // Going backwards, a later target is settled already. An earlier one is followed only if it
         // is not empty itself, since empty blocks may form a loop.
         for block in blocks.clone().rev() {
-            let target = self.destinations[block.index()];
-            let beyond = self.destinations[target.index()];
-            self.destinations[block.index()] =
-                if target > block || beyond == target { beyond } else { block };
+            let target = self.destination(block);
+            self.destinations[block.index()] = match self.destination(target) {
+                _ if target == block => {
+                    self.twin(function, allocation, frame, block).unwrap_or(block)
+                }
+                beyond if target > block || beyond == target => beyond,
+                _ => block,
+            };
+        }
+        // An earlier target may since have given way to its twin.
+        for block in blocks.clone() {
+            self.destinations[block.index()] = self.destination(self.destination(block));
         }
 
         self.order.clear();
+        self.is_placed.clear();
+        self.is_placed
+            .extend(blocks.clone().map(|block| self.destinations[block.index()] != block));
         for is_cold in [false, true] {
-            let kept = blocks.clone().filter(|&block| self.destinations[block.index()] == block);
-            self.order.extend(kept.filter(|&block| function.is_block_cold(block) == is_cold));
+            self.place(
+                function,
+                blocks.clone().filter(|&block| function.is_block_cold(block) == is_cold),
+            );
         }
+    }
+
+    /// Appends blocks in their order, but lets a successor of a branch follow it if neither would.
+    fn place(&mut self, function: &MachineFunction, blocks: impl Iterator<Item = Block>) {
+        let mut blocks = blocks.peekable();
+        let mut fallen_into: Option<[Block; 2]> = None;
+        loop {
+            while blocks.next_if(|block| self.is_placed[block.index()]).is_some() {}
+            let Some(&first) = blocks.peek() else { return };
+            let block = match fallen_into {
+                Some([one, other]) if one != first && other != first => {
+                    let is_free = |block: &Block| {
+                        !self.is_placed[block.index()]
+                            && function.is_block_cold(*block) == function.is_block_cold(first)
+                    };
+                    [one, other].into_iter().filter(is_free).min().unwrap_or(first)
+                }
+                _ => first,
+            };
+            self.is_placed[block.index()] = true;
+            self.order.push(block);
+            fallen_into = <[Block; 2]>::try_from(function.block_succs(block))
+                .ok()
+                .map(|both| both.map(|each| self.destination(each)));
+        }
+    }
+
+    /// A later block that does what this one does and jumps to the same place, if there is one.
+    fn twin(
+        &mut self,
+        function: &MachineFunction,
+        allocation: &Output,
+        frame: &Frame,
+        block: Block,
+    ) -> Option<Block> {
+        let insts = function.block_insns(block);
+        if insts.len() > MAX_TWIN_LENGTH
+            || function.insts[insts.last().index()].action != Action::Jump
+        {
+            return None;
+        }
+        let start = self.spellings.len();
+        for item in allocation.block_insts_and_edits(function, block) {
+            match item {
+                InstOrEdit::Edit(Edit::Move { from, to }) => {
+                    self.spellings
+                        .extend([from, to].map(|place| Operand::Distance(place.bits() as i32)));
+                }
+                InstOrEdit::Inst(number) => match &function.insts[number.index()] {
+                    inst if inst.action == Action::Row && inst.trap().is_none() => {
+                        function.physical_operands(
+                            inst,
+                            allocation.inst_allocs(number),
+                            |area| frame.locate(area),
+                            &mut self.operands,
+                        );
+                        self.spellings.push(Operand::Immediate(
+                            i64::from(inst.row.0) << 8 | i64::from(inst.size),
+                        ));
+                        self.spellings.extend_from_slice(&self.operands);
+                    }
+                    inst if inst.action == Action::Jump => {}
+                    _ => return None,
+                },
+            }
+        }
+        let (target, is_cold) =
+            (self.label(function.block_succs(block)[0]), function.is_block_cold(block));
+        self.spellings.extend([target.into(), Operand::Immediate(is_cold.into())]);
+        let (own, spellings) = (start..self.spellings.len(), &self.spellings);
+        let hash = FxBuildHasher.hash_one(&spellings[own.clone()]);
+        let (twin, theirs) = self.by_hash.entry(hash).or_insert((block, own.clone()));
+        (spellings[theirs.clone()] == spellings[own]).then_some(*twin)
     }
 
     /// The block at which control really arrives when it is sent to `block`.

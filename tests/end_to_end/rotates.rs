@@ -25,9 +25,7 @@ fn check(front_end: FrontEnd, level: u8) -> Result<()> {
     let objects =
         Setting { cpu, ..Setting::unchecked(level) }.objects(&inputs, directory.path())?;
     let flags = ["--disassemble", "--no-leading-addr", "--no-show-raw-insn"];
-    let listing = output_of(
-        Tool::OBJDUMP.command().args(flags).args(cpu.map(|_| "--mattr=+zba,+zbb")).args(objects),
-    )?;
+    let listing = output_of(Tool::OBJDUMP.command().args(flags).args(objects))?;
 
     let widths = [8, 16, 32, 64].into_iter().filter(|&width| width >= machine.narrowest_rotate);
     let types: Vec<_> = widths.map(|width| format!("_uint{width}_t_by_")).collect();

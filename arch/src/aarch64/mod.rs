@@ -51,6 +51,7 @@ pub(crate) static MACHINE: Machine = Machine {
     rows: table::ROWS,
     jump: Opcode::b.id(),
     trap: Opcode::udf.id(),
+    word_extension: None,
     encode: |asm, instruction| table::FORMATS[instruction.row.index()].encode(asm, instruction),
     encode_branch: |asm, branch, form, distance| {
         word::encode_branch(asm, (table::FORMATS, Opcode::b.id()), branch, form, distance);
@@ -64,6 +65,7 @@ pub(crate) static MACHINE: Machine = Machine {
         elf_flags: 0,
         local_entry: 0,
         preamble: |_| String::new(),
+        attributes: None,
         absolute64: RelocationKind(257),
         relative32: RelocationKind(261),
         relative64: Some(RelocationKind(260)),

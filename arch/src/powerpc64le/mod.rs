@@ -59,6 +59,7 @@ pub(crate) static MACHINE: Machine = Machine {
     rows: table::ROWS,
     jump: Opcode::b.id(),
     trap: Opcode::illegal.id(),
+    word_extension: None,
     encode: |asm, instruction| table::FORMATS[instruction.row.index()].encode(asm, instruction),
     encode_branch: |asm, branch, form, distance| {
         word::encode_branch(asm, (table::FORMATS, Opcode::b.id()), branch, form, distance);
@@ -72,6 +73,7 @@ pub(crate) static MACHINE: Machine = Machine {
         elf_flags: 2,
         local_entry: 8,
         preamble: |_| "\t.abiversion 2\n\t.machine power8\n".into(),
+        attributes: None,
         absolute64: RelocationKind(38),
         relative32: RelocationKind(26),
         relative64: Some(RelocationKind(44)),

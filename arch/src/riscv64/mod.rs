@@ -69,6 +69,7 @@ pub(crate) static MACHINE: Machine = Machine {
     rows: table::ROWS,
     jump: Opcode::j.id(),
     trap: Opcode::unimp.id(),
+    word_extension: Some(Opcode::sext32.id()),
     encode: encode::encode,
     encode_branch: branches::encode_branch,
     encode_move: frame::encode_move,
@@ -81,14 +82,30 @@ pub(crate) static MACHINE: Machine = Machine {
         elf_flags: 1 | 4,
         local_entry: 0,
         preamble,
+        attributes: Some((".riscv.attributes", 0x7000_0003, attributes)),
         absolute64: RelocationKind(2),
         relative32: RelocationKind(57),
         relative64: None,
     },
 };
 
-fn preamble(features: u32) -> String {
+/// The instruction set, with the version of each extension.
+fn isa_string(features: u32) -> String {
     let extension = |feature, name| if features & feature == 0 { "" } else { name };
-    let (zba, zbb) = (extension(ZBA, "_zba"), extension(ZBB, "_zbb"));
-    format!("\t.attribute arch, \"rv64imafdc_zicsr{zba}{zbb}\"\n\t.option pic\n\t.option norelax\n")
+    let (zba, zbb) = (extension(ZBA, "_zba1p0"), extension(ZBB, "_zbb1p0"));
+    format!("rv64i2p1_m2p0_a2p1_f2p2_d2p2_c2p0_zicsr2p0_zifencei2p0{zba}{zbb}")
+}
+
+fn preamble(features: u32) -> String {
+    format!("\t.attribute arch, \"{}\"\n\t.option pic\n\t.option norelax\n", isa_string(features))
+}
+
+/// One vendor's attributes, which hold those of the whole file, which hold the instruction set.
+fn attributes(features: u32) -> Vec<u8> {
+    const FILE: u8 = 1;
+    const ARCH: u8 = 5;
+    let length = |contents: &[u8], header: usize| ((contents.len() + header) as u32).to_le_bytes();
+    let arch = [&[ARCH], isa_string(features).as_bytes(), &[0]].concat();
+    let vendor = [&b"riscv\0"[..], &[FILE], &length(&arch, 5), &arch].concat();
+    [&b"A"[..], &length(&vendor, 4), &vendor].concat()
 }

@@ -12,6 +12,7 @@
 //!   Its immediate is the place of that register in [`Transfers::registers`].
 //! - Stack arguments are loads and stores of the slots [`INCOMING`] and [`OUTGOING`].
 
+mod branches;
 mod calls;
 mod compounds;
 mod memory;
@@ -171,6 +172,7 @@ impl Legaliser<'_, '_> {
             Op::Call | Op::CallRuntime | Op::TailCall => return self.visit_call(value),
             Op::Extract | Op::High => return self.project(value),
             Op::Trunc if self.type_of(inst.arg(0)) == Type::I128 => return self.project(value),
+            Op::Branch => return self.split_branch(&inst),
             Op::Alloca => return Edit::Replace(self.alloca(&inst)),
             Op::VaArg => {
                 let scalars = self.va_arg(inst.arg(0), inst.ty);
@@ -209,15 +211,6 @@ impl Legaliser<'_, '_> {
             self.state.error = Some(self.settings.unsupported(&inst));
             self.editor.emit(inst)
         })
-    }
-
-    /// An empty block that is as cold as the current one.
-    fn new_block(&mut self) -> Block {
-        let current = self.editor.current_block();
-        let function = self.function_mut();
-        let block = function.add_block();
-        function.blocks[block].cold = function.blocks[current].cold;
-        block
     }
 
     /// The address `offset` bytes into [`INCOMING`] or [`OUTGOING`].

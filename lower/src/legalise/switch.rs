@@ -5,6 +5,7 @@
 //! and leaves dense clusters whole.
 
 use super::Legaliser;
+use super::branches::Way;
 use planish_ssa::*;
 
 /// Up to this many runs are tested one after another.
@@ -18,14 +19,6 @@ struct Run {
     low: i64,
     high: i64,
     edge: Edge,
-}
-
-/// Where a new edge leads.
-#[derive(Clone, Copy)]
-enum Way {
-    /// Where this edge of the switch did, with its arguments.
-    Like(Edge),
-    To(Block),
 }
 
 impl Legaliser<'_, '_> {
@@ -122,16 +115,6 @@ impl Legaliser<'_, '_> {
             entries.extend((run.low..=run.high).map(|_| Way::Like(run.edge)));
         }
         self.end_block(Op::JumpTable, &[index], entries);
-    }
-
-    fn end_block(&mut self, op: Op, args: &[Value], ways: impl IntoIterator<Item = Way>) {
-        let function = self.function();
-        let edges = ways.into_iter().map(|way| match way {
-            Way::Like(edge) => (function.edges[edge].target, function.edge_args(edge).to_vec()),
-            Way::To(block) => (block, Vec::new()),
-        });
-        let edges: Vec<_> = edges.collect();
-        self.terminate(op, args, edges.iter().map(|(target, args)| (0, *target, &args[..])));
     }
 }
 

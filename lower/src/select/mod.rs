@@ -24,7 +24,7 @@ use cranelift_entity::EntityRef;
 use numbering::Numbering;
 use planish_arch::{Anchor, Register};
 use planish_ssa::analysis::FlowGraph;
-use planish_ssa::{Block, Edge, Edges, Function, Inst, Module, Op, Value};
+use planish_ssa::{Block, Edge, Edges, Function, Inst, Module, Op, Type, Value};
 use regalloc2::{Operand, OperandKind};
 use rustc_hash::FxHashMap;
 use usage::Usage;
@@ -201,8 +201,13 @@ impl Selector<'_> {
 
     fn jump(&mut self, edge: Edge) {
         for &argument in self.function.edge_args(edge) {
-            let argument = self.reg(argument);
-            self.buffers.jump_args.push(argument);
+            let mut reg = self.reg(argument);
+            if let (Type::I32, Some(row)) =
+                (self.function[argument].ty, self.settings.machine.word_extension)
+            {
+                reg = self.instruction(row, 0, &[Argument::Reg(reg)]);
+            }
+            self.buffers.jump_args.push(reg);
         }
         self.push_action(Action::Jump);
     }

@@ -8,7 +8,7 @@ use super::blocks::Source;
 use crate::function::Span;
 use crate::{Action, MachineFunction, MachineInst, Reg, reset};
 use planish_arch::Upper;
-use planish_ssa::Function;
+use planish_ssa::{Function, Type};
 use regalloc2::{Operand, OperandKind, RegClass, VReg};
 
 #[derive(Clone, Copy)]
@@ -104,7 +104,13 @@ pub(super) fn finish(function: &Function, buffers: &mut Buffers, out: &mut Machi
             out.passed.extend(function.params(block).iter().map(|&param| {
                 let class =
                     if function[param].ty.is_float() { RegClass::Float } else { RegClass::Int };
-                numbering.define(param.into(), class, Upper::Unknown)
+                let extension =
+                    out.machine.word_extension.filter(|_| function[param].ty == Type::I32);
+                numbering.define(
+                    param.into(),
+                    class,
+                    extension.map_or(Upper::Unknown, |row| out.machine.row(row).upper),
+                )
             }));
         }
         out.blocks[index].params = Span::since(first_param, &out.passed);
