@@ -26,8 +26,8 @@ pub use planish_codegen::{
 pub use planish_ssa::passes::OptLevel;
 pub use planish_ssa::verify::{VerifyError, verify_module};
 pub use planish_ssa::{
-    Block, Data, Definition, Diagnostic, Emit, FunctionBuilder, Linkage, Marks, Module, Op,
-    Signature, SourceError, Symbol, TrapCode, Type, Value,
+    Aggregate, Block, Convention, Data, Definition, Diagnostic, Emit, FunctionBuilder, Linkage,
+    Marks, Module, Op, Param, Passing, Signature, SourceError, Symbol, TrapCode, Type, Value,
 };
 
 /// The reader of LLVM IR text, `.ll`.

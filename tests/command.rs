@@ -129,6 +129,32 @@ fn an_input_for_another_machine_is_a_bad_input() {
 }
 
 #[test]
+fn llvm_ir_is_not_compiled_for_another_machine_than_its_own() {
+    let source = format!("target triple = \"aarch64-unknown-linux-gnu\"\n{LLVM}");
+    let desk = Desk::with(&[("a.ll", source.as_bytes())]);
+    desk.succeeds("compile a.ll --target arm64-linux-gnu");
+    desk.fails(
+        "compile a.ll --target ppc64le-linux-gnu",
+        1,
+        "has that machine's calling convention",
+    );
+    desk.fails(
+        "compile a.ll --target arm65-linux-gnu",
+        2,
+        "aarch64-linux-gnu, powerpc64le-linux-gnu",
+    );
+}
+
+#[test]
+fn a_name_that_would_break_out_of_assembly_is_refused() {
+    for name in [r#"a\n.byte 0"#, r#"a\"; nop"#, r"a\\", ".L0_0", "a;b"] {
+        let desk = Desk::with(&[("a.pir", format!("data @\"{name}\" = \"x\"\n").as_bytes())]);
+        desk.succeeds("compile a.pir");
+        desk.fails("compile a.pir --emit asm", 1, "cannot be written in assembly");
+    }
+}
+
+#[test]
 fn a_program_gets_its_arguments_and_input_and_sets_the_status() {
     let source = "import @getchar() -> i32
         function @main(count: i32, arguments: ptr) -> i32 {

@@ -10,8 +10,8 @@
   X(nine_bytes, uint64_t a : 3; int64_t b : 63; uint64_t c : 6;)                                   \
   X(thirteen_bytes, int64_t a : 35; uint64_t b : 35; int64_t c : 34;)                              \
   X(wide, int128_t a : 100; uint128_t b : 20; signed c : 8;)                                       \
-  X(separated, char a; signed : 0; unsigned b : 5; signed : 4; short c : 11;)                      \
-  X(guarded, volatile signed a : 12; volatile unsigned b : 12; char c;)
+  X(separated, signed char a; signed : 0; unsigned b : 5; signed : 4; short c : 11;)               \
+  X(guarded, volatile signed a : 12; volatile unsigned b : 12; signed char c;)
 
 #define DEFINE_ONE(name, attribute, fields)                                                        \
   struct attribute name { fields };                                                                \

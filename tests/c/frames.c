@@ -11,7 +11,7 @@ NOINLINE void fill(void *memory, size_t size, long alignment) {
 }
 
 NOINLINE long many(long a, long b, long c, long d, long e, long f, long g, long h, long i, long j, long k) {
-  _Alignas(16) char probe[16];
+  _Alignas(16) signed char probe[16];
   fill(probe, sizeof probe, 16);
   return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h + 9 * i + 10 * j + 11 * k;
 }
@@ -19,7 +19,7 @@ NOINLINE long many(long a, long b, long c, long d, long e, long f, long g, long 
 // Without freeing at the end of each round, this would need gigabytes.
 NOINLINE void array_in_loop(int n) {
   for (int round = 0; round < 50000; round++) {
-    char array[n + round % 5];
+    signed char array[n + round % 5];
     fill(array, 9, 1);
     array[n - 1] = round;
     if (round % 3) continue;
@@ -38,7 +38,7 @@ NOINLINE void matrix(int rows, int columns) {
 }
 
 NOINLINE void chain(int n) {
-  struct link { struct link *next; int size; char bytes[]; } *head = NULL;
+  struct link { struct link *next; int size; signed char bytes[]; } *head = NULL;
   for (int size = 0; size < n; size++) {
     struct link *link = alloca(sizeof *link + size);
     mix(is_aligned(link, 16));
@@ -51,18 +51,18 @@ NOINLINE void chain(int n) {
 }
 
 NOINLINE void over_aligned(int depth) {
-  _Alignas(64) char line[65];
-  char odd[3];
-  _Alignas(4096) char page[10];
+  _Alignas(64) signed char line[65];
+  signed char odd[3];
+  _Alignas(4096) signed char page[10];
   fill(line, 65, 64), fill(odd, 3, 1), fill(page, 10, 4096);
   if (depth) over_aligned(depth - 1);
   mix_bytes(line, 65), mix_bytes(odd, 3), mix_bytes(page, 10);
 }
 
 NOINLINE void everything(long a, long b, long c, long d, long e, long f, long g, long h, long n, ...) {
-  _Alignas(128) char fixed[200];
-  _Alignas(256) char variable[n];
-  char *taken = __builtin_alloca_with_align(n, 512);
+  _Alignas(128) signed char fixed[200];
+  _Alignas(256) signed char variable[n];
+  signed char *taken = __builtin_alloca_with_align(n, 512);
   va_list list;
   va_start(list, n);
   fill(fixed, 200, 128), fill(variable, n, 256), fill(taken, n, 64);
@@ -74,7 +74,7 @@ NOINLINE void everything(long a, long b, long c, long d, long e, long f, long g,
 
 #define SIZED(size)                                                                                \
   NOINLINE void frame_of_##size(long a, long b, long c, long d, long e, long f, long g, long h, long i) { \
-    char before[5], array[size], after[5];                                                         \
+    signed char before[5], array[size], after[5];                                                  \
     fill(before, 5, 1), fill(array, size, 1), fill(after, 5, 1);                                   \
     mix(many(a, b, c, d, e, f, g, h, i, array[0], array[size - 1]) + before[4] + after[0]);        \
   }

@@ -60,13 +60,17 @@ fn test(file: PathBuf, front_end: FrontEnd, form: Form, setting: Setting) -> Tri
 fn check(file: &Path, front_end: FrontEnd, form: Form, setting: Setting) -> Result<()> {
     let (machine, sources, peer) =
         (front_end.machine, single(file.into()), file.with_extension("peer.c"));
-    let peers = Vec::from_iter(peer.exists().then(|| machine.object_of(&peer)).transpose()?);
-    // On x86-64, clang's own code breaks the ABI when an `__int128` finds one register left. So the
-    // calls are judged by the compiler that they must agree with. So is all on the other machines,
-    // where clang's code calls routines that libgcc lacks.
-    let expected = match file.ends_with("calls.c") || !machine.is_host() {
-        true => machine.link_and_run(&[vec![machine.object_of(file)?], peers.clone()].concat())?,
-        false => clang_output(machine, &sources, &peers)?,
+    let peers = |machine: Machine| -> Result<Vec<_>> {
+        Ok(Vec::from_iter(peer.exists().then(|| machine.object_of(&peer)).transpose()?))
     };
-    check_same(&expected, &planish_output(front_end, form, setting, &sources, &peers)?)
+    // The programs print the same on every machine, so clang's build for this one judges them all.
+    // But on x86-64 clang's own code breaks the ABI when an `__int128` finds one register left, so
+    // the calls are judged by the compiler that they must agree with.
+    let expected = match file.ends_with("calls.c") {
+        true => {
+            machine.link_and_run(&[vec![machine.object_of(file)?], peers(machine)?].concat())?
+        }
+        false => clang_output(Machine::host()?, &sources, &peers(Machine::host()?)?)?,
+    };
+    check_same(&expected, &planish_output(front_end, form, setting, &sources, &peers(machine)?)?)
 }

@@ -6,7 +6,7 @@
 //! | `8` to `64` | a register at that size, not the instruction's |
 //! | `cc` | a condition code |
 //! | `@KIND` | a symbol with that relocation, from the instruction pointer |
-//! | `=@KIND` | a symbol with that relocation, alone |
+//! | `=`, `=@KIND` | a symbol alone, or with that relocation |
 
 use crate::{Base, Class, Field, Memory, Operand, Register};
 

@@ -18,6 +18,10 @@ pub(crate) fn symbol_names(module: &Module) -> Result<Arc<[String]>, Error> {
         name if name.starts_with('.') => {
             Err(refusal(name, "starts with a dot, as the assembler's own do"))
         }
+        // Even within quotes, these end the assembler's search for a relocation's `@` on x86-64.
+        name if name.contains([',', ';']) && (!data.is_local() || data.thread_local.is_some()) => {
+            Err(refusal(name, "holds a comma or a semicolon, and is not reached directly"))
+        }
         name if is_identifier(name) => Ok(name.into()),
         name => quoted(name),
     });

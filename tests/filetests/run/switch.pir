@@ -8,7 +8,7 @@
 function @one_run(x: i32, skips: bool) -> i32 {
     branch skips, inside, test
 test:
-    switch x, default: outside, 1: inside, 2: inside, 4: outside
+    switch x, default => outside, 1 => inside, 2 => inside, 4 => outside
 inside:
     return 9
 outside:
