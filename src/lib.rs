@@ -1,7 +1,7 @@
 //! An embeddable SSA backend for systems-language compilers.
 //!
 //! A [`Module`] comes from a [`FunctionBuilder`], from the [`text`] form, or from [`llvm`] IR.
-//! [`compile`] verifies it, optimises it, and makes an object file of it.
+//! [`compile`] verifies it, optimises it, and makes an object file of it, and a `Jit` does so into memory.
 //!
 //! ```
 //! use planish::{Definition, Emit, FunctionBuilder, Module, Op, Options, Signature, Target, Type};
@@ -23,6 +23,8 @@
 pub use planish_codegen::{
     Error, NilChecks, Options, Target, TargetError, compile, compile_to_assembly,
 };
+#[cfg(target_os = "linux")]
+pub use planish_codegen::{Jit, Loaded, Trap};
 pub use planish_ssa::passes::OptLevel;
 pub use planish_ssa::verify::{VerifyError, verify_module};
 pub use planish_ssa::{

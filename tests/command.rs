@@ -104,6 +104,7 @@ fn the_example_prints_the_same_when_it_is_compiled_and_linked() {
     let machine = planish_corpus::Machine::host().unwrap();
     let printed = machine.link_and_run(&[desk.path("hello.o")]).unwrap();
     assert_eq!(printed.as_bytes(), desk.succeeds("run hello.pir --interpret"));
+    assert_eq!(printed.as_bytes(), desk.succeeds("run hello.pir"));
 }
 
 #[test]
@@ -164,6 +165,8 @@ fn a_program_gets_its_arguments_and_input_and_sets_the_status() {
         }";
     let desk = Desk::with(&[("a.pir", source.as_bytes()), ("input", b"\x28")]);
     assert_eq!(desk.call("run a.pir --interpret -- -o two < input").status, Some(43));
+    #[cfg(target_os = "linux")]
+    assert_eq!(desk.call("run a.pir -- -o two < input").status, Some(43));
 }
 
 #[test]
@@ -269,7 +272,7 @@ fn a_bad_call_exits_with_2() {
     desk.fails("", 2, "Usage: planish");
     desk.fails("opt", 2, "<IN>");
     desk.fails("opt hello.pir --fast", 2, "--fast");
-    desk.fails("run hello.pir", 2, "--interpret");
+    desk.fails("run hello.pir --fuel 5", 2, "--interpret");
     desk.fails("compile hello.pir -O3", 2, "possible values: 0, 1, 2");
     desk.fails("compile hello.pir -j 0", 2, "--jobs");
     desk.fails("compile hello.pir --target x86_64-lnux-gnu", 2, "these are: x86_64-linux-gnu");

@@ -1,8 +1,8 @@
 //! Everything that the shared algorithms know of one machine.
 
 use crate::{
-    Assembler, Convention, Field, FrameRules, Instruction, Memory, Register, RegisterSet,
-    RelocationKind, Row, RowId,
+    Assembler, Convention, Field, FrameRules, Instruction, LinkRules, Memory, Register,
+    RegisterSet, RelocationKind, Row, RowId,
 };
 use std::fmt::Write;
 
@@ -79,6 +79,8 @@ pub struct Machine {
 
     /// What object files need to know.
     pub object: ObjectRules,
+    /// How its code is linked in memory.
+    pub link: LinkRules,
 }
 
 /// A move that the register allocator asks for.

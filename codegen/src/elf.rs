@@ -1,7 +1,7 @@
 //! Writes an image as an ELF relocatable object, through the `object` crate.
 
 use crate::image::{Image, Place, Referent, Section};
-use crate::{Error, Target};
+use crate::{Error, Options};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use object::write::{Object, Relocation, SectionId, SymbolId, SymbolSection};
 use object::{
@@ -12,7 +12,8 @@ use planish_arch::{Architecture, architecture_of, features_of};
 use planish_ssa::{Definition, Linkage, Module, Routine, Symbol, SymbolData, Visibility};
 use rustc_hash::FxHashMap;
 
-pub(crate) fn write(module: &Module, target: &Target, image: &Image) -> Result<Vec<u8>, Error> {
+pub(crate) fn write(module: &Module, options: &Options, image: &Image) -> Result<Vec<u8>, Error> {
+    let target = &options.target;
     let architecture = match architecture_of(target) {
         Architecture::X86_64 => object::Architecture::X86_64,
         Architecture::Aarch64 => object::Architecture::Aarch64,
@@ -34,7 +35,7 @@ pub(crate) fn write(module: &Module, target: &Target, image: &Image) -> Result<V
     }
 
     let (symbols, outsiders) = (SecondaryMap::new(), FxHashMap::default());
-    let mut writer = Writer { module, image, object, sections, symbols, outsiders };
+    let mut writer = Writer { module, options, image, object, sections, symbols, outsiders };
     for (symbol, data) in module.symbols() {
         if data.is_defined() && !is_nameless(module, data) {
             writer.symbol(symbol);
@@ -104,15 +105,16 @@ pub(crate) fn is_nameless(module: &Module, data: &SymbolData) -> bool {
 
 struct Writer<'a> {
     module: &'a Module,
+    options: &'a Options,
     image: &'a Image,
     object: Object<'a>,
     sections: Vec<SectionId>,
     symbols: SecondaryMap<Symbol, Option<SymbolId>>,
     /// The routines and the linker's symbols that have been named.
-    outsiders: FxHashMap<&'static str, SymbolId>,
+    outsiders: FxHashMap<&'a str, SymbolId>,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     /// A symbol of the object, and how far beyond it the referent lies.
     fn referent(&mut self, referent: Referent) -> (SymbolId, u64) {
         match referent {
@@ -138,7 +140,7 @@ impl Writer<'_> {
                     (Some(_), _) => (self.symbol(symbol), 0),
                     (None, _) => {
                         let routine = Routine::ALL[symbol.index() - self.module.symbols().len()];
-                        (self.outsider(routine.name()), 0)
+                        (self.outsider(self.options.routine_name(routine)), 0)
                     }
                 }
             }
@@ -146,7 +148,7 @@ impl Writer<'_> {
     }
 
     /// The global symbol of this name. The module may have declared or defined it.
-    fn outsider(&mut self, name: &'static str) -> SymbolId {
+    fn outsider(&mut self, name: &'a str) -> SymbolId {
         match self.module.find(name).filter(|&symbol| !self.module[symbol].is_internal()) {
             Some(symbol) => self.symbol(symbol),
             None => *self

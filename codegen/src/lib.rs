@@ -1,4 +1,4 @@
-//! Takes a module to an object file.
+//! Takes a module to an object file, to assembly, or into memory.
 //!
 //! ```text
 //! module:    verify -> inline ->                                            -> lay out -> write
@@ -16,14 +16,20 @@ mod code;
 mod elf;
 mod emit;
 mod error;
+mod flat;
 mod frame;
 mod image;
+#[cfg(target_os = "linux")]
+mod jit;
 mod layout;
 mod options;
 mod pipeline;
 mod timings;
 
 pub use error::Error;
+pub use flat::FlatImage;
+#[cfg(target_os = "linux")]
+pub use jit::{Jit, Loaded, Trap};
 pub use options::{NilChecks, Options};
 pub use pipeline::{compile, compile_timed, compile_to_assembly};
 pub use planish_arch::{Target, TargetError};

@@ -1,6 +1,7 @@
 //! The choices that an embedder makes about a compilation.
 
-use crate::Target;
+use crate::{Error, Target};
+use planish_ssa::Routine;
 use planish_ssa::passes::OptLevel;
 
 /// How a module is compiled.
@@ -12,6 +13,10 @@ pub struct Options {
     pub(crate) threads: usize,
     pub(crate) nil_checks: NilChecks,
     pub(crate) guard_size: u32,
+    pub(crate) keeps_frame_pointers: bool,
+    pub(crate) uses_float_registers: bool,
+    pub(crate) has_function_sections: bool,
+    routine_names: Vec<(Routine, String)>,
     pub(crate) verify: bool,
     pub(crate) check_allocation: bool,
 }
@@ -37,6 +42,10 @@ impl Options {
             threads: 0,
             nil_checks: NilChecks::default(),
             guard_size: 4096,
+            keeps_frame_pointers: false,
+            uses_float_registers: true,
+            has_function_sections: false,
+            routine_names: Vec::new(),
             verify: true,
             check_allocation: false,
         }
@@ -61,6 +70,44 @@ impl Options {
     /// Only [`NilChecks::Faulting`] relies on it.
     pub fn guard_size(self, guard_size: u32) -> Options {
         Options { guard_size, ..self }
+    }
+
+    /// Sets whether every function keeps a frame pointer, for profilers that walk the stack by them.
+    pub fn frame_pointers(self, keeps_frame_pointers: bool) -> Options {
+        Options { keeps_frame_pointers, ..self }
+    }
+
+    /// Sets whether code may touch the float registers, as it may by default. If not, as in a kernel,
+    /// a function that computes with floats is refused. No code ever uses a red zone.
+    pub fn float_registers(self, uses_float_registers: bool) -> Options {
+        Options { uses_float_registers, ..self }
+    }
+
+    /// Sets whether each function gets a section of its own, `.text.NAME`, for a linker to discard.
+    pub fn function_sections(self, has_function_sections: bool) -> Options {
+        Options { has_function_sections, ..self }
+    }
+
+    /// Makes the code call `replacement` where it would call a routine of the runtime library, such as
+    /// `memcpy`, on its own account. It fails if no routine has the name `routine`.
+    pub fn rename_routine(mut self, routine: &str, replacement: &str) -> Result<Options, Error> {
+        let Some(routine) = Routine::from_name(routine) else {
+            let known =
+                Routine::ALL.iter().map(|routine| routine.name()).collect::<Vec<_>>().join(", ");
+            return Err(Error::new(format_args!(
+                "`{routine}` is not a routine that code calls; these are: {known}"
+            )));
+        };
+        if replacement.is_empty() || replacement.contains('\0') {
+            return Err(Error::new("a symbol's name must not be empty or hold a NUL"));
+        }
+        self.routine_names.push((routine, replacement.into()));
+        Ok(self)
+    }
+
+    pub(crate) fn routine_name(&self, routine: Routine) -> &str {
+        let renamed = self.routine_names.iter().rfind(|(known, _)| *known == routine);
+        renamed.map_or(routine.name(), |(_, name)| name)
     }
 
     /// Sets whether the module is verified first, as it is by default. Turn this off only for a

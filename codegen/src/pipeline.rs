@@ -6,7 +6,7 @@ use crate::emit::Emitter;
 use crate::image::Image;
 use crate::{Error, NilChecks, Options, Stage, Target, Timings, assembly, elf};
 use planish_arch::{Listing, architecture_of, machine_of};
-use planish_lower::Lowerer;
+use planish_lower::{Demands, Lowerer};
 use planish_ssa::passes::{Optimizer, inline_always, pipeline};
 use planish_ssa::verify::verify_module;
 use planish_ssa::{Function, Module, Symbol};
@@ -21,27 +21,42 @@ pub fn compile(module: &Module, options: &Options) -> Result<Vec<u8>, Error> {
 /// As [`compile`], and also says where the time went.
 pub fn compile_timed(module: &Module, options: &Options) -> Result<(Vec<u8>, Timings), Error> {
     let mut timings = Timings::default();
-    let functions = compile_functions(module, options, None, &mut timings)?;
+    let functions = compile_functions(module, options, Purpose::Object, &mut timings)?;
     let object = timings.time(Stage::Write, || {
-        let image = Image::lay_out(module, machine_of(&options.target), &functions)?;
-        elf::write(module, &options.target, &image)
+        let image = Image::lay_out(module, options, &functions)?;
+        elf::write(module, options, &image)
     })?;
     Ok((object, timings))
 }
 
 /// Compiles a module to text for the GNU assembler, which makes the same program of it.
 pub fn compile_to_assembly(module: &Module, options: &Options) -> Result<String, Error> {
-    let names = assembly::symbol_names(module)?;
-    let functions = compile_functions(module, options, Some(&names), &mut Timings::default())?;
-    let image = Image::lay_out(module, machine_of(&options.target), &functions)?;
+    let names = assembly::symbol_names(module, options)?;
+    let functions =
+        compile_functions(module, options, Purpose::Assembly(&names), &mut Timings::default())?;
+    let image = Image::lay_out(module, options, &functions)?;
     assembly::write(module, &options.target, &image, &functions, &names)
 }
 
-/// Compiles each function that the object will define. Given the symbols' names, it lists them too.
+pub(crate) fn image_for_memory(module: &Module, options: &Options) -> Result<Image, Error> {
+    let functions = compile_functions(module, options, Purpose::Memory, &mut Timings::default())?;
+    Image::lay_out(module, options, &functions)
+}
+
+/// What a module's code is for.
+#[derive(Clone, Copy)]
+enum Purpose<'a> {
+    Object,
+    /// Text, in which symbols have these names.
+    Assembly(&'a Arc<[String]>),
+    Memory,
+}
+
+/// Compiles each function that the module defines.
 fn compile_functions(
     module: &Module,
     options: &Options,
-    names: Option<&Arc<[String]>>,
+    purpose: Purpose,
     timings: &mut Timings,
 ) -> Result<Vec<(Symbol, Code)>, Error> {
     check_target(module, &options.target)?;
@@ -53,10 +68,13 @@ fn compile_functions(
     let bodies: Vec<_> =
         bodies.map(|(symbol, body)| (symbol, inlined.get(&symbol).unwrap_or(body))).collect();
 
-    let start = || Worker::new(module, options);
+    let start = || Worker::new(module, options, purpose);
     let compile = |worker: &mut Worker, &(symbol, body): &(Symbol, &Function)| {
         let mut timings = Timings::default();
-        let listing = names.map(|names| Listing::new(names.clone(), symbol.as_u32() as usize));
+        let listing = match purpose {
+            Purpose::Assembly(names) => Some(Listing::new(names.clone(), symbol.as_u32() as usize)),
+            Purpose::Object | Purpose::Memory => None,
+        };
         let code = worker.compile(body, listing, &mut timings);
         Ok((symbol, code.map_err(|cause| Error::in_symbol(&module[symbol], cause))?, timings))
     };
@@ -98,14 +116,19 @@ struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(module: &'a Module, options: &'a Options) -> Worker<'a> {
+    fn new(module: &'a Module, options: &'a Options, purpose: Purpose) -> Worker<'a> {
         let machine = machine_of(&options.target);
-        let guard_size = (options.nil_checks == NilChecks::Faulting).then_some(options.guard_size);
+        let demands = Demands {
+            guard_size: (options.nil_checks == NilChecks::Faulting).then_some(options.guard_size),
+            has_distant_imports: matches!(purpose, Purpose::Memory),
+            keeps_frame_pointers: options.keeps_frame_pointers,
+            avoids_float_registers: !options.uses_float_registers,
+        };
         Worker {
             module,
             options,
             optimizer: Optimizer::default(),
-            lowerer: Lowerer::new(&options.target, guard_size),
+            lowerer: Lowerer::new(&options.target, demands),
             allocator: Allocator::new(machine, options),
             emitter: Emitter::new(machine),
         }

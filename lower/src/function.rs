@@ -135,7 +135,7 @@ pub struct FrameNeeds {
     pub saves_link: bool,
     /// Whether it moves the stack pointer.
     pub is_dynamic: bool,
-    /// Whether it reads the frame pointer.
+    /// Whether it, or whatever walks the stack, reads the frame pointer.
     pub reads_frame_pointer: bool,
 }
 
@@ -258,6 +258,10 @@ impl MachineFunction {
         self.neighbours.clear();
         self.passed.clear();
         self.vreg_count = 0;
+    }
+
+    pub(crate) fn uses_float_registers(&self) -> bool {
+        self.operands.iter().any(|operand| operand.class() == RegClass::Float)
     }
 
     /// The size of the stack arguments of a `TailCall`, or of the call before a `Regrow`.

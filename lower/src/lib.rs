@@ -31,14 +31,26 @@ impl fmt::Display for LowerError {
 
 impl std::error::Error for LowerError {}
 
+/// What the embedder has asked of the code.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Demands {
+    /// If a nil check may be left to an access that faults, how many bytes from nil do.
+    pub guard_size: Option<u32>,
+    /// Whether an import may be at any distance, whatever its symbol promises.
+    pub has_distant_imports: bool,
+    /// Whether every function keeps a frame pointer.
+    pub keeps_frame_pointers: bool,
+    /// Whether the float registers must be left alone.
+    pub avoids_float_registers: bool,
+}
+
 /// What does not change from one function to the next.
 #[derive(Clone, Copy)]
 struct Settings {
     machine: &'static Machine,
     rules: &'static Rules,
     features: u32,
-    /// If a nil check may be left to an access that faults, how many bytes from nil do.
-    guard_size: Option<u32>,
+    demands: Demands,
 }
 
 impl Settings {
@@ -58,14 +70,13 @@ pub struct Lowerer {
 }
 
 impl Lowerer {
-    /// A lowerer for a target. Given the size of the region at nil in which every access faults, it
-    /// folds nil checks into such accesses.
-    pub fn new(target: &Target, guard_size: Option<u32>) -> Lowerer {
+    /// A lowerer for a target.
+    pub fn new(target: &Target, demands: Demands) -> Lowerer {
         let machine = planish_arch::machine_of(target);
         let rules = machines::rules(planish_arch::architecture_of(target));
         let features = planish_arch::features_of(target);
         Lowerer {
-            settings: Settings { machine, rules, features, guard_size },
+            settings: Settings { machine, rules, features, demands },
             flow: FlowGraph::default(),
             legalise: legalise::Buffers::default(),
             select: select::Buffers::default(),
@@ -82,8 +93,14 @@ impl Lowerer {
     ) -> Result<&MachineFunction, LowerError> {
         let Lowerer { settings, flow, legalise, select, lowered } = self;
         lowered.clear();
+        lowered.frame.reads_frame_pointer = settings.demands.keeps_frame_pointers;
         legalise::run(settings, module, function, flow, legalise, &mut lowered.frame)?;
         select::run(settings, module, function, flow, legalise.transfers(), select, lowered)?;
+        if settings.demands.avoids_float_registers && lowered.uses_float_registers() {
+            return Err(LowerError(
+                "it computes with floats, but the float registers are ruled out".into(),
+            ));
+        }
         Ok(lowered)
     }
 }

@@ -7,6 +7,7 @@
 mod build;
 mod constructs;
 mod linking;
+mod loading;
 mod programs;
 mod readme;
 mod rotates;
@@ -23,6 +24,7 @@ fn main() -> anyhow::Result<ExitCode> {
         tests.extend(rotates::tests(machine));
         tests.extend(traps::tests(machine));
         tests.extend(linking::tests(machine));
+        tests.extend(loading::tests(machine));
         tests.extend(programs::tests(machine));
     }
     Ok(libtest_mimic::run(&Arguments::from_args(), tests).exit_code())

@@ -3,6 +3,7 @@
 mod convention;
 mod encode;
 mod frame;
+mod link;
 mod print;
 mod sequences;
 mod table;
@@ -17,6 +18,8 @@ use crate::{
 const X: [Register; 31] = Register::run(Register::int(0));
 /// The encoders' own.
 const SCRATCH: Register = X[16];
+/// For sixteen bytes at once, of which the allocator would spill only eight.
+const VECTOR: Register = Register::float(31);
 const FP: Register = X[29];
 const SP: Register = Register::int(31);
 /// It has the stack pointer's encoding, and the instruction decides which is meant.
@@ -24,7 +27,7 @@ const ZR: Register = Register::int(32);
 
 /// Without x18, which some systems keep for themselves.
 const CALLER_SAVED: RegisterSet =
-    RegisterSet::EMPTY.with(Int, 0..=15).with(Int, 17..=17).with(Float, 0..=7).with(Float, 16..=31);
+    RegisterSet::EMPTY.with(Int, 0..=15).with(Int, 17..=17).with(Float, 0..=7).with(Float, 16..=30);
 
 pub(crate) static MACHINE: Machine = Machine {
     name: "aarch64",
@@ -70,4 +73,5 @@ pub(crate) static MACHINE: Machine = Machine {
         relative32: RelocationKind(261),
         relative64: Some(RelocationKind(260)),
     },
+    link: link::RULES,
 };

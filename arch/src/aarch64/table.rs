@@ -3,13 +3,14 @@
 //! A name that ends in `_i` takes an immediate, and one that ends in `_x` an extended register. An
 //! opcode is that of the 32-bit form. The numbers of relocations are those of the ELF supplement.
 
-use super::X;
 use super::encode::*;
 use super::sequences;
+use super::{VECTOR, X};
 use crate::Access::{Def, Use};
 use crate::Effect::{Branch, Call, Load, Other, Store};
 use crate::Role;
 use crate::Upper::{Sign, Zero, ZeroAt32};
+use crate::instruction::emit;
 use crate::roles::*;
 use crate::table::instruction_table;
 use crate::word::{Format, UNSEEN, field, is_bit_number, is_unsigned, sized, word};
@@ -151,6 +152,8 @@ instruction_table! { Format;
     strs   "str {0:32}, {1}"   [] (FUSE, MEM) access(0xbd000000, 4), effect(Store);
     strd   "str {0:64}, {1}"   [] (FUSE, MEM) access(0xfd000000, 8), effect(Store);
     strq   "str {0:128}, {1}"  [] (FUSE, MEM) access(0x3d800000, 16), effect(Store);
+    vload  ""                  [] (MEM)       Format::Sequence(|asm, it| emit!(asm, Opcode::ldrq, 0; VECTOR, it.memory(0))), effect(Load);
+    vstore ""                  [] (MEM)       Format::Sequence(|asm, it| emit!(asm, Opcode::strq, 0; VECTOR, it.memory(0))), effect(Store);
 
     // The stack.
     push       "str {0}, [sp, #-16]!"      [64] (USE)        word(0xf81f0fe0, &[D]), effect(Other);

@@ -6,6 +6,7 @@
 mod convention;
 mod encode;
 mod frame;
+mod link;
 mod print;
 mod sequences;
 mod table;
@@ -78,4 +79,5 @@ pub(crate) static MACHINE: Machine = Machine {
         relative32: RelocationKind(26),
         relative64: Some(RelocationKind(44)),
     },
+    link: link::RULES,
 };

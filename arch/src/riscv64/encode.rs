@@ -17,7 +17,7 @@ pub(super) const RS3: Place = field::<27, 5>;
 pub(super) const BOTH: Place = |number, size| RS1(number, size) | RS2(number, size);
 pub(super) const I_IMM: Place = field::<20, 12>;
 pub(super) const U_IMM: Place = field::<12, 20>;
-const S_IMM: Place = |offset, size| RD(offset, size) | field::<25, 7>(offset >> 5, size);
+pub(super) const S_IMM: Place = |offset, size| RD(offset, size) | field::<25, 7>(offset >> 5, size);
 
 pub(super) const LOAD: u32 = 0x03;
 pub(super) const LOAD_FP: u32 = 0x07;
@@ -36,10 +36,10 @@ const OP_FP: u32 = 0x53;
 pub(super) const DYNAMIC: u32 = 7;
 pub(super) const TOWARDS_ZERO: u32 = 1;
 
-const PCREL_HI20: u32 = 23;
-const PCREL_LO12_I: RelocationKind = RelocationKind(24);
-const PCREL_LO12_S: RelocationKind = RelocationKind(25);
-const CALL_PLT: RelocationKind = RelocationKind(19);
+pub(super) const PCREL_HI20: u32 = 23;
+pub(super) const PCREL_LO12_I: RelocationKind = RelocationKind(24);
+pub(super) const PCREL_LO12_S: RelocationKind = RelocationKind(25);
+pub(super) const CALL_PLT: RelocationKind = RelocationKind(19);
 
 pub(super) const fn bits(opcode: u32, funct3: u32, funct7: u32) -> u32 {
     opcode | funct3 << 12 | funct7 << 25

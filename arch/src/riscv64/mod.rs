@@ -7,6 +7,7 @@ mod compress;
 mod convention;
 mod encode;
 mod frame;
+mod link;
 mod print;
 mod sequences;
 mod table;
@@ -87,6 +88,7 @@ pub(crate) static MACHINE: Machine = Machine {
         relative32: RelocationKind(57),
         relative64: None,
     },
+    link: link::RULES,
 };
 
 /// The instruction set, with the version of each extension.

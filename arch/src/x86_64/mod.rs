@@ -3,6 +3,7 @@
 mod convention;
 mod encode;
 mod frame;
+mod link;
 mod print;
 mod sequences;
 mod table;
@@ -25,7 +26,7 @@ const R: [Register; 16] = Register::run(RAX);
 const XMM: [Register; 16] = Register::run(Register::float(0));
 
 const CALLER_SAVED: RegisterSet =
-    RegisterSet::EMPTY.with(Int, 0..=2).with(Int, 6..=11).with(Float, 0..=15);
+    RegisterSet::EMPTY.with(Int, 0..=2).with(Int, 6..=11).with(Float, 0..=14);
 
 const POPCNT: u32 = 1;
 const SSE41: u32 = 2;
@@ -87,6 +88,7 @@ pub(crate) static MACHINE: Machine = Machine {
         relative32: PC32,
         relative64: Some(RelocationKind(24)),
     },
+    link: link::RULES,
 };
 
 #[cfg(target_arch = "x86_64")]

@@ -125,8 +125,6 @@ instruction_table! { Format;
 
     // Floats. A size is that of the float, except in a conversion, where it is the integer's.
     movaps    "movaps {1}, {0}"      []      (FDEF, FUSE) plain(0x0f28).reg(0).rm(1);
-    movups_rm "movups {1}, {0}"      []      (FDEF, MEM)  plain(0x0f10).reg(0).rm(1), effect(Load);
-    movups_mr "movups {1}, {0}"      []      (MEM, FUSE)  plain(0x0f11).reg(1).rm(0), effect(Store);
     movs_rm   "movs{:f} {1}, {0}"    [32 64] (FDEF, MEM)  float(0x0f10).reg(0).rm(1), effect(Load);
     movs_mr   "movs{:f} {1}, {0}"    [32 64] (MEM, FUSE)  float(0x0f11).reg(1).rm(0), effect(Store);
     to_xmm    "mov{:d} {1}, {0}"     [32 64] (FDEF, USE)  int(0x0f6e).prefix(0x66).reg(0).rm(1);
@@ -158,6 +156,11 @@ instruction_table! { Format;
     cvttss2si "cvttss2si {1}, {0}"   [32 64] (DEF, FUSE)  int(0x0f2c).prefix(0xf3).reg(0).rm(1), upper(ZeroAt32);
     cvttsd2si "cvttsd2si {1}, {0}"   [32 64] (DEF, FUSE)  int(0x0f2c).prefix(0xf2).reg(0).rm(1), upper(ZeroAt32);
     fcmov     ""                     []      (FMOD, CC, FUSE) Format::Sequence(sequences::float_move_if);
+
+    // Sixteen bytes at once. The allocator would spill only eight, so they go through a register of their own.
+    vload     "movups {0}, %xmm15"   [] (MEM) plain(0x0f10).digit(15).rm(0), effect(Load);
+    vstore    "movups %xmm15, {0}"   [] (MEM) plain(0x0f11).digit(15).rm(0), effect(Store);
+    vzero     "xorps %xmm15, %xmm15" [] ()    Format::Bytes(&[0x45, 0x0f, 0x57, 0xff]);
 
     // Atomics.
     xchg      "xchg{:s} {0}, {1}"         [8 16 32 64] (MOD, MEM) int(0x87).reg(0).rm(1), effect(Store);

@@ -1,17 +1,18 @@
 //! How names and strings are written in assembly, so that none can be read as anything else.
 
-use crate::Error;
 use crate::elf::is_nameless;
+use crate::{Error, Options};
 use planish_ssa::{Module, Routine};
 use std::sync::Arc;
 
 /// How each symbol is written, followed by each routine.
-pub(crate) fn symbol_names(module: &Module) -> Result<Arc<[String]>, Error> {
+pub(crate) fn symbol_names(module: &Module, options: &Options) -> Result<Arc<[String]>, Error> {
+    let routines = || Routine::ALL.iter().map(|&routine| options.routine_name(routine));
     let own = module.symbols().iter().map(|(symbol, data)| match data.name() {
         _ if is_nameless(module, data) => Ok(format!(".L{symbol}")),
         // A call that Planish makes to a routine must not reach an internal namesake.
         name if data.is_internal()
-            && (name.starts_with('.') || Routine::from_name(name).is_some()) =>
+            && (name.starts_with('.') || routines().any(|routine| routine == name)) =>
         {
             Ok(format!(".L{symbol}"))
         }
@@ -22,15 +23,15 @@ pub(crate) fn symbol_names(module: &Module) -> Result<Arc<[String]>, Error> {
         name if name.contains([',', ';']) && (!data.is_local() || data.thread_local.is_some()) => {
             Err(refusal(name, "holds a comma or a semicolon, and is not reached directly"))
         }
-        name if is_identifier(name) => Ok(name.into()),
-        name => quoted(name),
+        name => spelled(name),
     });
-    own.chain(Routine::ALL.iter().map(|routine| Ok(routine.name().into()))).collect()
+    own.chain(routines().map(spelled)).collect()
 }
 
-fn is_identifier(name: &str) -> bool {
-    name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-        && name.chars().all(|each| each.is_ascii_alphanumeric() || matches!(each, '_' | '.'))
+fn spelled(name: &str) -> Result<String, Error> {
+    let is_identifier = name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+        && name.chars().all(|each| each.is_ascii_alphanumeric() || matches!(each, '_' | '.'));
+    if is_identifier { Ok(name.into()) } else { quoted(name) }
 }
 
 /// A name in quotes, within which assemblers do not agree on any escape.

@@ -16,12 +16,15 @@ impl Image {
         &mut self,
         module: &Module,
         functions: &[(Symbol, Code)],
+        has_own_sections: bool,
     ) -> Result<(), Error> {
         let mut unwind = UnwindTables::new(self.machine);
         let mut file_names = SecondaryMap::new();
         for &(symbol, ref code) in functions {
             let in_function = |cause| Error::in_symbol(&module[symbol], cause);
-            let start = self.add_code(module, symbol, code).map_err(in_function)?;
+            let own = has_own_sections.then(|| format!(".text.{}", module[symbol].name()));
+            let section = module[symbol].section.as_deref().or(own.as_deref()).unwrap_or(".text");
+            let start = self.add_code(module, symbol, section, code).map_err(in_function)?;
             for trap in &code.traps {
                 self.add_trap(module, start.plus(code.offset_of(trap.at)), trap, &mut file_names)?;
             }
@@ -30,8 +33,13 @@ impl Image {
         unwind.write(self)
     }
 
-    fn add_code(&mut self, module: &Module, symbol: Symbol, code: &Code) -> Result<Place, Error> {
-        let name = module[symbol].section.as_deref().unwrap_or(".text");
+    fn add_code(
+        &mut self,
+        module: &Module,
+        symbol: Symbol,
+        name: &str,
+        code: &Code,
+    ) -> Result<Place, Error> {
         let (section, size) = (self.section(name, Access::EXECUTE)?, code.bytes.len() as u64);
         let align = module[symbol].align.max(self.machine.object.function_alignment);
         let start = self.append(section, align, &code.bytes, size)?;

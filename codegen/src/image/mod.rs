@@ -7,10 +7,10 @@ mod unwind;
 pub(crate) use code::TRAP_TABLE;
 pub(crate) use data::initializers;
 
-use crate::Error;
 use crate::code::Code;
+use crate::{Error, Options};
 use cranelift_entity::SecondaryMap;
-use planish_arch::{Machine, RelocationKind};
+use planish_arch::{Machine, RelocationKind, machine_of};
 use planish_ssa::{Definition, Module, Symbol};
 use rustc_hash::FxHashMap;
 
@@ -104,17 +104,17 @@ pub(crate) enum Referent {
 impl Image {
     pub fn lay_out(
         module: &Module,
-        machine: &'static Machine,
+        options: &Options,
         functions: &[(Symbol, Code)],
     ) -> Result<Image, Error> {
         let mut image = Image {
-            machine,
+            machine: machine_of(&options.target),
             sections: Vec::new(),
             extents: SecondaryMap::new(),
             by_name: FxHashMap::default(),
             total_size: 0,
         };
-        image.add_functions(module, functions)?;
+        image.add_functions(module, functions, options.has_function_sections)?;
         image.add_data(module)?;
         image.place_aliases_and_labels(module);
         image.add_references(module)?;

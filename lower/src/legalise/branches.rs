@@ -2,7 +2,7 @@
 //!
 //! Such a branch becomes one for each comparison, so that no comparison has to yield a bool.
 
-use super::Legaliser;
+use super::{Legaliser, Values};
 use planish_ssa::*;
 
 /// How many levels of `and` and `or` are taken apart.
@@ -21,19 +21,8 @@ impl Legaliser<'_, '_> {
         if self.parts(branch.arg(0), 0).is_none() {
             return Edit::Keep;
         }
-        // Several branches may now go each way, and an edge's arguments are passed in one place.
-        let edges = [0, 1].map(|index| branch.edges().at(index));
-        let ways = edges.map(|edge| match self.function().edge_args(edge) {
-            [] => Way::Like(edge),
-            _ => Way::To(self.new_block()),
-        });
+        let ways = [0, 1].map(|index| self.shared_way(branch.edges().at(index)));
         self.branch_on(branch.arg(0), ways, 0);
-        for (edge, way) in edges.into_iter().zip(ways) {
-            if let Way::To(block) = way {
-                self.editor.continue_in(block);
-                self.end_block(Op::Jump, &[], [Way::Like(edge)]);
-            }
-        }
         Edit::Remove
     }
 
@@ -61,6 +50,20 @@ impl Legaliser<'_, '_> {
         self.branch_on(both.arg(0), first_ways, depth + 1);
         self.editor.continue_in(rest);
         self.branch_on(both.arg(1), [yes, no], depth + 1);
+    }
+
+    /// A way like an edge's that many new edges can take, with its arguments passed in one place.
+    pub(super) fn shared_way(&mut self, edge: Edge) -> Way {
+        let args = Values::from_slice(self.function().edge_args(edge));
+        if args.is_empty() {
+            return Way::Like(edge);
+        }
+        let (block, function) = (self.new_block(), self.function_mut());
+        let onward = function.add_edges([(0, function.edges[edge].target, &args[..])]);
+        let jump =
+            function.add_value(Inst::new(Op::Jump, Type::VOID, &[]).with_edges(onward), None);
+        function.push_inst(block, jump);
+        Way::To(block)
     }
 
     /// An empty block that is as cold as the current one.

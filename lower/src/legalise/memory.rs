@@ -74,7 +74,9 @@ impl Legaliser<'_, '_> {
         vector.args_mut()[2] = self.constant(Type::I64, VECTOR_BYTES.into());
         let is_fast = self.settings.machine.has_fast_unaligned_access;
         let widest = match is_fast {
-            true if self.is_legal(&vector) => VECTOR_BYTES,
+            true if !self.settings.demands.avoids_float_registers && self.is_legal(&vector) => {
+                VECTOR_BYTES
+            }
             true => 8,
             false => inst.marks.alignment(),
         };

@@ -23,7 +23,7 @@ struct Run {
 
 impl Legaliser<'_, '_> {
     pub(super) fn switch(&mut self, switch: &Inst) {
-        let (mut value, default) = (switch.arg(0), switch.edges().at(0));
+        let (mut value, default) = (switch.arg(0), self.shared_way(switch.edges().at(0)));
         let ty = self.type_of(value);
         let is_narrow = ty.bits() < 32;
         if is_narrow {
@@ -70,9 +70,9 @@ impl Legaliser<'_, '_> {
         runs
     }
 
-    fn test_in_turn(&mut self, value: Value, runs: &[Run], default: Edge) {
+    fn test_in_turn(&mut self, value: Value, runs: &[Run], default: Way) {
         if runs.is_empty() {
-            self.end_block(Op::Jump, &[], [Way::Like(default)]);
+            self.end_block(Op::Jump, &[], [default]);
         }
         for (index, run) in runs.iter().enumerate() {
             let next = (index + 1 < runs.len()).then(|| self.new_block());
@@ -80,7 +80,7 @@ impl Legaliser<'_, '_> {
                 true => self.binary_constant(Op::Eq, value, run.low),
                 false => self.range_test(value, run).1,
             };
-            let otherwise = next.map_or(Way::Like(default), Way::To);
+            let otherwise = next.map_or(default, Way::To);
             self.end_block(Op::Branch, &[is_within], [Way::Like(run.edge), otherwise]);
             if let Some(next) = next {
                 self.editor.continue_in(next);
@@ -97,13 +97,11 @@ impl Legaliser<'_, '_> {
         (distance, self.binary_constant(Op::Ule, distance, run.high.wrapping_sub(run.low)))
     }
 
-    fn table(&mut self, value: Value, runs: &[Run], default: Edge) {
+    fn table(&mut self, value: Value, runs: &[Run], default: Way) {
         let (mut index, is_within) = self.range_test(value, &span(runs));
-        let function = self.function();
-        let first_of_default = function.insts(function.edges[default].target).first();
-        if first_of_default.is_none_or(|&first| function[first].op != Op::Unreachable) {
+        if !self.is_never_taken(default) {
             let table = self.new_block();
-            self.end_block(Op::Branch, &[is_within], [Way::To(table), Way::Like(default)]);
+            self.end_block(Op::Branch, &[is_within], [Way::To(table), default]);
             self.editor.continue_in(table);
         }
         if self.type_of(index) != Type::I64 {
@@ -111,10 +109,18 @@ impl Legaliser<'_, '_> {
         }
         let mut entries = Vec::new();
         for run in runs {
-            entries.resize(run.low.abs_diff(runs[0].low) as usize, Way::Like(default));
-            entries.extend((run.low..=run.high).map(|_| Way::Like(run.edge)));
+            entries.resize(run.low.abs_diff(runs[0].low) as usize, default);
+            let way =
+                if run.low == run.high { Way::Like(run.edge) } else { self.shared_way(run.edge) };
+            entries.extend((run.low..=run.high).map(|_| way));
         }
         self.end_block(Op::JumpTable, &[index], entries);
+    }
+
+    fn is_never_taken(&self, way: Way) -> bool {
+        let (Way::Like(edge), function) = (way, self.function()) else { return false };
+        let first = function.insts(function.edges[edge].target).first();
+        first.is_some_and(|&first| function[first].op == Op::Unreachable)
     }
 }
 

@@ -14,7 +14,9 @@ impl Legaliser<'_, '_> {
         }
         let entry = (self.settings.machine.convention.variadic_entry)(named);
         let save_area = self.stack_slot(entry.save_area, STACK_ALIGNMENT);
-        for (register, place) in entry.saves {
+        let may_use = |class| class == Class::Int || !self.settings.demands.avoids_float_registers;
+        let saves = entry.saves.into_iter().filter(|(register, _)| may_use(register.class()));
+        for (register, place) in saves.collect::<Vec<_>>() {
             if let VariadicPlace::Incoming(offset @ ..0) = place {
                 self.frame.below_incoming = self.frame.below_incoming.max(offset.unsigned_abs());
             }

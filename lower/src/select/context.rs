@@ -7,7 +7,9 @@ use crate::legalise::{INCOMING, OUTGOING};
 use crate::{Action, Address, Area, MachineInst, Reg, Trap, routine_symbol};
 use cranelift_entity::EntityRef;
 use planish_arch::{Access, Anchor, Class, Constraint, Effect, Register, Role, RowId};
-use planish_ssa::{Inst, Op, Routine, Symbol, SymbolData, ThreadModel, TrapCode, Type, Value};
+use planish_ssa::{
+    Inst, Linkage, Op, Routine, Symbol, SymbolData, ThreadModel, TrapCode, Type, Value,
+};
 use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos, VReg};
 
 /// One input that a rule gives an instruction.
@@ -254,7 +256,16 @@ impl Selector<'_> {
     }
 
     pub fn is_local(&self, symbol: i64) -> bool {
-        self.symbol_data(symbol).is_some_and(SymbolData::is_local)
+        let is_near =
+            |data: &SymbolData| data.is_defined() || !self.settings.demands.has_distant_imports;
+        self.symbol_data(symbol).is_some_and(|data| data.is_local() && is_near(data))
+    }
+
+    pub fn is_final(&self, symbol: i64) -> bool {
+        let is_sole = |data: &SymbolData| {
+            data.is_defined() && !matches!(data.linkage, Linkage::Weak | Linkage::Odr)
+        };
+        self.is_local(symbol) && self.symbol_data(symbol).is_some_and(is_sole)
     }
 
     pub fn is_local_exec(&self, symbol: i64) -> bool {

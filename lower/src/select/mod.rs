@@ -75,7 +75,7 @@ pub(crate) fn run(
     out: &mut MachineFunction,
 ) -> Result<(), LowerError> {
     buffers.plan.compute(function, flow, out);
-    buffers.usage.compute(function, flow, settings.guard_size.is_some());
+    buffers.usage.compute(function, flow, settings.demands.guard_size.is_some());
     out.frame.locals = buffers.usage.lay_out_slots(function)?;
     buffers.numbering.reset(function.values.len());
     crate::reset(&mut buffers.needed, function.values.len(), false);

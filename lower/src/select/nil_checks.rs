@@ -16,7 +16,8 @@ const MAX_DISTANCE: usize = 32;
 impl Selector<'_> {
     /// Leaves the root, a `nilcheck`, to a later access if it can, and says whether it did.
     pub(super) fn fold_nil_check(&mut self, check: &Inst) -> bool {
-        let Some(access) = self.settings.guard_size.and_then(|size| self.faulting_access(size))
+        let Some(access) =
+            self.settings.demands.guard_size.and_then(|size| self.faulting_access(size))
         else {
             return false;
         };

@@ -23,7 +23,7 @@ pub enum Command {
     Compile(Compile),
     /// Verify a module, run passes on it, and print its IR
     Opt(Opt),
-    /// Run a module's `main`
+    /// Compile a module into memory, and run its `main`
     Run(Run),
 }
 
@@ -90,10 +90,10 @@ pub struct Run {
     #[command(flatten)]
     pub input: Input,
     /// Use the interpreter, which reports undefined behaviour
-    #[arg(long, required = true)]
+    #[arg(long)]
     pub interpret: bool,
-    /// Stop after this many instructions
-    #[arg(long, value_name = "N")]
+    /// Stop the interpreter after this many instructions
+    #[arg(long, value_name = "N", requires = "interpret")]
     pub fuel: Option<u64>,
     /// The program's arguments
     #[arg(last = true, value_name = "ARGS")]

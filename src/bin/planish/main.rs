@@ -3,6 +3,8 @@
 mod arguments;
 mod failure;
 mod input;
+#[cfg(target_os = "linux")]
+mod native;
 mod output;
 
 use arguments::{Arguments, Command, Compile, Emit, Opt, Run};
@@ -71,10 +73,15 @@ fn opt(arguments: &Opt) -> Result<ExitCode, Failure> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn run(Run { input, fuel, arguments, .. }: &Run) -> Result<ExitCode, Failure> {
+fn run(Run { input, interpret, fuel, arguments }: &Run) -> Result<ExitCode, Failure> {
     let module = input.read()?;
     let arguments = [input.path.as_os_str()].into_iter().chain(arguments.iter().map(AsRef::as_ref));
     let arguments: Vec<&[u8]> = arguments.map(|argument| argument.as_encoded_bytes()).collect();
+    if !interpret {
+        let options = Options::new(Target::host().map_err(Failure::in_call)?).verify(false);
+        #[cfg(target_os = "linux")]
+        return Err(input.failure(native::run(&module, options, &arguments).unwrap_err()));
+    }
     let (mut stdin, mut stdout, mut stderr) = (io::stdin().lock(), io::stdout(), io::stderr());
     let streams = Streams { input: &mut stdin, output: &mut stdout, error: &mut stderr };
     let status = Interpreter::new(&module, streams).and_then(|mut interpreter| {

@@ -89,3 +89,24 @@ function @element(p: ptr, i: i64) -> i8 {
     z = load.i8 a
     return z
 }
+
+; --- Only a definition that is sure to be this one is known to share the TOC.
+; CHECK: R_PPC64_REL24 own
+; CHECK-NOT: nop
+; CHECK: R_PPC64_REL24 elsewhere
+; CHECK-NEXT: nop
+; CHECK: R_PPC64_REL24 any_copy
+; CHECK-NEXT: nop
+import @elsewhere() [hidden]
+function @own() [hidden] {
+    return
+}
+function @any_copy() [odr, hidden] {
+    return
+}
+function @caller() {
+    call @own()
+    call @elsewhere()
+    call @any_copy()
+    return
+}

@@ -1,0 +1,63 @@
+//! The options for kernels and runtimes, as they show in each machine's assembly.
+
+use planish::{Options, Target, compile, compile_to_assembly, text};
+
+/// Each machine, with its frame pointer and what only its float instructions mention.
+const MACHINES: [(&str, &str, &str); 4] = [
+    ("x86_64", "%rbp", "%xmm"),
+    ("aarch64", "x29", "ldr q"),
+    ("powerpc64le", "addi 31, 1", "fadd"),
+    ("riscv64", "s0", "fadd"),
+];
+
+const COPIES: &str = "function @copy(to: ptr, from: ptr, length: i64) {
+    mem_copy to, from, 32\n mem_copy to, from, length\n return\n}";
+const SUM: &str = "function @sum(x: f64) -> f64 {\n y = fadd x, x\n return y\n}";
+const LEAF: &str = "function @leaf() {\n return\n}";
+
+fn options(machine: &str) -> Options {
+    Options::new(Target::parse(&format!("{machine}-linux-gnu")).unwrap())
+}
+
+fn assembly(source: &str, options: &Options) -> String {
+    compile_to_assembly(&text::parse(source).unwrap(), options).unwrap()
+}
+
+#[test]
+fn even_a_leaf_can_keep_a_frame_pointer() {
+    for (machine, pointer, _) in MACHINES {
+        assert!(!assembly(LEAF, &options(machine)).contains(pointer));
+        assert!(assembly(LEAF, &options(machine).frame_pointers(true)).contains(pointer));
+    }
+}
+
+#[test]
+fn the_float_registers_can_be_ruled_out() {
+    for (machine, _, float) in MACHINES {
+        assert!(assembly(&format!("{COPIES}\n{SUM}"), &options(machine)).contains(float));
+        let options = options(machine).float_registers(false);
+        assert!(!assembly(COPIES, &options).contains(float));
+        let error = compile(&text::parse(SUM).unwrap(), &options).unwrap_err();
+        assert!(error.to_string().starts_with("in @sum: it computes with floats"), "{error}");
+    }
+}
+
+#[test]
+fn each_function_can_have_a_section() {
+    for (machine, ..) in MACHINES {
+        assert!(assembly(LEAF, &options(machine).function_sections(true)).contains(".text.leaf"));
+    }
+}
+
+#[test]
+fn a_routine_can_be_renamed() {
+    for (machine, ..) in MACHINES {
+        let options = options(machine).rename_routine("memcpy", "kernel_copy").unwrap();
+        let object = compile(&text::parse(COPIES).unwrap(), &options).unwrap();
+        for output in [assembly(COPIES, &options), String::from_utf8_lossy(&object).into()] {
+            assert!(output.contains("kernel_copy") && !output.contains("memcpy"));
+        }
+    }
+    let error = options("x86_64").rename_routine("memcopy", "copy").unwrap_err();
+    assert!(error.to_string().contains("these are: memcpy, memmove"), "{error}");
+}
