@@ -106,6 +106,11 @@ impl Assembler {
         }
     }
 
+    /// For encoders: the machine, as the target's system uses it.
+    pub fn machine(&self) -> &'static Machine {
+        self.machine
+    }
+
     /// Starts a function whose labels below `label_count` the caller will bind.
     pub fn reset(&mut self, label_count: usize) {
         self.bytes.clear();

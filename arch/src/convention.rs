@@ -28,7 +28,7 @@ pub struct Convention {
 impl Convention {
     /// Places the next argument, in the convention that `assignment` was started for.
     pub fn place_argument(&self, assignment: &mut Assignment, shape: Shape) {
-        assignment.is_by_reference = false;
+        (assignment.is_by_reference, assignment.is_packed) = (false, false);
         assignment.pieces.clear();
         match (assignment.is_fast, shape) {
             (false, _) => (self.argument)(assignment, shape),
@@ -65,7 +65,7 @@ impl Scalar {
 /// What a convention needs to know of a value.
 #[derive(Clone, Copy, Debug)]
 pub enum Shape<'a> {
-    /// One scalar. An integer that is to be extended has been, to 64 bits.
+    /// One scalar. An integer that is to be extended fills its register or its stack word.
     Scalar(Scalar),
     /// A 128-bit integer.
     Wide,
@@ -165,6 +165,10 @@ pub struct Assignment {
     pub pieces: Vec<Piece>,
     /// Whether the caller makes a copy of that value, and the one piece is the copy's address.
     pub is_by_reference: bool,
+    /// Whether that value takes only its own bytes of the stack, which leaves no room to extend it.
+    pub is_packed: bool,
+    /// Whether the two pieces of the result cross the call as the halves of the first's register.
+    pub is_joined: bool,
     /// A number that the caller must pass besides the arguments.
     pub extra: Option<(Register, i64)>,
 }
@@ -216,6 +220,13 @@ impl Assignment {
     pub fn on_stack(&mut self, offset: u32, bytes: u32, align: u32) {
         let start = self.stack.next_multiple_of(align.max(8));
         self.stack = start + bytes.next_multiple_of(8);
+        self.pieces.push(Piece { offset, bytes, location: Location::Stack(start) });
+    }
+
+    /// Puts bytes of the value in the next stack bytes that are aligned to `align`.
+    pub fn packed_on_stack(&mut self, offset: u32, bytes: u32, align: u32) {
+        let start = self.stack.next_multiple_of(align);
+        (self.stack, self.is_packed) = (start + bytes, true);
         self.pieces.push(Piece { offset, bytes, location: Location::Stack(start) });
     }
 }
@@ -285,6 +296,12 @@ pub struct VaList {
     pub align: fn(Shape) -> u32,
     /// For each class, where it finds arguments before it turns to the stack.
     pub banks: Option<[VaBank; 2]>,
+}
+
+impl VaList {
+    /// A list that is only a pointer into the stack arguments.
+    pub const POINTER: VaList =
+        VaList { size: 8, stack: 0, align: |shape| shape.align(), banks: None };
 }
 
 /// How a `va_list` steps through the saved registers of one class.

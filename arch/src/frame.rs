@@ -1,6 +1,6 @@
 //! What the shared frame planner knows of a machine, and the steps that it asks the machine for.
 
-use crate::{Assembler, Register};
+use crate::{Assembler, Memory, Move, Register};
 
 /// The stack pointer is a multiple of this at every call, on every machine.
 pub const STACK_ALIGNMENT: u32 = 16;
@@ -18,6 +18,9 @@ pub struct FrameRules {
     pub link: Link,
     /// How registers are saved.
     pub saving: Saving,
+    /// Whether the frame pointer must always lead to a record of a frame and its caller's. Every
+    /// function that calls then keeps one.
+    pub chains_frames: bool,
     /// The bytes at the bottom of every frame that belong to the convention.
     pub linkage_area: u32,
     /// The DWARF number of a register.
@@ -44,6 +47,9 @@ pub enum Link {
 pub enum Saving {
     /// It pushes one at a time.
     Push,
+    /// It pushes the integers, makes room in one step, and stores all 16 bytes of each float
+    /// register. That is the shape which the unwinder of Windows can follow.
+    PushThenStore,
     /// It pushes two of a class at a time, and one alone takes the room of two.
     PushPairs,
     /// It grows the stack and then stores them. A frame larger than `reach` grows in two steps.
@@ -70,7 +76,7 @@ pub enum FrameStep {
     Restore(Register, u32),
     /// Moves the stack pointer down.
     Grow {
-        /// At most [`PROBE_INTERVAL`].
+        /// At most [`PROBE_INTERVAL`], unless `ProbeAhead` has touched them.
         bytes: u32,
         /// Whether this starts the frame, and does not extend one.
         is_first: bool,
@@ -79,12 +85,38 @@ pub enum FrameStep {
     Probe,
     /// Grows and probes this many times by [`PROBE_INTERVAL`], in a loop. The frame pointer is set.
     ProbeLoop(u32),
+    /// Touches each page down to this far below the stack pointer, and leaves that as it is.
+    ProbeAhead(u32),
     /// Moves the stack pointer up.
     Shrink(u32),
     /// Points the frame pointer this far above the stack pointer.
     SetFramePointer(u32),
     /// Points the stack pointer this far below the frame pointer.
     ResetStackPointer(u32),
+    /// Puts both halves of a [joined](crate::Assignment::is_joined) result in the first's register.
+    JoinResult,
     /// Returns.
     Return,
+}
+
+/// Encodes one of the steps that any machine makes of a move or of computing an address.
+pub(crate) fn encode_usual_step(
+    asm: &mut Assembler,
+    step: FrameStep,
+    compute_address: fn(&mut Assembler, Register, Memory),
+) {
+    let machine = asm.machine();
+    let FrameRules { stack_pointer, frame_pointer, .. } = machine.frame;
+    let above = |bytes: u32| Memory::at(stack_pointer, bytes as i32);
+    match step {
+        FrameStep::Enter => {}
+        FrameStep::Save(from, at) => (machine.encode_move)(asm, Move::Store(from, above(at))),
+        FrameStep::Restore(to, at) => (machine.encode_move)(asm, Move::Load(to, above(at))),
+        FrameStep::Shrink(bytes) => compute_address(asm, stack_pointer, above(bytes)),
+        FrameStep::SetFramePointer(bytes) => compute_address(asm, frame_pointer, above(bytes)),
+        FrameStep::ResetStackPointer(below) => {
+            compute_address(asm, stack_pointer, Memory::at(frame_pointer, -(below as i32)))
+        }
+        _ => unreachable!("the planner asks a machine only for the steps that its rules imply"),
+    }
 }

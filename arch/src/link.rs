@@ -1,6 +1,7 @@
 //! What it takes to link a machine's code in memory, where no linker will see it.
 
 use crate::RelocationKind;
+use crate::word::is_signed;
 
 /// The room of a stub, which is also its alignment.
 pub const STUB_SIZE: usize = 32;
@@ -50,9 +51,9 @@ impl Fixup {
     }
 }
 
-/// A number, if it fits a signed field of `bits` bits.
-pub(crate) fn signed(number: i64, bits: u32) -> Option<i64> {
-    (number >> (bits - 1) == number >> 63).then_some(number)
+/// A number, if it fits a signed field of `BITS` bits.
+pub(crate) fn signed<const BITS: u32>(number: i64) -> Option<i64> {
+    is_signed::<BITS>(number, 0).then_some(number)
 }
 
 /// Sets bits in the first 32-bit word of `bytes`, whose field is zero so far.

@@ -1,8 +1,8 @@
 //! Everything that the shared algorithms know of one machine.
 
 use crate::{
-    Assembler, Convention, Field, FrameRules, Instruction, LinkRules, Memory, Register,
-    RegisterSet, RelocationKind, Row, RowId,
+    Assembler, Convention, Field, FrameRules, Instruction, LinkRules, Memory, ObjectFormat,
+    Register, RegisterSet, RelocationKind, Row, RowId,
 };
 use std::fmt::Write;
 
@@ -24,7 +24,7 @@ impl Architecture {
     pub const ALL: &[Architecture] =
         &[Self::X86_64, Self::Aarch64, Self::Powerpc64le, Self::Riscv64];
 
-    /// Its description.
+    /// Its description on Linux. On other systems it has the same instructions.
     pub fn machine(self) -> &'static Machine {
         match self {
             Self::X86_64 => &crate::x86_64::MACHINE,
@@ -33,9 +33,20 @@ impl Architecture {
             Self::Riscv64 => &crate::riscv64::MACHINE,
         }
     }
+
+    /// Its description on the systems that use a format, if it is supported there.
+    pub fn machine_for(self, format: ObjectFormat) -> Option<&'static Machine> {
+        match (self, format) {
+            (_, ObjectFormat::Elf) => Some(self.machine()),
+            (Self::X86_64, ObjectFormat::MachO) => Some(&crate::x86_64::MACOS),
+            (Self::X86_64, ObjectFormat::Coff) => Some(&crate::x86_64::WINDOWS),
+            (Self::Aarch64, ObjectFormat::MachO) => Some(&crate::aarch64::MACOS),
+            _ => None,
+        }
+    }
 }
 
-/// The description of a machine.
+/// The description of a machine, as one system uses it.
 pub struct Machine {
     /// Its name in a target triple, and that of its rules file.
     pub name: &'static str,
@@ -50,7 +61,7 @@ pub struct Machine {
 
     /// The registers for values that a call may destroy.
     pub caller_saved: RegisterSet,
-    /// The registers for values that a call preserves, with the frame pointer.
+    /// The registers for values that a call preserves, with the frame pointer if values may have it.
     pub callee_saved: RegisterSet,
     /// The registers that the allocator should turn to first.
     pub preferred: RegisterSet,
@@ -63,6 +74,8 @@ pub struct Machine {
     pub rows: &'static [Row],
     /// The row that goes to its one operand, a label.
     pub jump: RowId,
+    /// The row that goes to its one operand, a function.
+    pub tail_jump: RowId,
     /// The row, without operands, that raises `SIGILL`.
     pub trap: RowId,
     /// The row that extends each 32-bit argument of a jump, if 32-bit instructions mostly do that
@@ -99,6 +112,8 @@ pub type Contents = fn(u32) -> Vec<u8>;
 
 /// What object files need to know of a machine.
 pub struct ObjectRules {
+    /// Their kind. Relocations go by their ELF numbers in any case, which other formats translate.
+    pub format: ObjectFormat,
     /// The alignment of a function.
     pub function_alignment: u32,
     /// The byte that fills the gaps between functions.
@@ -113,6 +128,8 @@ pub struct ObjectRules {
     pub attributes: Option<(&'static str, u32, Contents)>,
     /// The relocation for a 64-bit address.
     pub absolute64: RelocationKind,
+    /// The relocation for a 32-bit address, or an offset into a section that is not loaded.
+    pub absolute32: RelocationKind,
     /// The relocation for a 32-bit distance from the field itself.
     pub relative32: RelocationKind,
     /// The relocation for a 64-bit distance from the field itself, if there is one.

@@ -48,6 +48,11 @@ impl Register {
         if self.0 < Self::FIRST_FLOAT { Class::Int } else { Class::Float }
     }
 
+    /// The one of two things that is for its bank.
+    pub(crate) fn by_class<T>(self, int: T, float: T) -> T {
+        if self.class() == Class::Int { int } else { float }
+    }
+
     /// Its number within its bank.
     pub const fn number(self) -> u8 {
         self.0 % Self::FIRST_FLOAT

@@ -1,7 +1,7 @@
 //! A compiled function, before it has a place. Offsets count from its start.
 
 use gimli::write::CallFrameInstruction as Unwind;
-use planish_arch::{Anchor, Label, Listing, RelocationKind};
+use planish_arch::{Anchor, FrameStep, Label, Listing, RelocationKind};
 use planish_ssa::{Position, Symbol, TrapCode};
 
 pub(crate) struct Code {
@@ -13,6 +13,8 @@ pub(crate) struct Code {
     pub pool: Vec<u8>,
     pub table_entries: Vec<TableEntry>,
     pub unwind: Vec<(u32, Unwind)>,
+    /// On Windows, the steps that the unwinder must undo, each with where it ends.
+    pub prologue: Vec<(u32, FrameStep)>,
     pub traps: Vec<TrapSite>,
     pub label_symbols: Vec<(Symbol, Label)>,
     /// Its instructions as text, if that was asked for.

@@ -21,6 +21,7 @@ pub(crate) struct Emitter {
     layout: Layout,
     operands: Vec<Operand>,
     unwind: Vec<(Mark, Unwind)>,
+    prologue: Vec<(Mark, FrameStep)>,
     /// Where each trap is, with its number.
     traps: Vec<(Label, usize)>,
 }
@@ -34,6 +35,7 @@ impl Emitter {
             layout: Layout::default(),
             operands: Vec::new(),
             unwind: Vec::new(),
+            prologue: Vec::new(),
             traps: Vec::new(),
         }
     }
@@ -51,9 +53,16 @@ impl Emitter {
         self.layout.compute(function, allocation, &self.frame);
         self.asm.reset(function.blocks.len() + function.traps.len());
         self.unwind.clear();
+        self.prologue.clear();
         self.traps.clear();
 
-        take_steps(self.machine, &self.frame.prologue, &mut self.asm, &mut self.unwind);
+        take_steps(
+            self.machine,
+            &self.frame.prologue,
+            &mut self.asm,
+            &mut self.unwind,
+            &mut self.prologue,
+        );
         for place in 0..self.layout.order.len() {
             let (block, next) =
                 (self.layout.order[place], self.layout.order.get(place + 1).copied());
@@ -170,7 +179,7 @@ impl Emitter {
         if changes_state {
             describe(&Unwind::RememberState, &mut self.asm, &mut self.unwind);
         }
-        take_steps(self.machine, steps, &mut self.asm, &mut self.unwind);
+        take_steps(self.machine, steps, &mut self.asm, &mut self.unwind, &mut self.prologue);
         if let Some((jump, _)) = tail_call {
             self.asm.emit(Instruction { row: jump.row, size: jump.size, operands: &self.operands });
         }
@@ -204,6 +213,7 @@ impl Emitter {
             pool: function.pool.clone(),
             table_entries: table_entries.collect(),
             unwind: self.unwind.drain(..).map(|(mark, fact)| (asm.offset(mark), fact)).collect(),
+            prologue: self.prologue.iter().map(|&(end, step)| (asm.offset(end), step)).collect(),
             traps: traps.collect(),
             label_symbols: labels.map(|&(symbol, block)| (symbol, layout.label(block))).collect(),
             listing: asm.listing.take(),
@@ -223,11 +233,13 @@ fn take_steps(
     steps: &[Step],
     asm: &mut Assembler,
     unwind: &mut Vec<(Mark, Unwind)>,
+    prologue: &mut Vec<(Mark, FrameStep)>,
 ) {
     for step in steps {
         match step {
             Step::Do(step) => (machine.frame.encode)(asm, *step),
             Step::Describe(fact) => describe(fact, asm, unwind),
+            Step::Record(step) => prologue.push((asm.here(), *step)),
         }
     }
 }

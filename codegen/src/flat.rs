@@ -3,12 +3,12 @@
 //! Whatever the module imports may lie at any distance. Its code reaches such a symbol through a cell
 //! among the constants, and calls it through a stub after the code.
 
-use crate::image::{Image, Place, Referent, Relocation, Section};
+use crate::image::{Field, Image, Place, Referent, Relocation, Section};
 use crate::pipeline::image_for_memory;
 use crate::{Error, Options};
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 use planish_arch::{Fixup, Route, STUB_SIZE};
-use planish_ssa::{Module, Routine, Symbol};
+use planish_ssa::{Module, Symbol};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -36,6 +36,11 @@ fn segment_of(section: &Section) -> Result<usize, Error> {
         (true, false) => Ok(0),
         (false, is_writable) => Ok(1 + usize::from(is_writable && !section.is_in(".data.rel.ro"))),
     }
+}
+
+fn fill<const N: usize>(field: &mut [u8], contents: [u8; N]) -> Option<()> {
+    *field.first_chunk_mut()? = contents;
+    Some(())
 }
 
 impl<'a> FlatImage<'a> {
@@ -75,7 +80,7 @@ impl<'a> FlatImage<'a> {
             end - size as usize
         };
         for (section, start) in self.image.sections.iter().zip(&mut self.section_starts) {
-            if segment_of(section)? == segment {
+            if section.access.is_loaded && segment_of(section)? == segment {
                 // An unwinder reads the entries of `.eh_frame` up to a zero word.
                 *start = take(section.size + 4, section.align as usize);
             }
@@ -95,7 +100,7 @@ impl<'a> FlatImage<'a> {
         };
         for relocation in self.image.sections.iter().flat_map(|section| &section.relocations) {
             if let Referent::Symbol(symbol) = relocation.target
-                && (self.image.machine.link.route)(relocation.kind) == route
+                && relocation.field.route(self.image.machine) == route
                 && (route == Route::Cell || self.image.extents[symbol].is_none())
             {
                 self.detours.entry((symbol, route)).or_insert_with(|| take(size as u64, size));
@@ -151,11 +156,12 @@ impl<'a> FlatImage<'a> {
             };
             memory[offset..][..bytes.len()].copy_from_slice(&bytes);
         }
-        for (section, &start) in self.image.sections.iter().zip(&self.section_starts) {
+        let sections = self.image.sections.iter().zip(&self.section_starts);
+        for (section, &start) in sections.filter(|(section, _)| section.access.is_loaded) {
             memory[start..][..section.bytes.len()].copy_from_slice(&section.bytes);
             let mut previous_distance = 0;
-            for &Relocation { offset, kind, target, addend } in &section.relocations {
-                let (offset, route) = (start + offset as usize, (rules.route)(kind));
+            for &Relocation { offset, field, target, addend } in &section.relocations {
+                let (offset, route) = (start + offset as usize, field.route(self.image.machine));
                 let (address, is_stub) = match target {
                     Referent::Symbol(symbol) => match self.detours.get(&(symbol, route)) {
                         Some(&detour) => (base + detour as u64, route == Route::Call),
@@ -167,39 +173,32 @@ impl<'a> FlatImage<'a> {
                     Referent::Linker(_) => (toc, false),
                 };
                 let (place, address) = (base + offset as u64, address.wrapping_add_signed(addend));
-                let fixup = Fixup { kind, place, target: address, is_stub, toc, previous_distance };
-                self.patch(&mut memory[offset..], fixup)
-                    .ok_or_else(|| self.out_of_reach(target))?;
-                previous_distance = fixup.distance();
+                let distance = address.wrapping_sub(place) as i64;
+                let bytes = &mut memory[offset..];
+                match field {
+                    Field::Instruction(kind) => {
+                        let fixup =
+                            Fixup { kind, place, target: address, is_stub, toc, previous_distance };
+                        (rules.patch)(bytes, fixup)
+                    }
+                    Field::Address => fill(bytes, address.to_le_bytes()),
+                    Field::Distance64 => fill(bytes, distance.to_le_bytes()),
+                    Field::Distance32 => i32::try_from(distance)
+                        .ok()
+                        .and_then(|near| fill(bytes, near.to_le_bytes())),
+                    Field::SectionOffset | Field::ImageOffset => {
+                        unreachable!("nothing that is loaded on Linux has these")
+                    }
+                }
+                .ok_or_else(|| self.out_of_reach(target))?;
+                previous_distance = distance;
             }
         }
         Ok(())
     }
 
-    fn patch(&self, field: &mut [u8], fixup: Fixup) -> Option<()> {
-        let machine = self.image.machine;
-        match fixup.kind {
-            kind if kind == machine.object.absolute64 => {
-                *field.first_chunk_mut()? = fixup.target.to_le_bytes()
-            }
-            kind if Some(kind) == machine.object.relative64 => {
-                *field.first_chunk_mut()? = fixup.distance().to_le_bytes()
-            }
-            kind if kind == machine.object.relative32 => {
-                *field.first_chunk_mut()? = i32::try_from(fixup.distance()).ok()?.to_le_bytes();
-            }
-            _ => (machine.link.patch)(field, fixup)?,
-        }
-        Some(())
-    }
-
     fn name(&self, symbol: Symbol) -> &str {
-        match self.module.symbols().get(symbol) {
-            Some(own) => own.name(),
-            None => self
-                .options
-                .routine_name(Routine::ALL[symbol.index() - self.module.symbols().len()]),
-        }
+        self.options.name_of(self.module, symbol)
     }
 
     /// For a routine, the module's external symbol of its name if there is one.

@@ -20,13 +20,16 @@
 use crate::Error;
 use gimli::write::CallFrameInstruction as Unwind;
 use planish_arch::{
-    FrameRules, FrameStep, Link, Machine, Memory, PROBE_INTERVAL, Register, STACK_ALIGNMENT, Saving,
+    Class, FrameRules, FrameStep, Link, Machine, Memory, PROBE_INTERVAL, Register, STACK_ALIGNMENT,
+    Saving,
 };
 use planish_lower::{Area, FrameNeeds, to_preg};
 use regalloc2::{Edit, Output, PRegSet, SpillSlot};
 
 /// The room of a saved register and of a spill.
 const WORD: u32 = 8;
+/// The room of a float register that is saved whole.
+const VECTOR: u32 = 16;
 /// Every offset into a frame of this size, with a displacement added, fits 32 bits.
 const MAX_SIZE: u64 = 3 << 29;
 /// A frame with more pages than this is probed in a loop, which the unwinder cannot follow without a
@@ -45,6 +48,8 @@ pub(crate) enum Step {
     Do(FrameStep),
     /// What the unwinder must know from here on.
     Describe(Unwind),
+    /// A step that has just been done, and that the unwinder of Windows must undo.
+    Record(FrameStep),
 }
 
 /// The plan for one function, in memory that is kept for the next.
@@ -110,9 +115,9 @@ impl Frame {
         let size = match rules.saving {
             Saving::Push | Saving::PushPairs => {
                 self.push_saved(has_pointer, &mut steps);
-                let is_aligned = body > 0 || needs.saves_link || needs.is_dynamic;
-                (self.depth + body).next_multiple_of(if is_aligned { STACK_ALIGNMENT } else { 1 })
+                whole_size(needs, self.depth, body)
             }
+            Saving::PushThenStore => self.push_then_store(needs, body, &mut steps),
             Saving::Store { reach } => self.store_saved(has_pointer, body, reach, &mut steps),
         };
         let saved_depth = self.depth;
@@ -121,6 +126,7 @@ impl Frame {
 
         let mut steps = std::mem::take(&mut self.epilogue);
         steps.clear();
+        steps.extend(needs.joins_result.then_some(Step::Do(FrameStep::JoinResult)));
         match self.pointer_depth {
             Some(pointer) => {
                 self.take(FrameStep::ResetStackPointer(saved_depth - pointer), &mut steps)
@@ -196,7 +202,9 @@ impl Frame {
     fn lay_out_body(&mut self, needs: &FrameNeeds, spill_count: usize) -> Result<u32, Error> {
         let align = |size: u64| size.next_multiple_of(STACK_ALIGNMENT.into());
         let is_empty = self.saved.is_empty() && spill_count == 0 && needs.locals == 0;
-        let linkage_area = if is_empty { 0 } else { self.rules().linkage_area };
+        // A call asks for the linkage area itself, but a back chain needs it in every frame.
+        let is_chained = matches!(self.rules().link, Link::SavedInCaller(..));
+        let linkage_area = if is_chained && !is_empty { self.rules().linkage_area } else { 0 };
         let spills = align(needs.outgoing.max(linkage_area).into());
         let spills_end = spills + spill_count as u64 * u64::from(WORD);
         let locals = if needs.locals == 0 { spills_end } else { align(spills_end) };
@@ -223,6 +231,47 @@ impl Frame {
             }
             next += 1 + usize::from(second.is_some());
         }
+    }
+
+    /// Pushes the integer registers, makes room in one step, and stores the float ones. The unwinder
+    /// follows that much. A frame pointer points at the bottom of it, and lets the rest grow unseen.
+    /// Yields the size of the whole frame.
+    fn push_then_store(&mut self, needs: &FrameNeeds, body: u32, steps: &mut Vec<Step>) -> u32 {
+        let saved = std::mem::take(&mut self.saved);
+        let (ints, floats) =
+            saved.split_at(saved.partition_point(|each| each.class() == Class::Int));
+        for &register in ints {
+            self.record(FrameStep::Push(register, None), steps);
+            self.undo.push(FrameStep::Pop(register, None));
+        }
+        let saved_depth = match floats.len() as u32 {
+            0 => self.depth,
+            count => self.depth.next_multiple_of(VECTOR) + count * VECTOR,
+        };
+        let size = whole_size(needs, saved_depth, body);
+        if let bytes @ 1.. = if has_pointer(needs) { saved_depth } else { size } - self.depth {
+            if needs_probe(bytes) {
+                self.take(FrameStep::ProbeAhead(bytes), steps);
+            }
+            self.record(FrameStep::Grow { bytes, is_first: true }, steps);
+            self.undo.push(FrameStep::Shrink(bytes));
+        }
+        if has_pointer(needs) {
+            self.record(FrameStep::SetFramePointer(0), steps);
+        }
+        for (&register, offset) in
+            floats.iter().zip((self.depth - saved_depth..).step_by(VECTOR as usize))
+        {
+            self.record(FrameStep::Save(register, offset), steps);
+            self.undo.push(FrameStep::Restore(register, offset));
+        }
+        self.saved = saved;
+        size
+    }
+
+    fn record(&mut self, step: FrameStep, steps: &mut Vec<Step>) {
+        self.take(step, steps);
+        steps.push(Step::Record(step));
     }
 
     /// Makes room for the saved registers, or for the whole frame if it is small, and stores them.
@@ -273,7 +322,6 @@ impl Frame {
 
     /// Grows the frame, so that no two neighbouring accesses to the stack are a page apart.
     fn grow_to(&mut self, size: u32, steps: &mut Vec<Step>) {
-        let needs_probe = |bytes| bytes > PROBE_INTERVAL / 2;
         if self.saved.is_empty() && needs_probe(size - self.depth) {
             self.take(FrameStep::Probe, steps);
         }
@@ -284,7 +332,8 @@ impl Frame {
         while self.depth < size {
             let bytes = PROBE_INTERVAL.min(size - self.depth);
             self.take(FrameStep::Grow { bytes, is_first: false }, steps);
-            if needs_probe(bytes) {
+            // An `alloca` may take a whole page before it touches the stack.
+            if needs_probe(bytes) || self.places.is_dynamic {
                 self.take(FrameStep::Probe, steps);
             }
         }
@@ -380,6 +429,16 @@ impl Frame {
             false => Memory::at(self.rules().stack_pointer, offset),
         }
     }
+}
+
+fn needs_probe(growth: u32) -> bool {
+    growth > PROBE_INTERVAL / 2
+}
+
+/// The size of a frame whose body lies below `saved_depth`.
+fn whole_size(needs: &FrameNeeds, saved_depth: u32, body: u32) -> u32 {
+    let is_aligned = body > 0 || needs.saves_link || needs.is_dynamic;
+    (saved_depth + body).next_multiple_of(if is_aligned { STACK_ALIGNMENT } else { 1 })
 }
 
 /// What the call itself put on the stack.

@@ -13,10 +13,10 @@
 mod allocate;
 mod assembly;
 mod code;
-mod elf;
 mod emit;
 mod error;
 mod flat;
+mod formats;
 mod frame;
 mod image;
 #[cfg(target_os = "linux")]

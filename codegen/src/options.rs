@@ -1,8 +1,9 @@
 //! The choices that an embedder makes about a compilation.
 
 use crate::{Error, Target};
-use planish_ssa::Routine;
+use planish_lower::routine_of;
 use planish_ssa::passes::OptLevel;
+use planish_ssa::{Module, Routine, Symbol};
 
 /// How a module is compiled.
 #[derive(Clone, Debug)]
@@ -108,6 +109,12 @@ impl Options {
     pub(crate) fn routine_name(&self, routine: Routine) -> &str {
         let renamed = self.routine_names.iter().rfind(|(known, _)| *known == routine);
         renamed.map_or(routine.name(), |(_, name)| name)
+    }
+
+    /// The name of what lowered code refers to: a symbol of the module, or a routine.
+    pub(crate) fn name_of<'a>(&'a self, module: &'a Module, symbol: Symbol) -> &'a str {
+        routine_of(module, symbol)
+            .map_or_else(|| module[symbol].name(), |each| self.routine_name(each))
     }
 
     /// Sets whether the module is verified first, as it is by default. Turn this off only for a

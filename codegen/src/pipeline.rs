@@ -4,8 +4,8 @@ use crate::allocate::Allocator;
 use crate::code::Code;
 use crate::emit::Emitter;
 use crate::image::Image;
-use crate::{Error, NilChecks, Options, Stage, Target, Timings, assembly, elf};
-use planish_arch::{Listing, architecture_of, machine_of};
+use crate::{Error, NilChecks, Options, Stage, Target, Timings, assembly, formats};
+use planish_arch::{Listing, ObjectFormat, architecture_of, machine_of, platform_of};
 use planish_lower::{Demands, Lowerer};
 use planish_ssa::passes::{Optimizer, inline_always, pipeline};
 use planish_ssa::verify::verify_module;
@@ -24,13 +24,14 @@ pub fn compile_timed(module: &Module, options: &Options) -> Result<(Vec<u8>, Tim
     let functions = compile_functions(module, options, Purpose::Object, &mut timings)?;
     let object = timings.time(Stage::Write, || {
         let image = Image::lay_out(module, options, &functions)?;
-        elf::write(module, options, &image)
+        formats::write(module, options, image, &functions)
     })?;
     Ok((object, timings))
 }
 
 /// Compiles a module to text for the GNU assembler, which makes the same program of it.
 pub fn compile_to_assembly(module: &Module, options: &Options) -> Result<String, Error> {
+    require_elf(&options.target, "writing assembly")?;
     let names = assembly::symbol_names(module, options)?;
     let functions =
         compile_functions(module, options, Purpose::Assembly(&names), &mut Timings::default())?;
@@ -39,8 +40,18 @@ pub fn compile_to_assembly(module: &Module, options: &Options) -> Result<String,
 }
 
 pub(crate) fn image_for_memory(module: &Module, options: &Options) -> Result<Image, Error> {
+    require_elf(&options.target, "compiling into memory")?;
     let functions = compile_functions(module, options, Purpose::Memory, &mut Timings::default())?;
     Image::lay_out(module, options, &functions)
+}
+
+fn require_elf(target: &Target, action: &str) -> Result<(), Error> {
+    match platform_of(target).format() {
+        ObjectFormat::Elf => Ok(()),
+        _ => {
+            Err(Error::new(format_args!("{action} is not supported for {target}, only for Linux")))
+        }
+    }
 }
 
 /// What a module's code is for.
@@ -96,7 +107,9 @@ fn compile_functions(
 /// A module that names a triple has that machine's layouts and calling convention built into it.
 fn check_target(module: &Module, target: &Target) -> Result<(), Error> {
     let Some(triple) = &module.triple else { return Ok(()) };
-    if architecture_of(&Target::parse(triple).map_err(Error::new)?) != architecture_of(target) {
+    let own = Target::parse(triple).map_err(Error::new)?;
+    if architecture_of(&own) != architecture_of(target) || platform_of(&own) != platform_of(target)
+    {
         return Err(Error::new(format_args!(
             "the module was made for `{triple}` and has that machine's calling convention built \
              into it, so it cannot be compiled for {target}"

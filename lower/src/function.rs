@@ -137,6 +137,8 @@ pub struct FrameNeeds {
     pub is_dynamic: bool,
     /// Whether it, or whatever walks the stack, reads the frame pointer.
     pub reads_frame_pointer: bool,
+    /// Whether the halves of its result go back in one register.
+    pub joins_result: bool,
 }
 
 /// Four bytes of the pool that hold the distance from the start of their table to a block.

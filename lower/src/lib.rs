@@ -96,6 +96,8 @@ impl Lowerer {
         lowered.frame.reads_frame_pointer = settings.demands.keeps_frame_pointers;
         legalise::run(settings, module, function, flow, legalise, &mut lowered.frame)?;
         select::run(settings, module, function, flow, legalise.transfers(), select, lowered)?;
+        lowered.frame.reads_frame_pointer |=
+            settings.machine.frame.chains_frames && lowered.frame.saves_link;
         if settings.demands.avoids_float_registers && lowered.uses_float_registers() {
             return Err(LowerError(
                 "it computes with floats, but the float registers are ruled out".into(),
@@ -108,6 +110,11 @@ impl Lowerer {
 /// The number by which lowered code names a routine. These follow the module's own symbols.
 pub fn routine_symbol(module: &Module, routine: Routine) -> Symbol {
     Symbol::from_u32((module.symbols().len() + routine as usize) as u32)
+}
+
+/// The routine that lowered code names by this number, unless that is one of the module's symbols.
+pub fn routine_of(module: &Module, symbol: Symbol) -> Option<Routine> {
+    Some(Routine::ALL[(symbol.as_u32() as usize).checked_sub(module.symbols().len())?])
 }
 
 /// Makes a table hold `len` copies of `blank`, in the memory that it has.

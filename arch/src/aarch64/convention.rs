@@ -1,4 +1,4 @@
-//! The Arm 64-bit procedure call standard.
+//! The Arm 64-bit procedure call standard, and Apple's variant of it.
 
 use super::X;
 use crate::VariadicPlace::{Incoming, Saved};
@@ -32,6 +32,17 @@ pub(super) const AAPCS64: Convention = Convention {
     fast: [&Register::run::<16>(X[0]), REGISTERS[1]],
     variadic_entry,
     va_list: VaList { size: 32, stack: 0, align: |shape| shape.align(), banks: Some(BANKS) },
+};
+
+/// Apple packs named arguments on the stack, puts all unnamed ones there, and skips no register.
+pub(super) const APPLE: Convention = Convention {
+    argument: apple_argument,
+    variadic_entry: |named| {
+        let first = VaField::Address(Incoming(named.stack.next_multiple_of(8) as i32));
+        VariadicEntry { fields: vec![(0, first)], ..VariadicEntry::default() }
+    },
+    va_list: VaList::POINTER,
+    ..AAPCS64
 };
 
 /// What goes in registers of an aggregate, unless it is too large for them.
@@ -69,6 +80,37 @@ fn together(assignment: &mut Assignment, scalars: &[Scalar], align: u32) {
     if !assignment.all_in_registers(scalars, REGISTERS) {
         assignment.pieces.clear();
         assignment.on_stack(0, last.offset + last.bytes, align);
+    }
+}
+
+fn apple_argument(assignment: &mut Assignment, shape: Shape) {
+    match shape {
+        Shape::ResultPointer => argument(assignment, shape),
+        Shape::Copy { .. } => assignment.by_reference(apple_argument),
+        Shape::Aggregate(layout) => match register_parts(layout) {
+            Some(parts) => {
+                // Anything but floats travels as whole words.
+                let is_words = parts.iter().any(|part| part.class == Class::Int);
+                apple_together(assignment, &parts, layout.align.max(if is_words { 8 } else { 1 }))
+            }
+            None => assignment.by_reference(apple_argument),
+        },
+        Shape::Wide | Shape::Group { is_array: true, .. } => {
+            apple_together(assignment, shape.scalars(), shape.align())
+        }
+        _ => shape.scalars().iter().for_each(|&one| apple_together(assignment, &[one], one.bytes)),
+    }
+}
+
+fn apple_together(assignment: &mut Assignment, scalars: &[Scalar], align: u32) {
+    let (Some(first), Some(last)) = (scalars.first(), scalars.last()) else { return };
+    let bytes = (last.offset + last.bytes - first.offset).next_multiple_of(align);
+    let placed = assignment.pieces.len();
+    if assignment.is_unnamed {
+        assignment.on_stack(first.offset, bytes, align);
+    } else if !assignment.all_in_registers(scalars, REGISTERS) {
+        assignment.pieces.truncate(placed);
+        assignment.packed_on_stack(first.offset, bytes, align);
     }
 }
 

@@ -27,12 +27,12 @@ fn patch(bytes: &mut [u8], fixup: Fixup) -> Option<()> {
     let bits = match fixup.kind.0 {
         PAGE | GOT_PAGE => {
             let pages =
-                signed((fixup.target >> 12).wrapping_sub(fixup.place >> 12) as i64, 21)? as u32;
+                signed::<21>((fixup.target >> 12).wrapping_sub(fixup.place >> 12) as i64)? as u32;
             (pages & 3) << 29 | (pages >> 2 & 0x7_ffff) << 5
         }
         LOW => within_page << 10,
         GOT_LOW => (within_page / 8) << 10,
-        JUMP | CALL => FARTHEST(signed(fixup.distance(), 28)?, 0),
+        JUMP | CALL => FARTHEST(signed::<28>(fixup.distance())?, 0),
         _ => return None,
     };
     merge(bytes, bits)

@@ -1,4 +1,4 @@
-//! 64-bit Arm, from Armv8.0, with the AAPCS64 calling convention.
+//! 64-bit Arm, from Armv8.0, with the AAPCS64 calling convention or Apple's variant of it.
 
 mod convention;
 mod encode;
@@ -12,7 +12,8 @@ pub use table::Opcode;
 
 use crate::Class::{Float, Int};
 use crate::{
-    FrameRules, Link, Machine, ObjectRules, Register, RegisterSet, RelocationKind, Saving, word,
+    FrameRules, Link, Machine, ObjectFormat, ObjectRules, Register, RegisterSet, RelocationKind,
+    Saving, word,
 };
 
 const X: [Register; 31] = Register::run(Register::int(0));
@@ -29,7 +30,17 @@ const ZR: Register = Register::int(32);
 const CALLER_SAVED: RegisterSet =
     RegisterSet::EMPTY.with(Int, 0..=15).with(Int, 17..=17).with(Float, 0..=7).with(Float, 16..=30);
 
-pub(crate) static MACHINE: Machine = Machine {
+pub(crate) static MACHINE: Machine = LINUX;
+
+pub(crate) static MACOS: Machine = Machine {
+    callee_saved: RegisterSet::EMPTY.with(Int, 19..=28).with(Float, 8..=15),
+    convention: convention::APPLE,
+    frame: FrameRules { chains_frames: true, ..LINUX.frame },
+    object: ObjectRules { format: ObjectFormat::MachO, ..LINUX.object },
+    ..LINUX
+};
+
+const LINUX: Machine = Machine {
     name: "aarch64",
     features: &[],
     cpus: &[("armv8-a", 0)],
@@ -45,6 +56,7 @@ pub(crate) static MACHINE: Machine = Machine {
         frame_pointer: FP,
         link: Link::Register(X[30]),
         saving: Saving::PushPairs,
+        chains_frames: false,
         linkage_area: 0,
         dwarf_number: |register| 64 * register.class() as u16 + u16::from(register.number()),
         dwarf_return_address: 30,
@@ -53,6 +65,7 @@ pub(crate) static MACHINE: Machine = Machine {
 
     rows: table::ROWS,
     jump: Opcode::b.id(),
+    tail_jump: Opcode::tail.id(),
     trap: Opcode::udf.id(),
     word_extension: None,
     encode: |asm, instruction| table::FORMATS[instruction.row.index()].encode(asm, instruction),
@@ -63,6 +76,7 @@ pub(crate) static MACHINE: Machine = Machine {
     print: print::print,
 
     object: ObjectRules {
+        format: ObjectFormat::Elf,
         function_alignment: 4,
         code_padding: 0,
         elf_flags: 0,
@@ -70,6 +84,7 @@ pub(crate) static MACHINE: Machine = Machine {
         preamble: |_| String::new(),
         attributes: None,
         absolute64: RelocationKind(257),
+        absolute32: RelocationKind(258),
         relative32: RelocationKind(261),
         relative64: Some(RelocationKind(260)),
     },

@@ -1,9 +1,9 @@
 //! The arm64 rows that become several instructions once their registers are known.
 
-use super::SCRATCH;
 use super::table::Opcode;
+use super::{SCRATCH, X};
 use crate::instruction::emit;
-use crate::{Assembler, Instruction};
+use crate::{Assembler, Instruction, Memory};
 
 pub(super) const NONZERO: i64 = 1;
 const NOT_EQUAL: i64 = 1;
@@ -20,6 +20,13 @@ pub(super) fn descriptor_call(asm: &mut Assembler, call: Instruction) {
     for step in [Opcode::adrp_desc, Opcode::ldr_desc, Opcode::add_desc, Opcode::call_desc] {
         emit!(asm, step, 0; call.memory(1));
     }
+}
+
+/// On macOS a thread-local symbol is a descriptor, whose first word is a function that finds the copy.
+pub(super) fn apple_descriptor_call(asm: &mut Assembler, call: Instruction) {
+    emit!(asm, Opcode::got_tprel, 64; X[0], call.memory(1));
+    emit!(asm, Opcode::ldrx, 0; X[1], Memory::at(X[0], 0));
+    emit!(asm, Opcode::blr, 64; X[1]);
 }
 
 /// An atomic update that yields the old value. Without an operation it is a swap.

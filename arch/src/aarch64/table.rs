@@ -199,6 +199,7 @@ instruction_table! { Format;
     got          "" [64] (DEF, SYMBOL) Format::Sequence(|asm, it| sequences::paged(asm, it, Opcode::adrp_got, Opcode::ldr_got));
     got_tprel    "" [64] (DEF, SYMBOL) Format::Sequence(|asm, it| sequences::paged(asm, it, Opcode::adrp_tprel, Opcode::ldr_tprel));
     tls_offset   "" []   (fixed(Def, X[0]), SYMBOL) Format::Sequence(sequences::descriptor_call), effect(Call);
+    tlv_get      "" []   (fixed(Def, X[0]), SYMBOL) Format::Sequence(sequences::apple_descriptor_call), effect(Call);
 
     // Control.
     b      "b {0}"                   []      (LABEL)                 word(0x14000000, &[FARTHEST]).reaching(JUMP_FORMS), effect(Branch);

@@ -25,7 +25,7 @@ pub(super) const ELF_V2: Convention = Convention {
     sign_extends_i32: false,
     fast: [INTS, FLOATS],
     variadic_entry,
-    va_list: VaList { size: 8, stack: 0, align, banks: None },
+    va_list: VaList { align, ..VaList::POINTER },
 };
 
 /// An `i128` on its own is not aligned, though an aggregate that holds one is.

@@ -44,7 +44,7 @@ fn stub(address: u64) -> Vec<u8> {
 }
 
 fn patch(bytes: &mut [u8], fixup: Fixup) -> Option<()> {
-    let high = |number: i64| Some(signed((number + 0x8000) >> 16, 16)? as u32 & 0xffff);
+    let high = |number: i64| Some(signed::<16>((number + 0x8000) >> 16)? as u32 & 0xffff);
     let from_toc = fixup.target.wrapping_sub(fixup.toc) as i64;
     let bits = match fixup.kind.0 {
         TOC_HIGH | GOT_HIGH => high(from_toc)?,
@@ -55,10 +55,10 @@ fn patch(bytes: &mut [u8], fixup: Fixup) -> Option<()> {
             // A call without a `nop` after it counts on its callee having the same TOC.
             let after = bytes.get_mut(4..8).filter(|after| **after == NOP.to_le_bytes())?;
             after.copy_from_slice(&RESTORE_TOC.to_le_bytes());
-            FAR(signed(fixup.distance(), 26)?, 0)
+            FAR(signed::<26>(fixup.distance())?, 0)
         }
         CALL => {
-            FAR(signed(fixup.distance() + i64::from(super::MACHINE.object.local_entry), 26)?, 0)
+            FAR(signed::<26>(fixup.distance() + i64::from(super::MACHINE.object.local_entry))?, 0)
         }
         _ => return None,
     };

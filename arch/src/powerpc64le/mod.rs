@@ -15,7 +15,8 @@ pub use table::Opcode;
 
 use crate::Class::{Float, Int};
 use crate::{
-    FrameRules, Link, Machine, ObjectRules, Register, RegisterSet, RelocationKind, Saving, word,
+    FrameRules, Link, Machine, ObjectFormat, ObjectRules, Register, RegisterSet, RelocationKind,
+    Saving, word,
 };
 
 const R: [Register; 32] = Register::run(Register::int(0));
@@ -48,6 +49,7 @@ pub(crate) static MACHINE: Machine = Machine {
         frame_pointer: FP,
         link: Link::SavedInCaller(LR, 16),
         saving: Saving::Store { reach: 4096 },
+        chains_frames: false,
         linkage_area: LINKAGE_AREA,
         dwarf_number: |register| match register {
             LR => 65,
@@ -59,6 +61,7 @@ pub(crate) static MACHINE: Machine = Machine {
 
     rows: table::ROWS,
     jump: Opcode::b.id(),
+    tail_jump: Opcode::tail.id(),
     trap: Opcode::illegal.id(),
     word_extension: None,
     encode: |asm, instruction| table::FORMATS[instruction.row.index()].encode(asm, instruction),
@@ -69,6 +72,7 @@ pub(crate) static MACHINE: Machine = Machine {
     print: print::print,
 
     object: ObjectRules {
+        format: ObjectFormat::Elf,
         function_alignment: 16,
         code_padding: 0,
         elf_flags: 2,
@@ -76,6 +80,7 @@ pub(crate) static MACHINE: Machine = Machine {
         preamble: |_| "\t.abiversion 2\n\t.machine power8\n".into(),
         attributes: None,
         absolute64: RelocationKind(38),
+        absolute32: RelocationKind(1),
         relative32: RelocationKind(26),
         relative64: Some(RelocationKind(44)),
     },

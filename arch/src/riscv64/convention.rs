@@ -19,7 +19,7 @@ pub(super) const LP64D: Convention = Convention {
     sign_extends_i32: true,
     fast: [INTS, FLOATS],
     variadic_entry,
-    va_list: VaList { size: 8, stack: 0, align: |shape| shape.align(), banks: None },
+    va_list: VaList::POINTER,
 };
 
 /// Whether a struct is one float, two, or a float and an integer, each of which gets a register of

@@ -3,19 +3,13 @@
 use super::encode::{compute_address, load_constant};
 use super::sequences::NOT_EQUAL;
 use super::table::Opcode;
-use super::{FP, SCRATCH, SP, X, ZERO};
+use super::{SCRATCH, SP, X, ZERO};
+use crate::frame::encode_usual_step;
 use crate::instruction::emit;
 use crate::{Assembler, Class, FrameStep, Memory, Move, PROBE_INTERVAL};
 
 pub(super) fn encode_step(asm: &mut Assembler, step: FrameStep) {
-    let above = |bytes: u32| Memory::at(SP, bytes as i32);
     match step {
-        FrameStep::Enter => {}
-        FrameStep::Push(..) | FrameStep::Pop(..) => unreachable!("this machine saves by storing"),
-        FrameStep::Save(register, offset) => encode_move(asm, Move::Store(register, above(offset))),
-        FrameStep::Restore(register, offset) => {
-            encode_move(asm, Move::Load(register, above(offset)))
-        }
         FrameStep::Grow { bytes, .. } => compute_address(asm, SP, Memory::at(SP, -(bytes as i32))),
         FrameStep::Probe => emit!(asm, Opcode::probe, 0),
         FrameStep::ProbeLoop(pages) => {
@@ -29,12 +23,8 @@ pub(super) fn encode_step(asm: &mut Assembler, step: FrameStep) {
             emit!(asm, Opcode::addi, 64; left, left, -1);
             emit!(asm, Opcode::branch, 0; NOT_EQUAL, left, ZERO, next);
         }
-        FrameStep::Shrink(bytes) => compute_address(asm, SP, above(bytes)),
-        FrameStep::SetFramePointer(bytes) => compute_address(asm, FP, above(bytes)),
-        FrameStep::ResetStackPointer(below) => {
-            compute_address(asm, SP, Memory::at(FP, -(below as i32)))
-        }
         FrameStep::Return => emit!(asm, Opcode::ret, 0),
+        _ => encode_usual_step(asm, step, compute_address),
     }
 }
 

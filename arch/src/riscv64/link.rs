@@ -21,7 +21,8 @@ pub(super) const RULES: LinkRules = LinkRules {
 
 /// The low part of a pair always comes just after its high part.
 fn patch(bytes: &mut [u8], fixup: Fixup) -> Option<()> {
-    let high = || signed(fixup.distance() + 0x800, 32).map(|_| U_IMM(split(fixup.distance()).0, 0));
+    let high =
+        || signed::<32>(fixup.distance() + 0x800).map(|_| U_IMM(split(fixup.distance()).0, 0));
     match fixup.kind {
         RelocationKind(PCREL_HI20) | GOT_HI20 => merge(bytes, high()?),
         PCREL_LO12_I => merge(bytes, I_IMM(fixup.previous_distance, 0)),

@@ -16,7 +16,8 @@ pub use table::Opcode;
 
 use crate::Class::{Float, Int};
 use crate::{
-    FrameRules, Link, Machine, ObjectRules, Register, RegisterSet, RelocationKind, Saving,
+    FrameRules, Link, Machine, ObjectFormat, ObjectRules, Register, RegisterSet, RelocationKind,
+    Saving,
 };
 
 const X: [Register; 32] = Register::run(Register::int(0));
@@ -61,6 +62,7 @@ pub(crate) static MACHINE: Machine = Machine {
         link: Link::Register(RA),
         // The reach of a compressed store.
         saving: Saving::Store { reach: 496 },
+        chains_frames: false,
         linkage_area: 0,
         dwarf_number: |register| 32 * register.class() as u16 + u16::from(register.number()),
         dwarf_return_address: 1,
@@ -69,6 +71,7 @@ pub(crate) static MACHINE: Machine = Machine {
 
     rows: table::ROWS,
     jump: Opcode::j.id(),
+    tail_jump: Opcode::tail.id(),
     trap: Opcode::unimp.id(),
     word_extension: Some(Opcode::sext32.id()),
     encode: encode::encode,
@@ -77,6 +80,7 @@ pub(crate) static MACHINE: Machine = Machine {
     print: print::print,
 
     object: ObjectRules {
+        format: ObjectFormat::Elf,
         function_alignment: 2,
         code_padding: 0,
         // Compressed instructions, and doubles in float registers.
@@ -85,6 +89,7 @@ pub(crate) static MACHINE: Machine = Machine {
         preamble,
         attributes: Some((".riscv.attributes", 0x7000_0003, attributes)),
         absolute64: RelocationKind(2),
+        absolute32: RelocationKind(1),
         relative32: RelocationKind(57),
         relative64: None,
     },

@@ -11,7 +11,7 @@ use crate::{
 const ARGUMENTS: [&[Register]; 2] =
     [&[RDI, RSI, RDX, RCX, R[8], R[9]], &Register::run::<8>(XMM[0])];
 /// C uses two of each class. The third integer is for groups, as LLVM returns them.
-const RESULTS: [&[Register]; 2] = [&[RAX, RDX, RCX], &[XMM[0], XMM[1]]];
+pub(super) const RESULTS: [&[Register]; 2] = [&[RAX, RDX, RCX], &[XMM[0], XMM[1]]];
 
 const INT_BANK: VaBank = VaBank {
     base: 16,

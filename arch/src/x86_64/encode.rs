@@ -12,6 +12,7 @@ use crate::{Assembler, Base, Instruction, Memory, Operand, Reach, Register, Relo
 pub(super) const EQUAL: i64 = 4;
 pub(super) const NOT_EQUAL: i64 = 5;
 const PARITY: i64 = 10;
+pub(super) const GREATER: i64 = 15;
 /// Not a condition code: equal, and no parity. Its negation follows it.
 const ORDERED_EQUAL: i64 = 16;
 const UNORDERED_OR_NOT_EQUAL: i64 = 17;

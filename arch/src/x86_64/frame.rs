@@ -1,10 +1,14 @@
 //! The steps of an x86-64 frame, and the allocator's moves.
 
-use super::encode::NOT_EQUAL;
+use super::encode::{GREATER, NOT_EQUAL};
 use super::table::Opcode;
-use super::{R, RBP, RSP};
+use super::{R, RSP, XMM};
+use crate::frame::encode_usual_step;
 use crate::instruction::emit;
 use crate::{Assembler, Class, FrameStep, Memory, Move, PROBE_INTERVAL, Register};
+
+/// No argument is passed in it.
+const SPARE: Register = R[11];
 
 pub(super) fn dwarf_number(register: Register) -> u16 {
     const FIRST_EIGHT: [u16; 8] = [0, 2, 1, 3, 7, 6, 4, 5];
@@ -17,20 +21,19 @@ pub(super) fn dwarf_number(register: Register) -> u16 {
 
 pub(super) fn encode_step(asm: &mut Assembler, step: FrameStep) {
     match step {
-        FrameStep::Enter => {}
         FrameStep::Push(register, _) => emit!(asm, Opcode::push, 0; register),
         FrameStep::Pop(register, _) => emit!(asm, Opcode::pop, 0; register),
-        FrameStep::Save(register, offset) => {
-            encode_move(asm, Move::Store(register, Memory::at(RSP, offset as i32)));
+        // Only Windows has these saved, and it keeps all their bits.
+        FrameStep::Save(register, offset) if register.class() == Class::Float => {
+            emit!(asm, Opcode::movups_mr, 0; Memory::at(RSP, offset as i32), register);
         }
-        FrameStep::Restore(register, offset) => {
-            encode_move(asm, Move::Load(register, Memory::at(RSP, offset as i32)));
+        FrameStep::Restore(register, offset) if register.class() == Class::Float => {
+            emit!(asm, Opcode::movups_rm, 0; register, Memory::at(RSP, offset as i32));
         }
         FrameStep::Grow { bytes, .. } => emit!(asm, Opcode::sub_ri, 64; RSP, i64::from(bytes)),
         FrameStep::Probe => probe(asm),
         FrameStep::ProbeLoop(pages) => {
-            // No argument is passed in r11.
-            let left = R[11];
+            let left = SPARE;
             emit!(asm, Opcode::mov_ri, 32; left, i64::from(pages));
             let next = asm.label_here();
             emit!(asm, Opcode::sub_ri, 64; RSP, i64::from(PROBE_INTERVAL));
@@ -38,14 +41,10 @@ pub(super) fn encode_step(asm: &mut Assembler, step: FrameStep) {
             emit!(asm, Opcode::sub_ri, 32; left, 1);
             emit!(asm, Opcode::jcc, 0; NOT_EQUAL, next);
         }
-        FrameStep::Shrink(bytes) => emit!(asm, Opcode::add_ri, 64; RSP, i64::from(bytes)),
-        FrameStep::SetFramePointer(above) => {
-            emit!(asm, Opcode::sum, 64; RBP, Memory::at(RSP, above as i32));
-        }
-        FrameStep::ResetStackPointer(below) => {
-            emit!(asm, Opcode::sum, 64; RSP, Memory::at(RBP, -(below as i32)));
-        }
+        FrameStep::ProbeAhead(bytes) => probe_ahead(asm, bytes),
+        FrameStep::JoinResult => emit!(asm, Opcode::movlhps, 0; XMM[0], XMM[1]),
         FrameStep::Return => emit!(asm, Opcode::ret, 0),
+        _ => encode_usual_step(asm, step, |asm, to, sum| emit!(asm, Opcode::sum, 64; to, sum)),
     }
 }
 
@@ -63,4 +62,16 @@ pub(super) fn encode_move(asm: &mut Assembler, wanted: Move) {
 
 fn probe(asm: &mut Assembler) {
     emit!(asm, Opcode::or_mi, 32; Memory::at(RSP, 0), 0);
+}
+
+fn probe_ahead(asm: &mut Assembler, bytes: u32) {
+    if bytes > PROBE_INTERVAL {
+        emit!(asm, Opcode::zero, 32; SPARE);
+        let next = asm.label_here();
+        emit!(asm, Opcode::sub_ri, 64; SPARE, i64::from(PROBE_INTERVAL));
+        emit!(asm, Opcode::test_mi, 8; Memory { index: Some(SPARE), ..Memory::at(RSP, 0) }, 0);
+        emit!(asm, Opcode::cmp_ri, 64; SPARE, -i64::from(bytes - PROBE_INTERVAL));
+        emit!(asm, Opcode::jcc, 0; GREATER, next);
+    }
+    emit!(asm, Opcode::test_mi, 8; Memory::at(RSP, -(bytes as i32)), 0);
 }

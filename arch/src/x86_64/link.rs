@@ -14,5 +14,5 @@ pub(super) const RULES: LinkRules = LinkRules {
         _ => Route::Direct,
     },
     stub: |address| [&JUMP[..], &address.to_le_bytes()].concat(),
-    patch: |bytes, fixup| merge(bytes, signed(fixup.distance(), 32)? as u32),
+    patch: |bytes, fixup| merge(bytes, signed::<32>(fixup.distance())? as u32),
 };

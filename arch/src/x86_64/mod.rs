@@ -1,4 +1,4 @@
-//! x86-64, with the System V calling convention.
+//! x86-64, with the System V calling convention or that of Windows.
 
 mod convention;
 mod encode;
@@ -7,12 +7,14 @@ mod link;
 mod print;
 mod sequences;
 mod table;
+mod windows;
 
 pub use table::Opcode;
 
 use crate::Class::{Float, Int};
 use crate::{
-    FrameRules, Link, Machine, ObjectRules, Register, RegisterSet, RelocationKind, Saving,
+    FrameRules, Link, Machine, ObjectFormat, ObjectRules, Register, RegisterSet, RelocationKind,
+    Saving,
 };
 
 const RAX: Register = Register::int(0);
@@ -42,7 +44,26 @@ const GOTTPOFF: RelocationKind = RelocationKind(22);
 const TPOFF32: RelocationKind = RelocationKind(23);
 const REX_GOTPCRELX: RelocationKind = RelocationKind(42);
 
-pub(crate) static MACHINE: Machine = Machine {
+pub(crate) static MACHINE: Machine = LINUX;
+
+pub(crate) static MACOS: Machine = Machine {
+    callee_saved: RegisterSet::EMPTY.with(Int, 3..=3).with(Int, 12..=15),
+    frame: FrameRules { chains_frames: true, ..LINUX.frame },
+    object: ObjectRules { format: ObjectFormat::MachO, ..LINUX.object },
+    ..LINUX
+};
+
+pub(crate) static WINDOWS: Machine = Machine {
+    caller_saved: windows::CALLER_SAVED,
+    callee_saved: windows::CALLEE_SAVED,
+    preferred: windows::CALLER_SAVED,
+    convention: windows::CONVENTION,
+    frame: FrameRules { saving: Saving::PushThenStore, linkage_area: 32, ..LINUX.frame },
+    object: ObjectRules { format: ObjectFormat::Coff, relative64: None, ..LINUX.object },
+    ..LINUX
+};
+
+const LINUX: Machine = Machine {
     name: "x86_64",
     features: &["popcnt", "sse41", "lzcnt", "bmi1", "bmi2", "fma"],
     cpus: &[
@@ -62,6 +83,7 @@ pub(crate) static MACHINE: Machine = Machine {
         frame_pointer: RBP,
         link: Link::Pushed(R[11]),
         saving: Saving::Push,
+        chains_frames: false,
         linkage_area: 0,
         dwarf_number: frame::dwarf_number,
         dwarf_return_address: 16,
@@ -70,6 +92,7 @@ pub(crate) static MACHINE: Machine = Machine {
 
     rows: table::ROWS,
     jump: Opcode::jmp.id(),
+    tail_jump: Opcode::tail.id(),
     trap: Opcode::ud2.id(),
     word_extension: None,
     encode: encode::encode,
@@ -78,6 +101,7 @@ pub(crate) static MACHINE: Machine = Machine {
     print: print::print,
 
     object: ObjectRules {
+        format: ObjectFormat::Elf,
         function_alignment: 16,
         code_padding: 0xcc,
         elf_flags: 0,
@@ -85,6 +109,7 @@ pub(crate) static MACHINE: Machine = Machine {
         preamble: |_| String::new(),
         attributes: None,
         absolute64: RelocationKind(1),
+        absolute32: RelocationKind(10),
         relative32: PC32,
         relative64: Some(RelocationKind(24)),
     },

@@ -3,9 +3,20 @@
 
 use super::encode::{NOT_EQUAL, SIB, mod_rm};
 use super::table::Opcode;
-use super::{RAX, RDI, TPOFF32};
+use super::{RAX, RDI, TPOFF32, XMM};
 use crate::instruction::emit;
-use crate::{Anchor, Assembler, Base, Instruction, Memory};
+use crate::{Anchor, Assembler, Base, Instruction, Memory, ObjectFormat, Register};
+
+/// The register for sixteen bytes at once: the last that a function need not preserve.
+pub(super) fn vector(asm: &Assembler) -> Register {
+    XMM[if asm.machine().object.format == ObjectFormat::Coff { 5 } else { 15 }]
+}
+
+/// A call whose result fills xmm0. The allocator gets the upper half in xmm1.
+pub(super) fn call_and_split(asm: &mut Assembler, call: Instruction, plain: Opcode) {
+    asm.emit(Instruction { row: plain.id(), ..call });
+    emit!(asm, Opcode::movhlps, 0; XMM[1], XMM[0]);
+}
 
 /// Computes an address, with `add` where the result's register is one of the two terms.
 pub(super) fn sum(asm: &mut Assembler, sum: Instruction) {
@@ -54,15 +65,30 @@ pub(super) fn thread_address(asm: &mut Assembler, get: Instruction) {
     emit!(asm, Opcode::tls_call, 0; routine);
 }
 
-/// A load from offset 0 of the `fs` segment, which holds the segment's own address.
-pub(super) fn thread_pointer(asm: &mut Assembler, load: Instruction) {
+/// On macOS a thread-local symbol is a descriptor, whose first word is a function that finds the copy.
+pub(super) fn descriptor_call(asm: &mut Assembler, get: Instruction) {
+    emit!(asm, Opcode::got_tpoff, 64; RDI, get.memory(1));
+    emit!(asm, Opcode::mov_rm, 64; RAX, Memory::at(RDI, 0));
+    emit!(asm, Opcode::call_r, 0; RAX);
+}
+
+/// On Windows a thread has an array with the address of its data for each executable and library.
+pub(super) fn thread_block(asm: &mut Assembler, get: Instruction) {
+    let (block, index) = (get.register(0), get.register(1));
+    emit!(asm, Opcode::mov_rm, 32; index, Memory::anchored(Anchor::Linker(&"_tls_index"), 0));
+    emit!(asm, Opcode::tls_array, 64; block);
+    emit!(asm, Opcode::mov_rm, 64; block, Memory { index: Some(index), scale: 3, ..Memory::at(block, 0) });
+}
+
+/// A load from the segment that has this prefix. The first word of `fs` is its own address.
+pub(super) fn segment_load(asm: &mut Assembler, load: Instruction, prefix: u8, offset: u64) {
     const NO_BASE: u8 = 5;
     let result = load.register(0).number();
     let rex = 0x48 | (result >> 3) << 2;
-    for byte in [0x64, rex, 0x8b, mod_rm(0, result, SIB), mod_rm(0, SIB, NO_BASE)] {
+    for byte in [prefix, rex, 0x8b, mod_rm(0, result, SIB), mod_rm(0, SIB, NO_BASE)] {
         asm.byte(byte);
     }
-    asm.bytes(0, 4);
+    asm.bytes(offset, 4);
 }
 
 /// A `lea` whose displacement is a symbol's offset from the thread pointer.

@@ -5,12 +5,14 @@
 //! that of the 32-bit form, from which the encoder derives the other sizes.
 
 use super::encode::{Format, float, int, packed, plain, vex};
+use super::sequences::{self, vector};
 use super::{BMI1, BMI2, FMA, GOTTPOFF, LZCNT, POPCNT, RAX, RCX, RDX, REX_GOTPCRELX, SSE41};
-use super::{R, RDI, TLSGD, sequences};
+use super::{R, RDI, TLSGD};
 use crate::Access::{Clobber, Def, EarlyDef, Modify, Use};
 use crate::Effect::{Branch, Call, Load, Other, Store};
 use crate::Role;
 use crate::Upper::{Sign, Zero, ZeroAt32};
+use crate::instruction::emit;
 use crate::roles::*;
 use crate::table::instruction_table;
 
@@ -158,9 +160,13 @@ instruction_table! { Format;
     fcmov     ""                     []      (FMOD, CC, FUSE) Format::Sequence(sequences::float_move_if);
 
     // Sixteen bytes at once. The allocator would spill only eight, so they go through a register of their own.
-    vload     "movups {0}, %xmm15"   [] (MEM) plain(0x0f10).digit(15).rm(0), effect(Load);
-    vstore    "movups %xmm15, {0}"   [] (MEM) plain(0x0f11).digit(15).rm(0), effect(Store);
-    vzero     "xorps %xmm15, %xmm15" [] ()    Format::Bytes(&[0x45, 0x0f, 0x57, 0xff]);
+    movups_rm "movups {1}, {0}"  [] (FDEF, MEM)  plain(0x0f10).reg(0).rm(1), effect(Load);
+    movups_mr "movups {1}, {0}"  [] (MEM, FUSE)  plain(0x0f11).reg(1).rm(0), effect(Store);
+    movhlps   "movhlps {1}, {0}" [] (FMOD, FUSE) plain(0x0f12).reg(0).rm(1);
+    movlhps   "movlhps {1}, {0}" [] (FMOD, FUSE) plain(0x0f16).reg(0).rm(1);
+    vload     "" [] (MEM) Format::Sequence(|asm, it| emit!(asm, Opcode::movups_rm, 0; vector(asm), it.memory(0))), effect(Load);
+    vstore    "" [] (MEM) Format::Sequence(|asm, it| emit!(asm, Opcode::movups_mr, 0; it.memory(0), vector(asm))), effect(Store);
+    vzero     "" [] ()    Format::Sequence(|asm, _| emit!(asm, Opcode::fzero, 0; vector(asm)));
 
     // Atomics.
     xchg      "xchg{:s} {0}, {1}"         [8 16 32 64] (MOD, MEM) int(0x87).reg(0).rm(1), effect(Store);
@@ -175,10 +181,13 @@ instruction_table! { Format;
     got       "movq {1:@GOTPCREL}, {0}"    [64] (DEF, SYMBOL) int(0x8b).reg(0).rm(1).through(REX_GOTPCRELX);
     got_tpoff "movq {1:@GOTTPOFF}, {0}"    [64] (DEF, SYMBOL) int(0x8b).reg(0).rm(1).through(GOTTPOFF);
     lea_tpoff "leaq {2:=@TPOFF}({1}), {0}" [64] (DEF, USE, SYMBOL) Format::Special(sequences::thread_offset);
-    thread    "movq %fs:0, {0}"            [64] (DEF) Format::Special(sequences::thread_pointer);
+    thread    "movq %fs:0, {0}"            [64] (DEF) Format::Special(|asm, it| sequences::segment_load(asm, it, 0x64, 0));
     tls_lea   "data16 leaq {1:@TLSGD}, {0}" [64] (fixed(Def, RDI), SYMBOL) int(0x8d).prefix(0x66).reg(0).rm(1).through(TLSGD);
     tls_call  ".byte 0x66, 0x66, 0x48; call {0:=@PLT}" [] (SYMBOL) Format::Call(&[0x66, 0x66, 0x48, 0xe8]), effect(Call);
     tls_get   "" [] (fixed(Def, RAX), SYMBOL, ROUTINE) Format::Sequence(sequences::thread_address), effect(Call);
+    tlv_get   "" [] (fixed(Def, RAX), SYMBOL) Format::Sequence(sequences::descriptor_call), effect(Call);
+    tls_array "movq %gs:88, {0}" [64] (DEF) Format::Special(|asm, it| sequences::segment_load(asm, it, 0x65, 88));
+    tls_block "" [64] (DEF, TEMP) Format::Sequence(sequences::thread_block);
 
     // The stack.
     push      "pushq {0:64}" [] (USE) plain(0x50).in_opcode(0), effect(Other);
@@ -192,8 +201,12 @@ instruction_table! { Format;
     jmp_r     "jmpq *{0:64}"    [] (USE)        plain(0xff).digit(4).rm(0), effect(Branch);
     call      "call {0:=}"      [] (SYMBOL)     Format::Call(&[0xe8]), effect(Call);
     call_r    "callq *{0:64}"   [] (USE)        plain(0xff).digit(2).rm(0), effect(Call);
+    call_split   ""             [] (SYMBOL)     Format::Sequence(|asm, it| sequences::call_and_split(asm, it, Opcode::call)), effect(Call);
+    call_split_r ""             [] (USE)        Format::Sequence(|asm, it| sequences::call_and_split(asm, it, Opcode::call_r)), effect(Call);
     tail      "jmp {0:=}"       [] (SYMBOL)     Format::Call(&[0xe9]), effect(Branch);
     tail_r    "jmpq *{0:64}"    [] (fixed(Use, R[10])) plain(0xff).digit(4).rm(0), effect(Branch);
+    // By this prefix the unwinder of Windows tells the end of an epilogue from a jump within a function.
+    tail_rex  "rex64 jmpq *{0:64}" [64] (fixed(Use, R[10])) int(0xff).digit(4).rm(0), effect(Branch);
     ret       "retq"            [] ()           plain(0xc3), effect(Branch);
     ud2       "ud2"             [] ()           plain(0x0f0b), effect(Other);
 }

@@ -8,13 +8,13 @@ mod names;
 pub(crate) use names::symbol_names;
 
 use crate::code::Code;
-use crate::elf::{is_function, is_nameless, section_type};
+use crate::formats::{is_function, is_nameless, section_type};
 use crate::image::{Image, Referent, Section, TRAP_TABLE, initializers};
 use crate::{Error, Target};
 use cranelift_entity::{EntityRef, EntitySet};
 use gimli::write::CallFrameInstruction as Unwind;
 use names::{quoted, string};
-use planish_arch::{Anchor, Listing, features_of};
+use planish_arch::{Anchor, Listing, Platform, features_of};
 use planish_ssa::{Data, Definition, Linkage, Module, Symbol, Visibility};
 use std::fmt::Write;
 
@@ -53,7 +53,7 @@ pub(crate) fn write(
             writer.symbol(symbol)?;
         }
     }
-    for (section, function) in initializers(module) {
+    for (section, function) in initializers(module, Platform::Linux) {
         writer.named_section(&section, 8)?;
         line!(writer, "\t.quad {}", names[function.index()]);
     }

@@ -1,6 +1,6 @@
 //! How names and strings are written in assembly, so that none can be read as anything else.
 
-use crate::elf::is_nameless;
+use crate::formats::is_nameless;
 use crate::{Error, Options};
 use planish_ssa::{Module, Routine};
 use std::sync::Arc;

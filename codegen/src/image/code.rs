@@ -1,11 +1,11 @@
 //! Lays out functions, with their constants and their entries in the trap table.
 
-use super::unwind::UnwindTables;
-use super::{Access, Extent, Image, Place, Referent};
+use super::{Access, Extent, Field, Image, Place, Referent};
+use super::{unwind, windows_unwind};
 use crate::Error;
 use crate::code::{Code, TrapSite};
 use cranelift_entity::SecondaryMap;
-use planish_arch::Anchor;
+use planish_arch::{Anchor, Assembler, Instruction, Memory, ObjectFormat};
 use planish_ssa::{File, Module, Symbol};
 
 /// The section of the trap table. Its name is a C identifier, so linkers mark its start and its end.
@@ -18,7 +18,8 @@ impl Image {
         functions: &[(Symbol, Code)],
         has_own_sections: bool,
     ) -> Result<(), Error> {
-        let mut unwind = UnwindTables::new(self.machine);
+        // Apple's linkers take functions apart without that.
+        let has_own_sections = has_own_sections && self.format() != ObjectFormat::MachO;
         let mut file_names = SecondaryMap::new();
         for &(symbol, ref code) in functions {
             let in_function = |cause| Error::in_symbol(&module[symbol], cause);
@@ -28,9 +29,38 @@ impl Image {
             for trap in &code.traps {
                 self.add_trap(module, start.plus(code.offset_of(trap.at)), trap, &mut file_names)?;
             }
-            unwind.add(start, code.bytes.len() as u32, &code.unwind);
         }
-        unwind.write(self)
+        match self.format() {
+            ObjectFormat::Coff => windows_unwind::add_tables(self, module, functions),
+            _ => unwind::add_table(self, functions),
+        }
+    }
+
+    /// Makes a function's symbol point at a jump to its body, in `section`. A linker that prefers
+    /// another definition then drops only the jump, and what refers to the body stays right.
+    pub fn put_jump_in_front(
+        &mut self,
+        module: &Module,
+        function: Symbol,
+        section: usize,
+    ) -> Result<(), Error> {
+        let mut asm = Assembler::new(self.machine);
+        let operands = &[Memory::anchored(Anchor::Symbol(0), 0).into()];
+        asm.emit(Instruction { row: self.machine.tail_jump, size: 0, operands });
+        asm.finish().expect("there is no branch to a label");
+        let align = module[function].align.max(self.machine.object.function_alignment);
+        let start = self.append(section, align, asm.code(), asm.code().len() as u64)?;
+        for each in asm.relocations() {
+            let body = Referent::Place(self.start_of(function));
+            self.relocate(
+                start.plus(asm.offset(each.at)),
+                Field::Instruction(each.kind),
+                body,
+                each.addend,
+            );
+        }
+        self.fronts[function] = Some(start);
+        Ok(())
     }
 
     fn add_code(
@@ -70,7 +100,7 @@ impl Image {
             };
             self.relocate(
                 start.plus(relocation.offset),
-                relocation.kind,
+                Field::Instruction(relocation.kind),
                 target,
                 relocation.addend,
             );
@@ -89,7 +119,7 @@ impl Image {
     ) -> Result<(), Error> {
         let (line, column) = trap.position.map_or((0, 0), |at| (at.line, at.column));
         let words = [0, trap.code.0, 0, line, column].map(u32::to_le_bytes);
-        let entry = self.append_constant(TRAP_TABLE, 4, words.as_flattened())?;
+        let entry = self.append_to_table(TRAP_TABLE, Access::READ, 4, words.as_flattened())?;
         self.relocate_distance(entry, instruction, 0);
         let Some(file) = trap.position.map(|at| at.file) else { return Ok(()) };
         let name = match file_names[file] {

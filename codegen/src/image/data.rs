@@ -1,15 +1,17 @@
-//! Lays out data, the addresses in it, and the lists of constructors and destructors.
+//! Lays out data, and the addresses in it.
 
-use super::{Access, Extent, Image, Place, Referent, only_zeros};
+use super::{Access, Extent, Field, Image, Place, Referent, only_zeros};
 use crate::Error;
-use planish_ssa::{Data, Initializer, Linkage, Module, Reference, Symbol, SymbolData};
-
-/// The priority of a constructor that has no demand about its order.
-const USUAL_PRIORITY: u16 = u16::MAX;
+use planish_arch::ObjectFormat;
+use planish_ssa::{Data, Linkage, Module, Reference, Symbol, SymbolData};
 
 /// The section that a datum goes in unless it names one.
-fn usual_section(symbol: &SymbolData, data: &Data) -> (&'static str, Access) {
-    let is_zero = data.references.is_empty() && data.bytes.iter().all(|&byte| byte == 0);
+fn usual_section(symbol: &SymbolData, data: &Data, format: ObjectFormat) -> (&'static str, Access) {
+    // Apple's linkers merge only what is in the file.
+    let is_merged =
+        format == ObjectFormat::MachO && matches!(symbol.linkage, Linkage::Weak | Linkage::Odr);
+    let is_zero =
+        !is_merged && data.references.is_empty() && data.bytes.iter().all(|&byte| byte == 0);
     let needs_loader = data.references.iter().any(|reference| reference.minus.is_none());
     match (symbol.thread_local.is_some(), data.mutable) {
         (true, _) => (if is_zero { ".tbss" } else { ".tdata" }, Access::THREAD),
@@ -31,9 +33,15 @@ impl Image {
     pub(super) fn add_data(&mut self, module: &Module) -> Result<(), Error> {
         for (symbol, data) in placed_data(module) {
             let own = &module[symbol];
-            let (usual, access) = usual_section(own, data);
-            let start = self
-                .section(own.section.as_deref().unwrap_or(usual), access)
+            let (usual, access) = usual_section(own, data, self.format());
+            let name = own.section.as_deref().unwrap_or(usual);
+            let section = match (self.format(), own.linkage) {
+                (ObjectFormat::Coff, Linkage::Odr) => {
+                    Ok(self.new_section(name, access, Some(symbol)))
+                }
+                _ => self.section(name, access),
+            };
+            let start = section
                 .and_then(|section| self.append(section, own.align, &data.bytes, data.size))
                 .map_err(|cause| Error::in_symbol(own, cause))?;
             self.extents[symbol] = Some(Extent { start, size: data.size });
@@ -52,26 +60,28 @@ impl Image {
         Ok(())
     }
 
-    fn start_of(&self, symbol: Symbol) -> Place {
+    /// Where the contents of a symbol that has been laid out start.
+    pub fn start_of(&self, symbol: Symbol) -> Place {
         self.extents[symbol].expect("the symbol was laid out").start
     }
 
     fn add_reference(&mut self, holder: Symbol, reference: &Reference) -> Result<(), Error> {
         let &Reference { offset, size, target, addend, minus } = reference;
-        let (at, rules) = (self.start_of(holder).plus(offset), &self.machine.object);
+        let at = self.start_of(holder).plus(offset);
         if self.sections[at.section].is_zero_filled() {
             return Err(only_zeros(&self.sections[at.section]));
         }
         let mut contents = 0;
         match minus {
-            None => self.relocate(at, rules.absolute64, Referent::Symbol(target), addend),
+            None => self.relocate(at, Field::Address, Referent::Symbol(target), addend),
             Some(minus) if minus == holder => {
-                let kind = if size == 4 { Some(rules.relative32) } else { rules.relative64 };
-                let kind =
-                    kind.ok_or_else(|| Error::new("this machine has no 64-bit differences"))?;
+                if size == 8 && self.machine.object.relative64.is_none() {
+                    return Err(Error::new("this target has no 64-bit differences"));
+                }
+                let field = if size == 4 { Field::Distance32 } else { Field::Distance64 };
                 self.relocate(
                     at,
-                    kind,
+                    field,
                     Referent::Symbol(target),
                     addend.wrapping_add(offset as i64),
                 );
@@ -86,24 +96,4 @@ impl Image {
         field.copy_from_slice(&contents.to_le_bytes()[..size.into()]);
         Ok(())
     }
-
-    pub(super) fn add_initializers(&mut self, module: &Module) -> Result<(), Error> {
-        for (name, function) in initializers(module) {
-            let section = self.section(&name, Access::WRITE)?;
-            let entry = self.append(section, 8, &[], 8)?;
-            self.relocate(entry, self.machine.object.absolute64, Referent::Symbol(function), 0);
-        }
-        Ok(())
-    }
-}
-
-/// Each constructor and destructor with its section. Linkers sort those by the priority in the name.
-pub(crate) fn initializers(module: &Module) -> impl Iterator<Item = (String, Symbol)> {
-    let families = [(".init_array", &module.constructors), (".fini_array", &module.destructors)];
-    families.into_iter().flat_map(|(family, list)| {
-        list.iter().map(move |&Initializer { function, priority }| match priority {
-            USUAL_PRIORITY => (family.into(), function),
-            _ => (format!("{family}.{priority:05}"), function),
-        })
-    })
 }

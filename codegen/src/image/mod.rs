@@ -1,16 +1,23 @@
 //! A whole module as sections of bytes with relocations, before any file format.
+//!
+//! The usual sections go by their ELF names, and the fields of instructions by their ELF relocations.
+//! The other formats translate both.
 
 mod code;
 mod data;
+mod initializers;
 mod unwind;
+mod windows_unwind;
 
 pub(crate) use code::TRAP_TABLE;
-pub(crate) use data::initializers;
+pub(crate) use initializers::initializers;
 
 use crate::code::Code;
 use crate::{Error, Options};
 use cranelift_entity::SecondaryMap;
-use planish_arch::{Machine, RelocationKind, machine_of};
+use planish_arch::{
+    Machine, ObjectFormat, Platform, RelocationKind, Route, machine_of, platform_of,
+};
 use planish_ssa::{Definition, Module, Symbol};
 use rustc_hash::FxHashMap;
 
@@ -19,9 +26,12 @@ const MAX_SIZE: u64 = 1 << 31;
 
 pub(crate) struct Image {
     pub machine: &'static Machine,
+    pub platform: Platform,
     pub sections: Vec<Section>,
     /// Where each symbol that has a place of its own lies.
     pub extents: SecondaryMap<Symbol, Option<Extent>>,
+    /// Where a symbol points, if a format wants a jump or a descriptor in front of its contents.
+    pub fronts: SecondaryMap<Symbol, Option<Place>>,
     by_name: FxHashMap<String, usize>,
     total_size: u64,
 }
@@ -34,6 +44,10 @@ pub(crate) struct Section {
     /// All its bytes, or none if it is zero-filled.
     pub bytes: Vec<u8>,
     pub relocations: Vec<Relocation>,
+    /// Where each of the things in it starts. A linker may move them apart.
+    pub pieces: Vec<u64>,
+    /// The symbol that it is for, if the linker keeps only one of the sections for that name.
+    pub owner: Option<Symbol>,
 }
 
 impl Section {
@@ -51,27 +65,34 @@ impl Section {
 /// What a section is for besides being read.
 #[derive(Clone, Copy)]
 pub(crate) struct Access {
+    /// Whether the running program has it. If not, it is for debuggers.
+    pub is_loaded: bool,
     pub is_writable: bool,
     pub is_executable: bool,
     pub is_thread_local: bool,
 }
 
 impl Access {
-    const READ: Access =
-        Access { is_writable: false, is_executable: false, is_thread_local: false };
-    const WRITE: Access = Access { is_writable: true, ..Access::READ };
-    const EXECUTE: Access = Access { is_executable: true, ..Access::READ };
-    const THREAD: Access = Access { is_thread_local: true, ..Access::WRITE };
+    pub const READ: Access = Access {
+        is_loaded: true,
+        is_writable: false,
+        is_executable: false,
+        is_thread_local: false,
+    };
+    pub const UNLOADED: Access = Access { is_loaded: false, ..Access::READ };
+    pub const WRITE: Access = Access { is_writable: true, ..Access::READ };
+    pub const EXECUTE: Access = Access { is_executable: true, ..Access::READ };
+    pub const THREAD: Access = Access { is_thread_local: true, ..Access::WRITE };
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Place {
     pub section: usize,
     pub offset: u64,
 }
 
 impl Place {
-    fn plus(self, bytes: impl Into<u64>) -> Place {
+    pub fn plus(self, bytes: impl Into<u64>) -> Place {
         Place { offset: self.offset + bytes.into(), ..self }
     }
 }
@@ -84,13 +105,40 @@ pub(crate) struct Extent {
 
 pub(crate) struct Relocation {
     pub offset: u64,
-    pub kind: RelocationKind,
+    pub field: Field,
     pub target: Referent,
     pub addend: i64,
 }
 
+/// What a relocation has the linker write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Field {
+    /// The target's address, in 8 bytes.
+    Address,
+    /// The distance from the field to the target.
+    Distance32,
+    Distance64,
+    /// The target's offset in its section of the linked program, in 4 bytes. Neither is loaded.
+    #[allow(dead_code, reason = "it is for debug information")]
+    SectionOffset,
+    /// The target's offset from the start of its executable or DLL, in 4 bytes.
+    ImageOffset,
+    /// Part of an instruction.
+    Instruction(RelocationKind),
+}
+
+impl Field {
+    /// How the code that has it gets to its target.
+    pub fn route(self, machine: &Machine) -> Route {
+        match self {
+            Field::Instruction(kind) => (machine.link.route)(kind),
+            _ => Route::Direct,
+        }
+    }
+}
+
 /// What a relocation refers to.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Referent {
     /// A symbol of the module, or a routine by the number that lowering gave it.
     Symbol(Symbol),
@@ -109,7 +157,9 @@ impl Image {
     ) -> Result<Image, Error> {
         let mut image = Image {
             machine: machine_of(&options.target),
+            platform: platform_of(&options.target),
             sections: Vec::new(),
+            fronts: SecondaryMap::new(),
             extents: SecondaryMap::new(),
             by_name: FxHashMap::default(),
             total_size: 0,
@@ -143,40 +193,55 @@ impl Image {
     }
 
     /// The section of this name, which from now on allows `access` too.
-    fn section(&mut self, name: &str, access: Access) -> Result<usize, Error> {
+    pub fn section(&mut self, name: &str, access: Access) -> Result<usize, Error> {
         let index = self.by_name.get(name).copied().unwrap_or_else(|| {
-            let (bytes, relocations) = (Vec::new(), Vec::new());
-            self.sections.push(Section {
-                name: name.into(),
-                access,
-                align: 1,
-                size: 0,
-                bytes,
-                relocations,
-            });
-            self.by_name.insert(name.into(), self.sections.len() - 1);
-            self.sections.len() - 1
+            self.by_name.insert(name.into(), self.sections.len());
+            self.new_section(name, access, None)
         });
         let allowed = &mut self.sections[index].access;
         if allowed.is_thread_local != access.is_thread_local {
             let cause = format_args!("the section `{name}` mixes thread-local and other contents");
             return Err(Error::new(cause));
         }
+        allowed.is_loaded |= access.is_loaded;
         allowed.is_writable |= access.is_writable;
         allowed.is_executable |= access.is_executable;
         Ok(index)
     }
 
-    /// Appends `size` bytes to a section: `bytes`, and then zeros.
-    fn append(
+    /// A section that nothing else will be put in, whatever its name.
+    pub fn new_section(&mut self, name: &str, access: Access, owner: Option<Symbol>) -> usize {
+        let (name, (bytes, relocations, pieces)) = (name.into(), Default::default());
+        self.sections.push(Section {
+            name,
+            access,
+            align: 1,
+            size: 0,
+            bytes,
+            relocations,
+            pieces,
+            owner,
+        });
+        self.sections.len() - 1
+    }
+
+    pub fn format(&self) -> ObjectFormat {
+        self.platform.format()
+    }
+
+    /// Appends a piece of `size` bytes to a section: `bytes`, and then zeros.
+    pub fn append(
         &mut self,
         index: usize,
         align: u32,
         bytes: &[u8],
         size: u64,
     ) -> Result<Place, Error> {
+        // Mach-O knows a piece by the symbol at its start, so no two may start together.
+        let size = size.max((self.format() == ObjectFormat::MachO).into());
         let section = &mut self.sections[index];
         let offset = section.size.next_multiple_of(align.into());
+        section.pieces.push(offset);
         self.total_size += offset + size - section.size;
         if self.total_size > MAX_SIZE {
             return Err(Error::new(format_args!("a module takes at most {MAX_SIZE} bytes in all")));
@@ -200,18 +265,30 @@ impl Image {
         self.append(section, align, bytes, bytes.len() as u64)
     }
 
-    fn relocate(&mut self, at: Place, kind: RelocationKind, target: Referent, addend: i64) {
-        self.sections[at.section].relocations.push(Relocation {
-            offset: at.offset,
-            kind,
-            target,
-            addend,
-        });
+    /// Appends to a section that must stay in one piece, such as a table or debug information.
+    pub fn append_to_table(
+        &mut self,
+        name: &str,
+        access: Access,
+        align: u32,
+        bytes: &[u8],
+    ) -> Result<Place, Error> {
+        let section = self.section(name, access)?;
+        let start = self.append(section, align, bytes, bytes.len() as u64)?;
+        self.sections[section].pieces.truncate(1);
+        Ok(start)
+    }
+
+    /// Has the linker fill in a field of zeros. A place that it refers to is within a piece, and
+    /// only the addend may lead beyond that.
+    pub fn relocate(&mut self, at: Place, field: Field, target: Referent, addend: i64) {
+        let relocation = Relocation { offset: at.offset, field, target, addend };
+        self.sections[at.section].relocations.push(relocation);
     }
 
     /// Has the linker write, at `at`, the 32-bit distance from there to `target`, plus `addend`.
     fn relocate_distance(&mut self, at: Place, target: Place, addend: i64) {
-        self.relocate(at, self.machine.object.relative32, Referent::Place(target), addend);
+        self.relocate(at, Field::Distance32, Referent::Place(target), addend);
     }
 }
 

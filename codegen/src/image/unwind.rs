@@ -1,7 +1,8 @@
 //! The `.eh_frame` section, which gimli encodes from what the frame planner said of each step.
 
-use super::{Image, Place};
+use super::{Access, Image, Place};
 use crate::Error;
+use crate::code::Code;
 use crate::frame::entry_depth;
 use gimli::write::{
     Address, CallFrameInstruction as Unwind, CieId, CommonInformationEntry, EhFrame, EndianVec,
@@ -9,14 +10,23 @@ use gimli::write::{
 };
 use gimli::{DW_EH_PE_pcrel, DW_EH_PE_sdata4, Encoding, Format, LittleEndian, Register};
 use planish_arch::{Link, Machine};
+use planish_ssa::Symbol;
 
-pub(super) struct UnwindTables {
+pub(super) fn add_table(image: &mut Image, functions: &[(Symbol, Code)]) -> Result<(), Error> {
+    let mut tables = UnwindTables::new(image.machine);
+    for (symbol, code) in functions {
+        tables.add(image.start_of(*symbol), code.bytes.len() as u32, &code.unwind);
+    }
+    tables.write(image)
+}
+
+struct UnwindTables {
     table: FrameTable,
     common: CieId,
 }
 
 impl UnwindTables {
-    pub fn new(machine: &Machine) -> UnwindTables {
+    fn new(machine: &Machine) -> UnwindTables {
         let rules = &machine.frame;
         let encoding = Encoding { address_size: 8, format: Format::Dwarf32, version: 1 };
         let (return_address, depth) =
@@ -34,7 +44,7 @@ impl UnwindTables {
         UnwindTables { common: table.add_cie(common), table }
     }
 
-    pub fn add(&mut self, start: Place, size: u32, facts: &[(u32, Unwind)]) {
+    fn add(&mut self, start: Place, size: u32, facts: &[(u32, Unwind)]) {
         let address = Address::Symbol { symbol: start.section, addend: start.offset as i64 };
         let mut entry = FrameDescriptionEntry::new(address, size);
         for (offset, fact) in facts.iter().take_while(|(offset, _)| *offset < size) {
@@ -43,14 +53,14 @@ impl UnwindTables {
         self.table.add_fde(self.common, entry);
     }
 
-    pub fn write(self, image: &mut Image) -> Result<(), Error> {
+    fn write(self, image: &mut Image) -> Result<(), Error> {
         if self.table.fde_count() == 0 {
             return Ok(());
         }
         let mut section =
             EhFrame(Recorder { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() });
         self.table.write_eh_frame(&mut section).map_err(Error::new)?;
-        let start = image.append_constant(".eh_frame", 8, section.0.bytes.slice())?;
+        let start = image.append_to_table(".eh_frame", Access::READ, 8, section.0.bytes.slice())?;
         for Relocation { offset, target, addend, .. } in section.0.relocations {
             let RelocationTarget::Symbol(section) = target else {
                 unreachable!("the only addresses are those of functions")

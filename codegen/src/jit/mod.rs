@@ -8,7 +8,7 @@ mod system;
 use crate::flat::FlatImage;
 use crate::image::TRAP_TABLE;
 use crate::{Error, Options, Target};
-use planish_arch::architecture_of;
+use planish_arch::{architecture_of, platform_of};
 use planish_ssa::{Initializer, Linkage, Module, TrapCode};
 use rustc_hash::FxHashMap;
 use std::ffi::CStr;
@@ -61,7 +61,8 @@ impl Jit {
     /// A JIT that compiles with these options, whose target must be this machine.
     pub fn new(options: Options) -> Result<Jit, Error> {
         let host = Target::host().map_err(Error::new)?;
-        if architecture_of(&host) != architecture_of(&options.target) {
+        let kind = |target| (architecture_of(target), platform_of(target));
+        if kind(&host) != kind(&options.target) {
             return Err(Error::new(format_args!(
                 "code for {} cannot run on {host}",
                 options.target

@@ -9,7 +9,7 @@ use super::pieces::{Pieces, Sent};
 use super::shapes::{extension, with_shape};
 use super::{INCOMING, Legaliser, OUTGOING, Transfer, Values};
 use crate::routine_symbol;
-use planish_arch::{Assignment, Piece, STACK_ALIGNMENT};
+use planish_arch::{Assignment, Piece, STACK_ALIGNMENT, Saving};
 use planish_ssa::*;
 
 const RESULT_POINTER: Param = Param::new(Type::PTR, Passing::ResultPointer);
@@ -48,6 +48,13 @@ impl Legaliser<'_, '_> {
         fits.then(|| self.state.assignment.pieces[..].into())
     }
 
+    /// Whether the halves of a signature's result cross the call in one register.
+    fn is_joined(&mut self, signature: &Signature) -> bool {
+        signature.result.ty == Type::I128
+            && self.result_pieces(signature).is_some()
+            && self.state.assignment.is_joined
+    }
+
     fn place_argument(&self, param: Param, assignment: &mut Assignment) {
         with_shape(&self.module.types, param, assignment.is_fast, |shape| {
             self.settings.machine.convention.place_argument(assignment, shape);
@@ -73,6 +80,7 @@ impl Legaliser<'_, '_> {
         let signature = self.function().signature.clone();
         let params = Values::from_slice(self.function().params(self.function().entry()));
         self.frame.popped = self.popped(&signature);
+        self.frame.joins_result = self.is_joined(&signature);
         let has_hidden_pointer = self.result_pieces(&signature).is_none();
         let (mut assignment, mut unfinished) = (self.start_assignment(&signature), Vec::new());
         if has_hidden_pointer {
@@ -167,7 +175,7 @@ impl Legaliser<'_, '_> {
     ) -> Values {
         let (types, result, popped) =
             (&self.module.types, signature.result.ty, self.popped(signature));
-        let is_tail = op == Op::TailCall;
+        let (is_tail, is_fast) = (op == Op::TailCall, signature.convention == Convention::Fast);
         let result_pieces = self.result_pieces(signature).ok_or_else(|| match is_tail {
             true => self.result_pointer(),
             false => self.stack_slot(types.size(result), types.align(result)),
@@ -188,10 +196,13 @@ impl Legaliser<'_, '_> {
         } else {
             self.frame.outgoing = self.frame.outgoing.max(stack);
             self.frame.is_dynamic |= popped > 0;
+            // The tables of Windows cannot say how a tail call beyond this one moves the stack pointer.
+            self.frame.reads_frame_pointer |=
+                is_fast && self.settings.machine.frame.saving == Saving::PushThenStore;
         }
-        let (is_fast, returns_twice) =
-            (signature.convention == Convention::Fast, signature.returns_twice);
-        let transfer = Transfer { popped, is_fast, returns_twice, ..Transfer::default() };
+        let (is_joined, returns_twice) = (self.is_joined(signature), signature.returns_twice);
+        let transfer =
+            Transfer { popped, is_fast, is_joined, returns_twice, ..Transfer::default() };
         self.transfer(Inst::new(op, Type::VOID, &[callee]), &sent, transfer);
 
         let scalars = match result_pieces {
@@ -249,6 +260,9 @@ impl Legaliser<'_, '_> {
             self.send(Type::PTR, &[copy], pieces, sent);
         } else if is_memory {
             self.send_copy(argument, align, pieces, sent);
+        } else if assignment.is_packed {
+            let scalars = self.scalars_of(argument);
+            self.send(param.ty, &scalars, pieces, sent);
         } else {
             self.send_value(param, argument, pieces, sent);
         }

@@ -80,6 +80,8 @@ pub(crate) struct Transfer {
     /// The size of the stack arguments, if the callee pops them.
     pub popped: u32,
     pub is_fast: bool,
+    /// Whether the halves of the result come back in one register.
+    pub is_joined: bool,
     pub returns_twice: bool,
 }
 

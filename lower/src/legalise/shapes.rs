@@ -32,7 +32,6 @@ pub(super) fn with_shape<R>(
     classify(match param.passing {
         Passing::ByValue { size, align } => Shape::Copy { size, align },
         Passing::ResultPointer => Shape::ResultPointer,
-        _ if extension(param).is_some() => Shape::Scalar(Scalar::WORD),
         _ if ty == Type::I128 => Shape::Wide,
         _ if !ty.is_aggregate() => Shape::Scalar(scalar(ty, 0)),
         Passing::Natural if !is_fast => {

@@ -6,7 +6,9 @@ use crate::function::{Base, Span, to_preg, to_reg_class};
 use crate::legalise::{INCOMING, OUTGOING};
 use crate::{Action, Address, Area, MachineInst, Reg, Trap, routine_symbol};
 use cranelift_entity::EntityRef;
-use planish_arch::{Access, Anchor, Class, Constraint, Effect, Register, Role, RowId};
+use planish_arch::{
+    Access, Anchor, Class, Constraint, Effect, ObjectFormat, Register, Role, RowId,
+};
 use planish_ssa::{
     Inst, Linkage, Op, Routine, Symbol, SymbolData, ThreadModel, TrapCode, Type, Value,
 };
@@ -258,7 +260,30 @@ impl Selector<'_> {
     pub fn is_local(&self, symbol: i64) -> bool {
         let is_near =
             |data: &SymbolData| data.is_defined() || !self.settings.demands.has_distant_imports;
-        self.symbol_data(symbol).is_some_and(|data| data.is_local() && is_near(data))
+        // Only ELF lets the dynamic linker put another definition in place of an ordinary one.
+        let is_bound = |data: &SymbolData| {
+            self.format() != ObjectFormat::Elf
+                && data.is_defined()
+                && data.linkage == Linkage::External
+        };
+        self.symbol_data(symbol)
+            .is_some_and(|data| data.is_local() && is_near(data) || is_bound(data))
+    }
+
+    pub fn may_be_nil(&self, symbol: i64) -> bool {
+        self.symbol_data(symbol).is_some_and(|data| data.may_be_nil() && !data.is_defined())
+    }
+
+    fn format(&self) -> ObjectFormat {
+        self.settings.machine.object.format
+    }
+
+    pub fn is_macos(&self) -> bool {
+        self.format() == ObjectFormat::MachO
+    }
+
+    pub fn is_windows(&self) -> bool {
+        self.format() == ObjectFormat::Coff
     }
 
     pub fn is_final(&self, symbol: i64) -> bool {
@@ -280,6 +305,11 @@ impl Selector<'_> {
     pub fn is_fast_call(&self) -> bool {
         let root = &self.function[self.root];
         matches!(root.op, Op::Call | Op::TailCall) && self.transfers.of(root).is_fast
+    }
+
+    pub fn is_joined_call(&self) -> bool {
+        let root = &self.function[self.root];
+        root.op == Op::Call && self.transfers.of(root).is_joined
     }
 
     pub fn ordering(&self) -> i64 {
