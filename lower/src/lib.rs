@@ -10,6 +10,7 @@ mod function;
 mod legalise;
 mod machines;
 mod select;
+pub mod trace;
 
 pub use function::*;
 

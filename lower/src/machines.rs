@@ -30,6 +30,7 @@ macro_rules! machines {
         $(mod $name {
             use super::{Address, Coverage, Inst, Reg, Rules, Selector, Type, Value};
             use crate::select::Argument;
+            use crate::trace::fired;
             use planish_arch::$name::Opcode;
             use planish_ssa::{Op, TypeSet};
 

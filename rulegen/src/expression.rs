@@ -1,83 +1,42 @@
-//! Checks guards and computed constants, and turns them into Rust.
+//! Checks guards and computed constants, and turns them into [`Node`]s.
 //!
 //! The language is total and pure, on wrapping 64-bit integers, so that each expression has a
 //! counterpart in the theory of bit vectors. Only lowering rules may ask the context a `query`.
 
-use crate::Checked;
+use crate::model::{Head, Node, Path};
 use crate::syntax::{Expr, Role};
 use crate::typing::{Class, Typing};
 use crate::vocabulary::{Vocabulary, check_count};
+use crate::{Checked, builtin};
 use std::collections::BTreeMap;
-
-/// The built-in functions: name, number of integer arguments, result, and Rust over `a` and `b`.
-const FUNCTIONS: [(&str, usize, &str, &str); 11] = [
-    (
-        "sext",
-        2,
-        "Int",
-        "a.wrapping_shl(b.wrapping_neg() as u32).wrapping_shr(b.wrapping_neg() as u32)",
-    ),
-    ("zext", 2, "Int", "a & ushr(-1, b.wrapping_neg())"),
-    ("ushr", 2, "Int", "(a as u64).wrapping_shr(b as u32) as i64"),
-    ("min", 2, "Int", "a.min(b)"),
-    ("max", 2, "Int", "a.max(b)"),
-    ("clz", 1, "Int", "a.leading_zeros().into()"),
-    ("ctz", 1, "Int", "a.trailing_zeros().into()"),
-    ("popcnt", 1, "Int", "a.count_ones().into()"),
-    ("ult", 2, "Bool", "(a as u64) < b as u64"),
-    ("fits", 2, "Bool", "sext(a, b) == a"),
-    ("fits_unsigned", 2, "Bool", "zext(a, b) == a"),
-];
 
 /// How deep definitions may nest, which is what stops a circular one.
 pub const MAX_NESTING: usize = 32;
 
-/// The Rust module that defines the built-in functions.
-pub fn builtin_module() -> String {
-    let functions = FUNCTIONS.map(|(name, count, result, body)| {
-        let params = ["a: i64", "b: i64"][..count].join(", ");
-        format!(
-            "    #[inline]\n    pub fn {name}({params}) -> {} {{ {body} }}\n",
-            rust_type(result)
-        )
-    });
-    format!("#[allow(dead_code)]\nmod builtin {{\n{}}}\n", functions.concat())
-}
-
-/// The Rust type of a kind. Those that the language does not know must be in scope.
-pub fn rust_type(kind: &str) -> &str {
-    match kind {
-        "Int" => "i64",
-        "Bool" => "bool",
-        "Unit" => "()",
-        _ => kind,
-    }
-}
-
-/// Rust code, and the kind of thing that it yields.
+/// A node, and the kind of thing that it yields.
 #[derive(Clone, Debug)]
 pub struct Code {
-    pub rust: String,
+    pub node: Node,
     pub kind: String,
     /// For a value, the class of its type. For a type, its class.
     pub class: Option<Class>,
     /// For a matched value, the operand numbers that lead to it from the root.
-    pub path: Option<Vec<usize>>,
+    pub path: Option<Path>,
 }
 
 impl Code {
-    pub fn new(kind: &str, rust: String) -> Code {
-        Code { rust, kind: kind.into(), class: None, path: None }
+    pub fn new(kind: &str, node: impl Into<Node>) -> Code {
+        Code { node: node.into(), kind: kind.into(), class: None, path: None }
     }
 
     pub fn with_class(self, class: Class) -> Code {
         Code { class: Some(class), ..self }
     }
 
-    /// The code, if it is of the kind wanted.
-    pub fn of_kind(self, kind: &str) -> Checked<String> {
+    /// The node, if it is of the kind wanted.
+    pub fn of_kind(self, kind: &str) -> Checked<Node> {
         if self.kind == kind {
-            Ok(self.rust)
+            Ok(self.node)
         } else {
             Err(format!("expected {kind}, found {}", self.kind))
         }
@@ -99,33 +58,28 @@ pub struct Environment<'a> {
 impl Environment<'_> {
     pub fn compile(self, expr: &Expr) -> Checked<Code> {
         match expr {
-            Expr::Number(number) => Ok(Code::new("Int", format!("({number}_i64)"))),
+            Expr::Number(number) => Ok(Code::new("Int", Head::Number(*number))),
             Expr::Name(name) => self.name(name),
             Expr::Property(name, property) => self.property(name, property),
             Expr::Unary(sign, operand) => {
-                let kind = if sign == "!" { "Bool" } else { "Int" };
-                let operand = self.expect(operand, kind)?;
-                let rust = if sign == "-" {
-                    format!("{operand}.wrapping_neg()")
-                } else {
-                    format!("(!{operand})")
+                let (kind, head) = match sign.as_str() {
+                    "!" => ("Bool", Head::Not),
+                    "-" => ("Int", Head::Builtin("neg")),
+                    _ => ("Int", Head::Builtin("not")),
                 };
-                Ok(Code::new(kind, rust))
+                Ok(Code::new(kind, head.of([self.expect(operand, kind)?])))
             }
             Expr::Binary(sign, operands) => self.binary(sign, operands),
             Expr::Choice(parts) => {
                 let (condition, then) = (self.expect(&parts[0], "Bool")?, self.compile(&parts[1])?);
                 let otherwise = self.expect(&parts[2], &then.kind)?;
-                Ok(Code::new(
-                    &then.kind,
-                    format!("(if {condition} {{ {} }} else {{ {otherwise} }})", then.rust),
-                ))
+                Ok(Code::new(&then.kind, Head::Choice.of([condition, then.node, otherwise])))
             }
             Expr::Call(name, arguments) => self.call(name, arguments),
         }
     }
 
-    pub fn expect(self, expr: &Expr, kind: &str) -> Checked<String> {
+    pub fn expect(self, expr: &Expr, kind: &str) -> Checked<Node> {
         self.compile(expr)?.of_kind(kind)
     }
 
@@ -137,50 +91,60 @@ impl Environment<'_> {
         }
     }
 
-    /// Rust code for a type, or for the type of a value.
-    pub fn type_of(self, name: &str) -> Checked<String> {
+    /// A type, or the type of a value.
+    fn type_of(self, name: &str) -> Checked<Node> {
         let code = self.name(name)?;
         code.class
-            .and_then(|class| self.typing.code(class))
+            .and_then(|class| self.typing.type_of(class))
             .map_or_else(|| code.of_kind("Type"), Ok)
     }
 
     fn property(self, name: &str, property: &str) -> Checked<Code> {
-        let ty = self.type_of(name)?;
-        let bits = format!("i64::from({ty}.bits())");
-        let rust = match property {
+        let bits = Head::Width.of([self.type_of(name)?]);
+        let number = |number| Node::from(Head::Number(number));
+        let apply = |name, a, b| Head::Builtin(name).of([a, b]);
+        let least = |bits| apply("shl", number(-1), apply("sub", bits, number(1)));
+        let node = match property {
             "bits" => bits,
-            "bytes" => format!("i64::from({ty}.bytes())"),
-            "mask" => format!("builtin::zext(-1, {bits})"),
-            "min" => format!("(-1_i64 << ({bits} - 1))"),
-            "max" => format!("(!(-1_i64 << ({bits} - 1)))"),
+            "bytes" => apply("ushr", apply("add", bits, number(7)), number(3)),
+            "mask" => apply("zext", number(-1), bits),
+            "min" => least(bits),
+            "max" => Head::Builtin("not").of([least(bits)]),
             _ => {
                 return Err(format!(
                     "a type has bits, bytes, mask, min and max, but no `{property}`"
                 ));
             }
         };
-        Ok(Code::new("Int", rust))
+        Ok(Code::new("Int", node))
     }
 
     fn binary(self, sign: &str, [left, right]: &[Expr; 2]) -> Checked<Code> {
         let left = self.compile(left)?;
-        let (operand, result) = match sign {
-            "&&" | "||" => ("Bool", "Bool"),
-            "==" | "!=" => (left.kind.as_str(), "Bool"),
-            "<" | "<=" | ">" | ">=" => ("Int", "Bool"),
-            _ => ("Int", "Int"),
+        let arithmetic = |name| ("Int", Head::Builtin(name), "Int");
+        let (operand, head, result) = match sign {
+            "&&" => ("Bool", Head::And, "Bool"),
+            "||" => ("Bool", Head::Or, "Bool"),
+            "==" | "!=" => (left.kind.as_str(), Head::Equal, "Bool"),
+            "<" | ">" => ("Int", Head::Builtin("slt"), "Bool"),
+            "<=" | ">=" => ("Int", Head::Builtin("sle"), "Bool"),
+            "+" => arithmetic("add"),
+            "-" => arithmetic("sub"),
+            "*" => arithmetic("mul"),
+            "&" => arithmetic("and"),
+            "|" => arithmetic("or"),
+            "^" => arithmetic("xor"),
+            "<<" => arithmetic("shl"),
+            ">>" => arithmetic("sshr"),
+            _ => unreachable!("the parser knows no other operator"),
         };
         let (a, b) = (left.clone().of_kind(operand)?, self.expect(right, operand)?);
-        let rust = match sign {
-            "+" => format!("{a}.wrapping_add({b})"),
-            "-" => format!("{a}.wrapping_sub({b})"),
-            "*" => format!("{a}.wrapping_mul({b})"),
-            "<<" => format!("{a}.wrapping_shl({b} as u32)"),
-            ">>" => format!("{a}.wrapping_shr({b} as u32)"),
-            _ => format!("({a} {sign} {b})"),
+        let node = match sign {
+            ">" | ">=" => head.of([b, a]),
+            "!=" => Head::Not.of([head.of([a, b])]),
+            _ => head.of([a, b]),
         };
-        Ok(Code::new(result, rust))
+        Ok(Code::new(result, node))
     }
 
     fn call(self, name: &str, arguments: &[Expr]) -> Checked<Code> {
@@ -188,7 +152,7 @@ impl Environment<'_> {
         if let ("has", [Expr::Name(feature)]) = (name, arguments) {
             let mask =
                 vocabulary.features.get(feature).ok_or(format!("`{feature}` is not a feature"))?;
-            return Ok(Code::new("Bool", format!("(cx.features() & {mask} != 0)")));
+            return Ok(Code::new("Bool", Head::Feature(*mask)));
         }
         if let Some((params, body)) = vocabulary.definitions.get(name) {
             check_count(name, params, arguments.len())?;
@@ -200,21 +164,20 @@ impl Environment<'_> {
             let scope = params.iter().zip(arguments).map(bind).collect::<Checked<Scope>>()?;
             return Environment { scope: &scope, nesting: self.nesting + 1, ..self }.compile(body);
         }
-        let builtin = FUNCTIONS.iter().find(|function| function.0 == name);
-        let (owner, params, result) = match (builtin, vocabulary.callables.get(name)) {
-            (Some(&(_, count, result, _)), _) => {
-                ("builtin::", vec!["Int".to_string(); count], result)
+        let (head, params, result) = match (builtin::named(name), vocabulary.callables.get(name)) {
+            (Some(builtin), _) => (
+                Head::Builtin(builtin.name),
+                vec!["Int".to_string(); builtin.operand_count],
+                if builtin.is_test { "Bool" } else { "Int" },
+            ),
+            (_, Some((Role::Query, query))) => {
+                (Head::Query(name.into()), query.params.clone(), query.result.as_str())
             }
-            (_, Some((Role::Query, query))) => (QUERY, query.params.clone(), query.result.as_str()),
             _ => return Err(format!("`{name}` is not defined")),
         };
         check_count(name, &params, arguments.len())?;
         let arguments =
             arguments.iter().zip(&params).map(|(argument, kind)| self.expect(argument, kind));
-        let arguments = arguments.collect::<Checked<Vec<_>>>()?.join(", ");
-        Ok(Code::new(result, format!("{owner}{name}({arguments})")))
+        Ok(Code::new(result, head.of(arguments.collect::<Checked<Vec<_>>>()?)))
     }
 }
-
-/// How every question to the context starts, so that a guard that asks one can be recognised.
-pub const QUERY: &str = "(*cx).";

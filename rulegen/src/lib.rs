@@ -4,17 +4,19 @@
 //! crate knows no op and no machine. A rule passes through the modules in this order:
 //!
 //! ```text
-//! tokens -> parse -> pattern (tests and bindings) -> result (code) -> tree (one matcher a root)
+//! tokens -> parse -> pattern (tests and bindings) -> result (steps) -> model -> tree (one matcher a root)
 //! ```
 //!
 //! This crate is internal: only what the `planish` crate exports is a stable interface.
 
+pub mod builtin;
 mod expression;
+pub mod model;
 mod parse;
 mod pattern;
 mod program;
 mod result;
-pub mod syntax;
+mod syntax;
 mod tokens;
 mod tree;
 mod typing;
@@ -45,18 +47,29 @@ impl Source {
         Ok(Source::new(path, text))
     }
 
-    /// Its declarations and rules, each with its file and line, and with alternatives written out.
-    pub fn items(&self) -> Result<Vec<(String, syntax::Item)>, Error> {
-        let mut items = Vec::new();
+    /// Its declarations and rules, with alternatives written out.
+    fn entries(&self) -> Result<Vec<Entry>, Error> {
+        let mut entries = Vec::new();
         for (line, entry) in tokens::entries(&self.text) {
             let place = format!("{}:{line}", self.name);
             let locate = |cause| Error(format!("{place}: {cause}"));
             for entry in tokens::alternatives(&entry).map_err(locate)? {
-                items.push((place.clone(), parse::item(&entry).map_err(locate)?));
+                let text = entry.split_whitespace().collect::<Vec<_>>().join(" ");
+                let item = parse::item(&text).map_err(locate)?;
+                entries.push(Entry { place: place.clone(), text, item });
             }
         }
-        Ok(items)
+        Ok(entries)
     }
+}
+
+/// A declaration or a rule.
+#[derive(Clone)]
+struct Entry {
+    /// Its file and line.
+    place: String,
+    text: String,
+    item: syntax::Item,
 }
 
 /// What the right-hand sides of the rules build.
@@ -94,4 +107,9 @@ type Checked<T> = Result<T, String>;
 /// where `context` is a type as written in Rust, such as `impl RuleContext`.
 pub fn compile(mode: Mode, context: &str, sources: &[Source]) -> Result<String, Error> {
     program::Program::read(mode, sources)?.to_rust(context)
+}
+
+/// The variants of every rule in the sources, in order: what [`compile`] writes as Rust.
+pub fn variants(mode: Mode, sources: &[Source]) -> Result<Vec<model::Variant>, Error> {
+    Ok(program::Program::read(mode, sources)?.variants)
 }

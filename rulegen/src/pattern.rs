@@ -4,66 +4,12 @@
 //! each way of making its choices. Everything matched is named by its path from the root, so the
 //! tests of different rules can be compared as they stand.
 
-use crate::expression::{Code, Environment, MAX_NESTING, QUERY, Scope};
+use crate::expression::{Code, Environment, MAX_NESTING, Scope};
+use crate::model::{Head, Mask, Node, Path, Tests, TypeTest};
 use crate::syntax::{Expr, Form, Prototype, Rule, Shorthand, Term};
 use crate::typing::{Class, Typing};
-use crate::vocabulary::{Mask, Vocabulary, check_count};
+use crate::vocabulary::{Vocabulary, check_count};
 use crate::{Checked, Mode};
-
-/// The operand numbers that lead from the root to a value.
-pub type Path = Vec<usize>;
-
-/// What must hold for one variant of a rule to fire.
-#[derive(Clone, Default)]
-pub struct Tests {
-    /// The op at each of some paths, parents first.
-    pub ops: Vec<(Path, String)>,
-    /// The types allowed, for each class of things that have one type.
-    pub types: Vec<TypeTest>,
-    /// Rust conditions.
-    pub guards: Vec<String>,
-}
-
-/// A demand on the type of one or more things that the op table gives one type.
-#[derive(Clone)]
-pub struct TypeTest {
-    /// Where they are, the one nearest to the root first.
-    paths: Vec<Path>,
-    /// Rust code for the type.
-    pub code: String,
-    pub allowed: Mask,
-    /// Whether the ops tested ensure it anyway.
-    pub is_implied: bool,
-}
-
-impl Tests {
-    /// Whether these hold wherever `other`'s do.
-    pub fn subsume(&self, other: &Tests) -> bool {
-        let allows = |ours: &TypeTest| {
-            let is_within = |theirs: &TypeTest| {
-                theirs.paths.contains(&ours.paths[0]) && theirs.allowed & !ours.allowed == 0
-            };
-            ours.is_implied || other.types.iter().any(is_within)
-        };
-        self.ops.iter().all(|test| other.ops.contains(test))
-            && self.types.iter().all(allows)
-            && self.guards.iter().all(|guard| other.guards.contains(guard))
-    }
-}
-
-/// The Rust variable that holds the instruction at a path.
-pub fn inst_variable(path: &[usize]) -> String {
-    path.iter().fold("root".into(), |name, index| format!("{name}_{index}"))
-}
-
-/// Rust code for the value at a path other than the root.
-pub fn value_code(path: &[usize], in_helper: bool) -> String {
-    match path {
-        [index] if in_helper => format!("param_{index}"),
-        [parent @ .., index] => format!("{}.arg({index})", inst_variable(parent)),
-        [] => unreachable!("the root is an instruction that has no value yet"),
-    }
-}
 
 /// One variant of a rule's left-hand side.
 pub struct Matched<'a> {
@@ -72,6 +18,7 @@ pub struct Matched<'a> {
     pub scope: Scope,
     /// The class of the root's type, unless the root is a helper.
     pub root: Option<Class>,
+    pub is_swapped: bool,
 }
 
 /// Every variant of a rule's left-hand side, as written first.
@@ -86,6 +33,7 @@ pub fn variants<'a>(
             vocabulary,
             mode,
             in_helper: false,
+            is_swapped: false,
             choices: &mut choices,
             choices_made: 0,
             typing: Typing::new(vocabulary),
@@ -110,6 +58,7 @@ struct Matcher<'a, 'c> {
     vocabulary: &'a Vocabulary,
     mode: Mode,
     in_helper: bool,
+    is_swapped: bool,
     /// For each choice, the alternative taken and how many there are.
     choices: &'c mut Vec<(usize, usize)>,
     choices_made: usize,
@@ -117,8 +66,8 @@ struct Matcher<'a, 'c> {
     tests: Tests,
     /// The rule's variables, then those of each use of a named pattern.
     scopes: Vec<Scope>,
-    /// Each thing that has a type, with Rust code for that type.
-    typed: Vec<(Path, Class, String)>,
+    /// Each thing that has a type, with where that type can be read.
+    typed: Vec<(Path, Class, Node)>,
     // What the pattern asks beyond what the op table implies. It is applied last, to tell the two apart.
     restrictions: Vec<(Class, Mask)>,
     same_types: Vec<(Class, Class)>,
@@ -141,17 +90,13 @@ impl<'a> Matcher<'a, '_> {
         };
         let Some(helper) = self.vocabulary.helper(name) else {
             let class = self.typing.fresh(Mask::MAX);
-            self.typed.push((Path::new(), class, "root.ty".into()));
-            let subject = Code {
-                path: Some(Path::new()),
-                ..Code::new("Root", String::new()).with_class(class)
-            };
+            let subject = Code { kind: "Root".into(), ..self.value(Path::new(), class) };
             return self.term(term, subject, 0).map(|()| Some(class));
         };
         self.in_helper = true;
         check_count(name, &helper.params, operands.len())?;
         for (index, (operand, kind)) in operands.iter().zip(&helper.params).enumerate() {
-            let mut subject = Code::new(kind, format!("param_{index}"));
+            let mut subject = Code::new(kind, Head::Parameter(index));
             if kind == "Value" || kind == "Type" {
                 let class = self
                     .typing
@@ -162,7 +107,7 @@ impl<'a> Matcher<'a, '_> {
                     subject.with_class(class)
                 };
                 self.typed
-                    .extend((kind == "Type").then(|| (vec![index], class, subject.rust.clone())));
+                    .extend((kind == "Type").then(|| (vec![index], class, subject.node.clone())));
             }
             self.term(operand, subject, 0)?;
         }
@@ -170,9 +115,9 @@ impl<'a> Matcher<'a, '_> {
     }
 
     fn value(&mut self, path: Path, class: Class) -> Code {
-        let rust = value_code(&path, self.in_helper);
-        self.typed.push((path.clone(), class, format!("cx.inst({rust}).ty")));
-        Code { path: Some(path), ..Code::new("Value", rust).with_class(class) }
+        let node = Node::value(&path, self.in_helper);
+        self.typed.push((path.clone(), class, Head::TypeOf.of([node.clone()])));
+        Code { path: Some(path), ..Code::new("Value", node).with_class(class) }
     }
 
     fn term(&mut self, term: &'a Term, subject: Code, scope: usize) -> Checked<()> {
@@ -210,10 +155,9 @@ impl<'a> Matcher<'a, '_> {
         } else if let Some(known) = self.scopes[scope].get(name).and_then(|code| code.class) {
             self.same_types.push((known, class));
         } else if name.starts_with(char::is_uppercase) {
-            let rust =
-                self.typed.iter().find(|typed| typed.1 == class).map(|typed| typed.2.clone());
-            self.scopes[scope]
-                .insert(name.into(), Code::new("Type", rust.unwrap_or_default()).with_class(class));
+            let typed = self.typed.iter().find(|typed| typed.1 == class);
+            let ty = typed.expect("a pattern's classes are those of what it matches").2.clone();
+            self.scopes[scope].insert(name.into(), Code::new("Type", ty).with_class(class));
         } else {
             return Err(format!(
                 "`{name}` is not a type or a set, and type variables are capitals"
@@ -228,8 +172,7 @@ impl<'a> Matcher<'a, '_> {
             self.scopes[scope].insert(name.into(), subject);
             return;
         };
-        let (a, b) = (known.rust.as_str(), subject.rust.as_str());
-        self.tests.guards.push(format!("{} == {}", a.min(b), a.max(b)));
+        self.tests.guards.push(Node::same(&known.node, &subject.node));
         if let (Some(known), Some(class), "Value") =
             (known.class, subject.class, subject.kind.as_str())
         {
@@ -241,7 +184,7 @@ impl<'a> Matcher<'a, '_> {
         let number = match (&subject.path, subject.class) {
             (Some(path), Some(class)) => {
                 self.expect_op(path, "iconst", class)?;
-                Code::new("Int", format!("{}.bits()", inst_variable(path))).with_class(class)
+                Code::new("Int", Head::Bits(path.clone())).with_class(class)
             }
             _ => Code::new("Int", subject.of_kind("Int")?),
         };
@@ -280,7 +223,7 @@ impl<'a> Matcher<'a, '_> {
         check_count(name, &op.params, operands.len())?;
         if self.mode == Mode::Lower && !path.is_empty() {
             if op.fact("Read").is_some() {
-                self.tests.guards.push(format!("{QUERY}can_merge({})", subject.rust));
+                self.tests.guards.push(Head::Query("can_merge".into()).of([subject.node.clone()]));
             } else if op.fact("Pure").or(op.fact("Constant")).is_none() {
                 return Err(format!(
                     "`{name}` has effects, so it cannot be part of another instruction"
@@ -290,13 +233,14 @@ impl<'a> Matcher<'a, '_> {
         let is_constant = |term: &Term| matches!(term.form, Form::Constant(_));
         let is_settled = self.vocabulary.is_canonical && operands.get(1).is_some_and(is_constant);
         let swapped = op.fact("Commutative").filter(|_| !is_settled).map_or(0, |_| self.choose(2));
+        self.is_swapped |= swapped == 1;
         let subjects = op.params.iter().enumerate().map(|(index, kind)| match kind.as_str() {
             _ if index < classes.len() => {
                 Ok(self.value([path, &[index][..]].concat(), classes[index]))
             }
-            "Bits" => Ok(Code::new("Int", format!("{}.bits()", inst_variable(path)))),
+            "Bits" => Ok(Code::new("Int", Head::Bits(path.clone()))),
             "List" | "Edges" => Err(format!("rules cannot match `{name}`, which takes a list")),
-            _ => Ok(Code::new("Int", format!("i64::from({}.immediate())", inst_variable(path)))),
+            _ => Ok(Code::new("Int", Head::Immediate(path.clone()))),
         });
         let subjects = subjects.collect::<Checked<Vec<Code>>>()?;
         for (index, subject) in subjects.into_iter().enumerate().take(operands.len()) {
@@ -362,14 +306,14 @@ impl<'a> Matcher<'a, '_> {
                     .into_iter()
                     .map(|part| environment.expect(part, "Bool"))
                     .collect::<Checked<_>>()?,
-                Some(Code { rust, class, .. }) => {
-                    let wanted = environment.expect(expr, "Int")?;
-                    vec![match class.and_then(|class| self.typing.code(class)) {
-                        Some(ty) if !matches!(expr, Expr::Number(0 | -1)) => {
-                            format!("{rust} == {ty}.wrap({wanted})")
-                        }
-                        _ => format!("{rust} == {wanted}"),
-                    }]
+                Some(Code { node, class, .. }) => {
+                    let mut wanted = environment.expect(expr, "Int")?;
+                    if let Some(ty) = class.and_then(|class| self.typing.type_of(class))
+                        && !matches!(expr, Expr::Number(0 | -1))
+                    {
+                        wanted = Head::Builtin("sext").of([wanted, Head::Width.of([ty])]);
+                    }
+                    vec![Head::Equal.of([node, wanted])]
                 }
             };
             self.tests.guards.extend(guards);
@@ -379,6 +323,7 @@ impl<'a> Matcher<'a, '_> {
             typing: self.typing,
             scope: self.scopes.swap_remove(0),
             root,
+            is_swapped: self.is_swapped,
         })
     }
 
@@ -386,27 +331,29 @@ impl<'a> Matcher<'a, '_> {
     fn test_types(&mut self) -> Checked<()> {
         self.typed.sort_by(|a, b| (a.0.len(), &a.0).cmp(&(b.0.len(), &b.0)));
         let mut classes: Vec<(Class, TypeTest)> = Vec::new();
-        for (path, class, code) in std::mem::take(&mut self.typed) {
+        for (path, class, subject) in std::mem::take(&mut self.typed) {
             let class = self.typing.find(class);
-            self.typing.fix(class, code.clone());
+            self.typing.fix(class, subject.clone());
             let allowed = self.typing.possible(class);
             match classes.iter_mut().find(|(known, _)| *known == class) {
                 Some((_, test)) => test.paths.push(path),
-                None => classes
-                    .push((class, TypeTest { paths: vec![path], code, allowed, is_implied: true })),
+                None => classes.push((
+                    class,
+                    TypeTest { paths: vec![path], subject, allowed, is_implied: true },
+                )),
             }
         }
-        let code = |class| {
+        let type_of = |class| {
             classes
                 .iter()
                 .find(|(known, _)| *known == self.typing.find(class))
-                .map(|(_, test)| &test.code)
+                .map(|(_, test)| &test.subject)
         };
         for &(a, b) in &self.same_types {
-            if let (Some(a), Some(b)) = (code(a), code(b))
+            if let (Some(a), Some(b)) = (type_of(a), type_of(b))
                 && a != b
             {
-                self.tests.guards.push(format!("{} == {}", a.min(b), a.max(b)));
+                self.tests.guards.push(Node::same(a, b));
             }
         }
         for &(a, b) in &self.same_types {

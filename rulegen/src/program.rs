@@ -1,11 +1,11 @@
 //! A whole set of sources: reads them, checks the rules against each other, and writes the functions.
 
-use crate::expression::{QUERY, builtin_module, rust_type};
+use crate::model::{Head, Variant};
 use crate::syntax::{Declaration, Form, Item, Role, Rule};
 use crate::tree::{self, Leaf};
 use crate::vocabulary::Vocabulary;
-use crate::{Checked, Error, Mode, Source, pattern, result};
-use std::collections::{BTreeMap, BTreeSet};
+use crate::{Checked, Entry, Error, Mode, Source, pattern, result};
+use std::collections::BTreeSet;
 
 /// Generated code is written for the compiler, not for its lints.
 const ALLOW: &str = "#[allow(unused, unreachable_code, clippy::all)]\n";
@@ -13,43 +13,35 @@ const ALLOW: &str = "#[allow(unused, unreachable_code, clippy::all)]\n";
 pub struct Program {
     mode: Mode,
     vocabulary: Vocabulary,
-    /// Each rule with its file and line.
-    rules: Vec<(String, Rule)>,
+    /// The variants of every rule, in order of priority.
+    pub variants: Vec<Variant>,
 }
-
-/// The rules whose root is an op, or those of one helper.
-#[derive(Default)]
-struct Function {
-    leaves: Vec<Leaf>,
-    callees: BTreeSet<String>,
-}
-
-/// The functions by the name of their helper. `None` is the entry point.
-type Functions = BTreeMap<Option<String>, Function>;
 
 impl Program {
     pub fn read(mode: Mode, sources: &[Source]) -> Result<Program, Error> {
-        let mut program = Program { mode, vocabulary: Vocabulary::default(), rules: Vec::new() };
-        for source in sources {
-            for (place, item) in source.items()? {
-                program
-                    .add_item(&place, item)
-                    .map_err(|cause| Error(format!("{place}: {cause}")))?;
-            }
+        let mut program = Program { mode, vocabulary: Vocabulary::default(), variants: Vec::new() };
+        let entries = sources.iter().map(Source::entries).collect::<Result<Vec<_>, _>>()?.concat();
+        // A rule may use what is declared below it.
+        let (rules, declarations): (Vec<_>, Vec<_>) =
+            entries.iter().partition(|entry| matches!(entry.item, Item::Rule(_)));
+        for entry in declarations.into_iter().chain(rules) {
+            program.add(entry).map_err(|cause| Error(format!("{}: {cause}", entry.place)))?;
         }
         Ok(program)
     }
 
-    fn add_item(&mut self, place: &str, item: Item) -> Checked<()> {
-        match item {
-            Item::Rule(rule) => self.rules.push((place.into(), rule)),
+    fn add(&mut self, entry: &Entry) -> Checked<()> {
+        match &entry.item {
+            Item::Rule(rule) => self.add_rule(entry, rule)?,
             Item::Canonical => self.vocabulary.is_canonical = true,
             Item::Declaration(_, Declaration::Prototype(Role::Query, _))
                 if self.mode == Mode::Rewrite =>
             {
                 return Err("a generic rule must be provable, so it can ask no query".into());
             }
-            Item::Declaration(name, declaration) => self.vocabulary.declare(name, declaration)?,
+            Item::Declaration(name, declaration) => {
+                self.vocabulary.declare(name.clone(), declaration.clone())?;
+            }
         }
         Ok(())
     }
@@ -59,51 +51,64 @@ impl Program {
         if self.mode == Mode::Rewrite { "Value" } else { "Reg" }
     }
 
-    fn add_rule(&self, place: &str, rule: &Rule, functions: &mut Functions) -> Checked<()> {
+    /// The variants that are compiled into a helper, or into the entry point.
+    fn function(&self, helper: Option<&str>) -> impl Iterator<Item = &Variant> {
+        let is_member = move |variant: &&Variant| variant.helper.as_deref() == helper;
+        self.variants.iter().filter(is_member).filter(|variant| variant.hidden_by.is_none())
+    }
+
+    fn add_rule(&mut self, entry: &Entry, rule: &Rule) -> Checked<()> {
         let Form::Apply(root, _) = &rule.pattern.form else {
             unreachable!("a rule starts with `(`")
         };
-        let helper = self.vocabulary.helper(root);
-        let kind = helper.map_or(self.entry_kind(), |helper| &helper.result);
-        let function = functions.entry(helper.map(|_| root.clone())).or_default();
-        let (count_before, mut shadow) = (function.leaves.len(), String::new());
+        let prototype = self.vocabulary.helper(root);
+        let kind = prototype.map_or(self.entry_kind(), |helper| &helper.result);
+        let helper = prototype.map(|_| root.as_str());
+        let line = entry.place.rsplit('/').next().unwrap_or_default();
         for matched in pattern::variants(&self.vocabulary, self.mode, rule)? {
-            let tests = matched.tests.clone();
-            let body = result::compile(&self.vocabulary, self.mode, rule, matched, kind)?;
-            function.callees.extend(body.helpers);
-            match function.leaves.iter().find(|earlier| earlier.tests.subsume(&tests)) {
-                Some(earlier) => shadow.clone_from(&earlier.place),
-                None => function.leaves.push(Leaf {
-                    place: place.into(),
-                    tests,
-                    statements: body.statements,
-                }),
-            }
+            let (tests, is_swapped) = (matched.tests.clone(), matched.is_swapped);
+            let (steps, result) =
+                result::compile(&self.vocabulary, self.mode, rule, matched, kind)?;
+            let hider = self.function(helper).find(|earlier| earlier.tests.subsume(&tests));
+            let siblings = self.variants.iter().rev().take_while(|it| it.place == entry.place);
+            self.variants.push(Variant {
+                place: entry.place.clone(),
+                text: entry.text.clone(),
+                name: format!("{line}#{}", siblings.count()),
+                helper: helper.map(String::from),
+                is_swapped,
+                hidden_by: hider.map(|earlier| earlier.place.clone()),
+                tests,
+                steps,
+                result,
+            });
         }
-        if function.leaves.len() == count_before {
-            return Err(format!(
-                "this rule can never fire: the one at {shadow} takes all that it matches"
-            ));
+        Ok(())
+    }
+
+    fn check_every_rule_can_fire(&self) -> Result<(), Error> {
+        for rule in self.variants.chunk_by(|a, b| (&a.place, &a.text) == (&b.place, &b.text)) {
+            let hiders: Option<Vec<_>> = rule.iter().map(|it| it.hidden_by.as_ref()).collect();
+            if let Some([.., hider]) = hiders.as_deref() {
+                return Err(Error(format!(
+                    "{}: this rule can never fire: the one at {hider} takes all that it matches",
+                    rule[0].place
+                )));
+            }
         }
         Ok(())
     }
 
     pub fn to_rust(&self, context: &str) -> Result<String, Error> {
-        let mut functions = Functions::from([(None, Function::default())]);
-        for (place, rule) in &self.rules {
-            self.add_rule(place, rule, &mut functions)
-                .map_err(|cause| Error(format!("{place}: {cause}")))?;
-        }
-        let mut rust = builtin_module();
+        self.check_every_rule_can_fire()?;
+        let mut rust = format!("{ALLOW}mod builtin {{\n{}}}\n", include_str!("builtin.rs"));
         for (name, (role, helper)) in &self.vocabulary.callables {
             if *role != Role::Helper {
                 continue;
             }
-            let function = functions
-                .get(&Some(name.clone()))
-                .ok_or(Error(format!("helper `{name}` has no rule")))?;
-            if reaches(&functions, function, name) {
-                let place = &function.leaves[0].place;
+            let first = self.function(Some(name)).next();
+            let place = &first.ok_or(Error(format!("helper `{name}` has no rule")))?.place;
+            if self.calls_itself(name) {
                 return Err(Error(format!(
                     "{place}: helper `{name}` calls itself, so the input would bound its depth"
                 )));
@@ -116,22 +121,59 @@ impl Program {
                 "helper_{name}(cx: &mut {context}{params}) -> Option<{}>",
                 rust_type(&helper.result)
             );
-            rust += &function_text(&header, &function.leaves, true);
+            rust += &function_text(&header, &self.leaves(Some(name)), true);
         }
-        let (leaves, kind) = (&functions[&None].leaves, self.entry_kind());
+        let (leaves, kind) = (self.leaves(None), self.entry_kind());
         rust += &function_text(
             &format!("apply(cx: &mut {context}, root: &Inst) -> Option<{kind}>"),
-            leaves,
+            &leaves,
             false,
         );
         if self.mode == Mode::Lower {
             rust += &function_text(
                 "covers(cx: &Coverage, root: &Inst) -> Option<()>",
-                &certain(leaves),
+                &certain(&leaves),
                 false,
             );
         }
         Ok(rust)
+    }
+
+    fn leaves<'a>(&'a self, helper: Option<&'a str>) -> Vec<Leaf<'a>> {
+        let leaf = |variant: &'a Variant| {
+            let trace = (self.mode == Mode::Lower).then(|| format!("fired({:?});", variant.name));
+            let steps = variant.steps.iter().enumerate();
+            let steps = steps.map(|(index, step)| format!("let step_{index} = {step};"));
+            let end = format!("return Some({});", variant.result);
+            let statements = trace.into_iter().chain(steps).chain([end]).collect();
+            Leaf { place: &variant.place, tests: &variant.tests, statements }
+        };
+        self.function(helper).map(leaf).collect()
+    }
+
+    /// Whether a helper reaches itself, directly or not.
+    fn calls_itself(&self, helper: &str) -> bool {
+        let (mut seen, mut pending) = (BTreeSet::new(), vec![helper]);
+        while let Some(caller) = pending.pop() {
+            for step in self.function(Some(caller)).flat_map(|variant| &variant.steps) {
+                if let Head::Helper(callee) = &step.head
+                    && seen.insert(callee.as_str())
+                {
+                    pending.push(callee);
+                }
+            }
+        }
+        seen.contains(helper)
+    }
+}
+
+/// The Rust type of a kind. Those that the language does not know must be in scope.
+fn rust_type(kind: &str) -> &str {
+    match kind {
+        "Int" => "i64",
+        "Bool" => "bool",
+        "Unit" => "()",
+        _ => kind,
     }
 }
 
@@ -139,24 +181,15 @@ fn function_text(header: &str, leaves: &[Leaf], in_helper: bool) -> String {
     format!("\n{ALLOW}pub(super) fn {header} {{\n{}    None\n}}\n", tree::write(leaves, in_helper))
 }
 
-/// Whether `start` calls the helper `goal`, directly or not.
-fn reaches(functions: &Functions, start: &Function, goal: &str) -> bool {
-    let (mut seen, mut pending) = (BTreeSet::new(), vec![start]);
-    while let Some(function) = pending.pop() {
-        let new = function.callees.iter().filter(|&callee| seen.insert(callee.as_str()));
-        pending.extend(new.filter_map(|callee| functions.get(&Some(callee.clone()))));
-    }
-    seen.contains(goal)
-}
-
 /// The most general of the leaves whose match can be foreseen before lowering, without their bodies.
-fn certain(leaves: &[Leaf]) -> Vec<Leaf> {
+fn certain<'a>(leaves: &[Leaf<'a>]) -> Vec<Leaf<'a>> {
+    let is_query = |head: &Head| matches!(head, Head::Query(_));
     let mut general: Vec<Leaf> = Vec::new();
-    for leaf in
-        leaves.iter().filter(|leaf| !leaf.tests.guards.iter().any(|guard| guard.contains(QUERY)))
-    {
-        general.retain(|earlier| !leaf.tests.subsume(&earlier.tests));
-        general.push(Leaf { statements: vec!["return Some(());".into()], ..leaf.clone() });
+    for leaf in leaves {
+        if !leaf.tests.guards.iter().any(|guard| guard.mentions(&is_query)) {
+            general.retain(|earlier| !leaf.tests.subsume(earlier.tests));
+            general.push(Leaf { statements: vec!["return Some(());".into()], ..*leaf });
+        }
     }
     general
 }

@@ -1,56 +1,46 @@
-//! Checks a rule's right-hand side, and turns it into Rust statements.
+//! Checks a rule's right-hand side, and turns it into steps.
 //!
 //! Operands are built left to right and before their user. Where a value is wanted an integer
 //! becomes a constant, and where a register is wanted a value or an integer is put in one.
 
 use crate::expression::{Code, Environment, Scope};
+use crate::model::{Head, Mask, Node};
 use crate::pattern::Matched;
 use crate::syntax::{Expr, Form, Prototype, Role, Rule, Term};
 use crate::typing::{Class, Typing};
-use crate::vocabulary::{Mask, Vocabulary, check_count, op_variant};
+use crate::vocabulary::{Vocabulary, check_count};
 use crate::{Checked, Mode};
 
-/// A right-hand side as Rust.
-#[derive(Clone)]
-pub struct Body {
-    /// The last one returns.
-    pub statements: Vec<String>,
-    /// The helpers that it calls.
-    pub helpers: Vec<String>,
-}
-
-/// Compiles the right-hand side for one variant of a rule, which must yield a thing of `kind`.
+/// The steps and the result of one variant of a rule, which must yield a thing of `kind`.
 pub fn compile(
     vocabulary: &Vocabulary,
     mode: Mode,
     rule: &Rule,
     matched: Matched,
     kind: &str,
-) -> Checked<Body> {
+) -> Checked<(Vec<Node>, Node)> {
     let Matched { typing, scope, root, .. } = matched;
-    let body = Body { statements: Vec::new(), helpers: Vec::new() };
     let mut builder = Builder {
         vocabulary,
         mode,
         typing,
         scope,
-        body,
+        steps: Vec::new(),
         defaults: Vec::new(),
         inferred: Vec::new(),
     };
-    let mut last = Code::new("Unit", "()".into());
+    let mut last = Code::new("Unit", Head::Unit);
     for (name, step) in &rule.steps {
         last = builder.term(step)?;
         builder.scope.extend(name.clone().map(|name| (name, last.clone())));
     }
     let is_void = root.is_some_and(|root| builder.typing.possible(root) == vocabulary.sets["void"]);
     let result = match (kind, mode) {
-        ("Unit", _) => "()".into(),
-        (_, Mode::Lower) if is_void => "Reg::NONE".into(),
+        ("Unit", _) => Head::Unit.into(),
+        (_, Mode::Lower) if is_void => Head::NoRegister.into(),
         _ => builder.coerce(last, kind, root)?,
     };
-    builder.body.statements.push(format!("return Some({result});"));
-    builder.finish()
+    builder.finish(result)
 }
 
 struct Builder<'a> {
@@ -58,10 +48,10 @@ struct Builder<'a> {
     mode: Mode,
     typing: Typing<'a>,
     scope: Scope,
-    body: Body,
+    steps: Vec<Node>,
     /// A class, and the one whose type it takes if nothing else decides.
     defaults: Vec<(Class, Class)>,
-    /// The classes whose types the statements mention, as `$n$`, before they are known.
+    /// The classes whose types the steps mention before they are known.
     inferred: Vec<Class>,
 }
 
@@ -75,15 +65,14 @@ impl Builder<'_> {
         }
     }
 
-    fn assign(&mut self, kind: &str, rust: String) -> Code {
-        let variable = format!("step_{}", self.body.statements.len());
-        self.body.statements.push(format!("let {variable} = {rust};"));
-        Code::new(kind, variable)
+    fn assign(&mut self, kind: &str, step: Node) -> Code {
+        self.steps.push(step);
+        Code::new(kind, Head::Step(self.steps.len() - 1))
     }
 
-    fn type_code(&mut self, class: Class) -> String {
+    fn type_of(&mut self, class: Class) -> Node {
         self.inferred.push(class);
-        format!("${}$", class.0)
+        Head::Inferred(class.0).into()
     }
 
     /// The class that an annotation names: a type, a type variable, or a value whose type is meant.
@@ -115,13 +104,8 @@ impl Builder<'_> {
         match (self.vocabulary.callables.get(name), self.vocabulary.ops.get(name)) {
             (Some((Role::Instruction, row)), _) => self.instruction(name, row, term, operands),
             (Some((role, prototype)), _) => {
-                let arguments = self.arguments(name, prototype, operands)?.join(", ");
-                let call = if *role == Role::Helper {
-                    self.body.helpers.push(name.clone());
-                    format!("helper_{name}(cx, {arguments})?")
-                } else {
-                    format!("cx.{name}({arguments})")
-                };
+                let head = if *role == Role::Helper { Head::Helper } else { Head::Extern };
+                let call = head(name.clone()).of(self.arguments(name, prototype, operands)?);
                 let class = self.annotated_class(term)?;
                 Ok(Code { class, ..self.assign(&prototype.result, call) })
             }
@@ -143,7 +127,7 @@ impl Builder<'_> {
         name: &str,
         prototype: &Prototype,
         operands: &[Term],
-    ) -> Checked<Vec<String>> {
+    ) -> Checked<Vec<Node>> {
         check_count(name, &prototype.params, operands.len())?;
         let pairs = operands.iter().zip(&prototype.params);
         pairs
@@ -155,27 +139,27 @@ impl Builder<'_> {
             .collect()
     }
 
-    fn coerce(&mut self, code: Code, kind: &str, wanted: Option<Class>) -> Checked<String> {
+    fn coerce(&mut self, code: Code, kind: &str, wanted: Option<Class>) -> Checked<Node> {
         if let (Some(wanted), Some(class), Mode::Rewrite) = (wanted, code.class, self.mode) {
             self.typing.fit(wanted, class)?;
         }
         let class = code.class.or(wanted);
-        let rust = match (code.kind.as_str(), kind, self.mode) {
+        let step = match (code.kind.as_str(), kind, self.mode) {
             ("Int", "Value", Mode::Rewrite) => {
-                let ty = self.type_code(class.ok_or("a constant needs a type here")?);
-                format!("cx.build(Inst::constant({ty}, {}))", code.rust)
+                let ty = self.type_of(class.ok_or("a constant needs a type here")?);
+                Head::Constant.of([ty, code.node])
             }
             ("Int", "Reg", Mode::Lower) => {
-                let ty = class.map_or("Type::I64".into(), |class| self.type_code(class));
-                format!("cx.constant({ty}, {})", code.rust)
+                let ty = class.map_or(Head::Type("i64".into()).into(), |class| self.type_of(class));
+                Head::Extern("constant".into()).of([ty, code.node])
             }
-            ("Value", "Reg", Mode::Lower) => format!("cx.reg({})", code.rust),
+            ("Value", "Reg", Mode::Lower) => Head::Extern("reg".into()).of([code.node]),
             ("Value", "Type", _) => {
-                return Ok(self.type_code(code.class.ok_or("this value's type is not known")?));
+                return Ok(self.type_of(code.class.ok_or("this value's type is not known")?));
             }
             _ => return code.of_kind(kind),
         };
-        Ok(self.assign(kind, rust).rust)
+        Ok(self.assign(kind, step).node)
     }
 
     fn op(&mut self, name: &str, op: &Prototype, term: &Term, operands: &[Term]) -> Checked<Code> {
@@ -187,7 +171,7 @@ impl Builder<'_> {
         if op.params.iter().any(|kind| kind == "T") && op.fact("U").is_some() {
             self.defaults.push((instance.variables[1], instance.variables[0]));
         }
-        let (mut values, mut immediate) = (Vec::new(), String::new());
+        let (mut values, mut immediate) = (vec![self.type_of(instance.result)], None);
         for (index, operand) in operands.iter().enumerate() {
             let code = self.term(operand)?;
             match instance.operands.get(index) {
@@ -197,17 +181,15 @@ impl Builder<'_> {
                         value.map_err(|error| format!("in an operand of `{name}`: {error}"))?,
                     );
                 }
-                None => immediate = code.of_kind("Int")?,
+                None => immediate = Some(code.of_kind("Int")?),
             }
         }
-        let ty = self.type_code(instance.result);
-        let plain = format!("Inst::new({}, {ty}, &[{}])", op_variant(name), values.join(", "));
-        let inst = match op.params.last().map(String::as_str) {
-            Some("Bits") => format!("Inst::constant({ty}, {immediate})"),
-            _ if immediate.is_empty() => plain,
-            _ => format!("{plain}.with_immediate({immediate} as u32)"),
+        let head = match op.params.last().map(String::as_str) {
+            Some("Bits") => Head::Constant,
+            _ => Head::Op(name.into(), immediate.is_some()),
         };
-        Ok(self.assign("Value", format!("cx.build({inst})")).with_class(instance.result))
+        let step = head.of(values.into_iter().chain(immediate));
+        Ok(self.assign("Value", step).with_class(instance.result))
     }
 
     fn instruction(
@@ -220,21 +202,18 @@ impl Builder<'_> {
         let size = self.size(row.fact("sizes").unwrap_or_default(), &term.annotations);
         let size = size.map_err(|error| format!("`{name}` {error}"))?;
         let arguments = self.arguments(name, row, operands)?;
-        let tagged = arguments
-            .iter()
-            .zip(&row.params)
-            .map(|(argument, kind)| format!("Argument::{kind}({argument})"));
-        let tagged = tagged.collect::<Vec<_>>().join(", ");
-        Ok(self.assign(&row.result, format!("cx.instruction(Opcode::{name}, {size}, &[{tagged}])")))
+        let head = Head::Instruction(name.into(), row.params.clone());
+        Ok(self.assign(&row.result, head.of([size].into_iter().chain(arguments))))
     }
 
-    /// Rust code for an instruction's size in bits, which must be one that its row lists.
-    fn size(&mut self, listed: &[String], annotations: &[Expr]) -> Checked<String> {
+    /// An instruction's size in bits, which must be one that its row lists.
+    fn size(&mut self, listed: &[String], annotations: &[Expr]) -> Checked<Node> {
+        let number = |bits| Node::from(Head::Number(bits));
         let (name, least) = match (annotations, listed) {
-            ([], []) => return Ok("0".into()),
-            ([], [only]) => return Ok(only.clone()),
+            ([], []) => return Ok(number(0)),
+            ([], [only]) => return only.parse().map(number).map_err(|_| "has a bad size".into()),
             ([Expr::Number(bits)], _) if listed.contains(&bits.to_string()) => {
-                return Ok(bits.to_string());
+                return Ok(number(*bits));
             }
             ([Expr::Name(name)], _) => (name, 0),
             ([Expr::Property(name, property)], _) if property == "word" => (name, 32),
@@ -253,25 +232,27 @@ impl Builder<'_> {
             .find(|(_, bits)| !listed.contains(&least.max(*bits).to_string()))
         {
             Some((ty, _)) => Err(format!("has no size for {ty}, only {}", listed.join(" "))),
-            None => Ok(format!("{}.bits().max({least})", self.type_code(class))),
+            None => {
+                let width = Head::Width.of([self.type_of(class)]);
+                Ok(Head::Builtin("max").of([width, number(least.into())]))
+            }
         }
     }
 
-    fn finish(mut self) -> Checked<Body> {
+    fn finish(mut self, result: Node) -> Checked<(Vec<Node>, Node)> {
         for &(class, default) in &self.defaults {
-            if self.typing.code(class).is_none() {
+            if self.typing.type_of(class).is_none() {
                 self.typing.fit(class, default)?;
             }
         }
-        for class in self.inferred {
-            let ty = self
-                .typing
-                .code(class)
-                .ok_or("a type in the result is open: give it after a colon")?;
-            for statement in &mut self.body.statements {
-                *statement = statement.replace(&format!("${}$", class.0), &ty);
-            }
+        if self.inferred.iter().any(|&class| self.typing.type_of(class).is_none()) {
+            return Err("a type in the result is open: give it after a colon".into());
         }
-        Ok(self.body)
+        let settled = |head: &Head| match *head {
+            Head::Inferred(class) => self.typing.type_of(Class(class)),
+            _ => None,
+        };
+        let steps = self.steps.iter().map(|step| step.replacing(&settled));
+        Ok((steps.collect(), result.replacing(&settled)))
     }
 }

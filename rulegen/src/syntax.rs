@@ -1,7 +1,5 @@
 //! The syntax tree of the rule language.
 
-#![allow(missing_docs)]
-
 /// A pure expression over 64-bit integers, truth values and types.
 #[derive(Clone, Debug)]
 pub enum Expr {

@@ -3,15 +3,14 @@
 //! Neighbouring variants that look at the op in the same place share one `match`. What no arm
 //! takes falls through to the variants below, so file order is priority and nothing is duplicated.
 
-use crate::pattern::{Path, Tests, inst_variable, value_code};
+use crate::model::{Node, Path, Tests, inst_variable};
 use crate::vocabulary::op_variant;
 
 /// One variant of a rule, ready to be written.
-#[derive(Clone)]
-pub struct Leaf {
+pub struct Leaf<'a> {
     /// Its file and line.
-    pub place: String,
-    pub tests: Tests,
+    pub place: &'a str,
+    pub tests: &'a Tests,
     pub statements: Vec<String>,
 }
 
@@ -72,7 +71,7 @@ impl Writer {
     fn switch(&mut self, path: &Path, leaves: &[&Leaf]) {
         let inst = inst_variable(path);
         if !path.is_empty() {
-            self.line(0, &format!("let {inst} = cx.inst({});", value_code(path, self.in_helper)));
+            self.line(0, &format!("let {inst} = cx.inst({});", Node::value(path, self.in_helper)));
         }
         self.line(0, &format!("match {inst}.op {{"));
         let mut sorted = leaves.to_vec();
@@ -90,9 +89,11 @@ impl Writer {
 
     fn leaf(&mut self, leaf: &Leaf) {
         let types = leaf.tests.types.iter().filter(|test| !test.is_implied);
-        let types = types
-            .map(|test| format!("TypeSet::from_bits({:#x}).contains({})", test.allowed, test.code));
-        let conditions: Vec<String> = types.chain(leaf.tests.guards.iter().cloned()).collect();
+        let types = types.map(|test| {
+            format!("TypeSet::from_bits({:#x}).contains({})", test.allowed, test.subject)
+        });
+        let conditions: Vec<String> =
+            types.chain(leaf.tests.guards.iter().map(Node::to_string)).collect();
         self.line(0, &format!("// {}", leaf.place));
         self.line(
             0,

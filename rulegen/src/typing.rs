@@ -4,23 +4,24 @@
 //! itself to them, so a rule that is ill-typed for any one type it matches is refused.
 
 use crate::Checked;
+use crate::model::{Mask, Node};
 use crate::syntax::Prototype;
-use crate::vocabulary::{Mask, Vocabulary};
+use crate::vocabulary::Vocabulary;
 
 /// A handle on a class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Class(pub usize);
 
-struct Node {
+struct Member {
     parent: usize,
     possible: Mask,
-    /// Rust code for the type, if the matched code decides it.
-    witness: Option<String>,
+    /// Where the type can be read, if the matched code decides it.
+    witness: Option<Node>,
 }
 
 pub struct Typing<'a> {
     vocabulary: &'a Vocabulary,
-    nodes: Vec<Node>,
+    members: Vec<Member>,
 }
 
 /// The classes of an op's value operands and of its result.
@@ -33,12 +34,12 @@ pub struct Instance {
 
 impl<'a> Typing<'a> {
     pub fn new(vocabulary: &'a Vocabulary) -> Self {
-        Typing { vocabulary, nodes: Vec::new() }
+        Typing { vocabulary, members: Vec::new() }
     }
 
     pub fn fresh(&mut self, possible: Mask) -> Class {
-        self.nodes.push(Node { parent: self.nodes.len(), possible, witness: None });
-        Class(self.nodes.len() - 1)
+        self.members.push(Member { parent: self.members.len(), possible, witness: None });
+        Class(self.members.len() - 1)
     }
 
     /// Fresh classes for one use of an op.
@@ -57,26 +58,26 @@ impl<'a> Typing<'a> {
     }
 
     pub fn find(&self, Class(mut index): Class) -> Class {
-        while self.nodes[index].parent != index {
-            index = self.nodes[index].parent;
+        while self.members[index].parent != index {
+            index = self.members[index].parent;
         }
         Class(index)
     }
 
     pub fn possible(&self, class: Class) -> Mask {
-        self.nodes[self.find(class).0].possible
+        self.members[self.find(class).0].possible
     }
 
-    /// Rust code for the class's type, if it has only one or the matched code decides it.
-    pub fn code(&self, class: Class) -> Option<String> {
-        let node = &self.nodes[self.find(class).0];
-        self.vocabulary.only_member(node.possible).or_else(|| node.witness.clone())
+    /// The class's type, if it has only one or the matched code decides it.
+    pub fn type_of(&self, class: Class) -> Option<Node> {
+        let member = &self.members[self.find(class).0];
+        self.vocabulary.only_member(member.possible).or_else(|| member.witness.clone())
     }
 
     /// Records that the matched code decides a class, and where its type can be read.
-    pub fn fix(&mut self, class: Class, witness: String) {
+    pub fn fix(&mut self, class: Class, witness: Node) {
         let root = self.find(class).0;
-        self.nodes[root].witness.get_or_insert(witness);
+        self.members[root].witness.get_or_insert(witness);
     }
 
     /// In a pattern, rules types out.
@@ -85,7 +86,7 @@ impl<'a> Typing<'a> {
         if possible & allowed == 0 {
             return Err(self.mismatch(possible, allowed));
         }
-        self.nodes[root].possible &= allowed;
+        self.members[root].possible &= allowed;
         Ok(())
     }
 
@@ -93,14 +94,15 @@ impl<'a> Typing<'a> {
     pub fn merge(&mut self, a: Class, b: Class) -> Checked<()> {
         self.narrow(a, self.possible(b))?;
         let (a, b) = (self.find(a).0, self.find(b).0);
-        self.nodes[a].witness = self.nodes[a].witness.clone().or(self.nodes[b].witness.clone());
-        self.nodes[b].parent = a;
+        self.members[a].witness =
+            self.members[a].witness.clone().or(self.members[b].witness.clone());
+        self.members[b].parent = a;
         Ok(())
     }
 
     /// In a result, makes two classes one, which must not rule out anything that the pattern matches.
     pub fn fit(&mut self, a: Class, b: Class) -> Checked<()> {
-        let is_fixed = |class| self.nodes[self.find(class).0].witness.is_some();
+        let is_fixed = |class| self.members[self.find(class).0].witness.is_some();
         for (class, other) in [(a, b), (b, a)] {
             let excess = self.possible(class) & !self.possible(other);
             if is_fixed(class) && excess != 0 {

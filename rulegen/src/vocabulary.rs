@@ -4,11 +4,9 @@
 //! instruction called `add`.
 
 use crate::Checked;
+use crate::model::{Head, Mask, Node};
 use crate::syntax::*;
 use std::collections::BTreeMap;
-
-/// A set of types: bit `n` stands for the `n`th type declared.
-pub type Mask = u32;
 
 /// The member of a set that stands for whatever is not a declared type: the aggregates.
 const UNDECLARED: Mask = 1 << 31;
@@ -85,10 +83,10 @@ impl Vocabulary {
         self.members(mask).map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(" or ")
     }
 
-    /// The Rust constant for a set's member, if it has just one.
-    pub fn only_member(&self, mask: Mask) -> Option<String> {
+    /// A set's member, if it has just one.
+    pub fn only_member(&self, mask: Mask) -> Option<Node> {
         let (name, _) = self.members(mask).next().filter(|_| mask.is_power_of_two())?;
-        Some(format!("Type::{}", name.to_uppercase()))
+        Some(Head::Type(name.clone()).into())
     }
 
     /// Whether an op's parameter or result of this kind is a value.
