@@ -2,9 +2,9 @@
 //! `PLANISH_EFFORT=100` makes them run a hundred times as many cases.
 
 mod differential;
+mod division;
 mod flow;
 mod random;
-mod rules;
 mod statements;
 
 /// How many cases to run, where an ordinary run has `usual`.

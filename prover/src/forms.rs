@@ -1,0 +1,72 @@
+//! Each op at each choice of types that its row of the op table allows.
+
+use planish_ssa::{Effect, Op, Operand, Trait, Type, TypeRule, TypeSet};
+
+/// An op with its types chosen.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Form {
+    /// The op.
+    pub op: Op,
+    /// The types of its values.
+    pub operands: Vec<Type>,
+    /// The type of what it yields.
+    pub result: Type,
+}
+
+/// Whether `op` reads or writes one scalar in memory.
+pub fn is_access(op: Op) -> bool {
+    matches!(op, Op::Load | Op::Store) || op.info().has(Trait::Ordered) && op != Op::Fence
+}
+
+/// Whether `op` computes with its operands alone.
+pub fn is_scalar(op: Op) -> bool {
+    let computes = matches!(op.effect(), Effect::Pure | Effect::Partial | Effect::Check);
+    computes && op.value_count() > 0 && op != Op::Extract
+}
+
+/// Whether `op` leaves the bits of a NaN that it yields unspecified.
+pub fn may_change_nan(op: Op) -> bool {
+    let moves = [Op::Fneg, Op::Fabs, Op::Fcopysign, Op::Select, Op::Bitcast];
+    is_scalar(op) && !moves.contains(&op)
+}
+
+/// Whether these are the bits of a NaN.
+pub fn is_nan(ty: Type, bits: u128) -> bool {
+    ty == Type::F32 && f32::from_bits(bits as u32).is_nan()
+        || ty == Type::F64 && f64::from_bits(bits as u64).is_nan()
+}
+
+/// Whether `op`, if it is a conversion, can go between these types.
+pub fn widths_agree(op: Op, to: Type, from: Type) -> bool {
+    op.info().traits.iter().all(|fact| match fact {
+        Trait::Widens => to.bits() > from.bits(),
+        Trait::Narrows => to.bits() < from.bits(),
+        Trait::Reinterprets => to != from && to.bits() == from.bits(),
+        _ => true,
+    })
+}
+
+/// Every form of an op.
+pub fn forms_of(op: Op) -> Vec<Form> {
+    let info = op.info();
+    let [all_t, all_u] = info.variables.map(|set| match set {
+        TypeSet::EMPTY => vec![Type::VOID],
+        set => set.iter().collect(),
+    });
+    let form = |(t, u)| {
+        let resolve = |rule| match rule {
+            TypeRule::Exact(ty) => ty,
+            TypeRule::U => u,
+            _ => t,
+        };
+        let operands = info.operands.iter().filter_map(|&(_, operand)| match operand {
+            Operand::Value(rule) => Some(resolve(rule)),
+            _ => None,
+        });
+        // A switch yields the number of the edge that it takes.
+        let result = if op == Op::Switch { Type::I32 } else { resolve(info.result) };
+        Form { op, operands: operands.collect(), result }
+    };
+    let pairs = all_t.iter().flat_map(|&t| all_u.iter().map(move |&u| (t, u)));
+    pairs.filter(|&(t, u)| widths_agree(op, t, u)).map(form).collect()
+}
