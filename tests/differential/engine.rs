@@ -2,7 +2,7 @@
 
 use crate::probe::{Outcome, Probe, Record, module_of};
 use anyhow::{Result, ensure};
-use planish::{Options, Target};
+use planish_codegen::{Options, Target};
 use planish_corpus::{Machine, Tool, output_of};
 use planish_ssa::interpret::{Cause, Interpreter, Streams};
 use planish_ssa::passes::{OptLevel, Optimizer, pipeline};
@@ -50,7 +50,7 @@ impl Engine {
                 let target = Target::parse(machine.triple)?;
                 let target = cpu.map_or(Ok(target), |cpu| target.with_cpu(cpu))?;
                 let options = Options::new(target).level(level).threads(1).check_allocation(true);
-                return execute(machine, &planish::compile(&module, &options)?, probes);
+                return execute(machine, &planish_codegen::compile(&module, &options)?, probes);
             }
         }
         interpret(&module, &symbols, probes)

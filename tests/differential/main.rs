@@ -1,89 +1,62 @@
-//! Compares what the compiler makes of each op with what the interpreter says of it.
+//! Compares what the compiler makes of small functions, the probes, with what the interpreter says.
 //!
-//! Each op is tried at every type, on edge values, with operands that are constant, in registers,
-//! in memory, full of garbage above their width or computed by another op, and with its result
-//! stored, extended, selected on and branched on. `PLANISH_SEED=n` draws other probes.
+//! `ops` draws probes from the op table, and `rules` from each machine's lowering rules, every one of
+//! which must fire. Operands are edge values that are constant, in registers, in memory, full of
+//! garbage above their width or computed by another op, and results are stored, extended, selected on
+//! and branched on. `PLANISH_SEED=n` draws other probes.
 
+mod contexts;
+mod coverage;
+mod dice;
+mod emitter;
 mod engine;
 mod expression;
-mod forms;
-mod generate;
+mod ops;
 mod probe;
-mod values;
+mod rules;
+mod suite;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
 use engine::Engine;
 use libtest_mimic::Arguments;
-use planish_corpus::test_needing;
-use planish_ssa::{Op, text};
-use probe::{Outcome, Probe, field};
+use planish_corpus::{Machine, test_needing};
+use planish_ssa::Op;
 use std::process::ExitCode;
+use std::sync::{Arc, LazyLock};
+use suite::Suite;
+
+/// How many ops share an executable, since linking and starting one costs more than its probes do.
+const OPS_PER_TEST: usize = 16;
 
 fn main() -> Result<ExitCode> {
     let seed = std::env::var("PLANISH_SEED").map_or(Ok(0), |seed| seed.parse())?;
     let mut trials = Vec::new();
-    for (place, tools, engines) in Engine::groups() {
-        for &op in Op::ALL.iter().filter(|&&op| generate::has_probes(op)) {
-            let (name, engines) = (format!("{place}::{}", op.name()), engines.clone());
-            trials.push(test_needing(name, tools.clone(), move || test(op, seed, &engines)));
+    for &machine in Machine::ALL {
+        let test = move || coverage::run_every_rule(machine, seed);
+        trials.push(test_needing(format!("{}::rules", machine.name), machine.tools(), test));
+    }
+    let ops: Vec<Op> = Op::ALL.iter().copied().filter(|&op| ops::has_probes(op)).collect();
+    for ops in ops.chunks(OPS_PER_TEST).map(<[Op]>::to_vec) {
+        let names = format!("{}..{}", ops[0].name(), ops[ops.len() - 1].name());
+        // The tests of every machine share these probes, and the last to end frees them.
+        let suite = Arc::new(LazyLock::new(move || suite_of(&ops, seed)));
+        for (place, tools, engines) in Engine::groups() {
+            let suite = suite.clone();
+            trials.push(test_needing(format!("{place}::ops::{names}"), tools, move || {
+                let suite = suite.as_ref().as_ref().map_err(|error| anyhow!("{error:#}"))?;
+                engines.into_iter().try_for_each(|engine| suite.check(engine))
+            }));
         }
     }
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
 }
 
-fn test(op: Op, seed: u64, engines: &[Engine]) -> Result<()> {
-    let probes = generate::probes_of(op, seed);
-    ensure!(!probes.is_empty(), "there are no probes");
-    let expected = Engine::Interpreter.run(&probes)?;
-    for &engine in engines {
-        if let Err(error) = compare(engine, &probes, &expected) {
-            let (probe, error) = reduce(engine, &probes, &expected, error);
-            let text = text::print(&probe::module_of(probe).0);
-            bail!("{engine}: {error:#}\n\n{}", &text[text.find("function @probe").unwrap_or(0)..]);
-        }
+fn suite_of(ops: &[Op], seed: u64) -> Result<Suite> {
+    let mut probes = Vec::new();
+    for &op in ops {
+        let own = ops::probes_of(op, seed);
+        ensure!(!own.is_empty(), "`{}` has no probes", op.name());
+        probes.extend(own);
     }
-    Ok(())
-}
-
-/// Halves failing probes for as long as a half fails, which finds a crash's cause too.
-fn reduce<'a>(
-    engine: Engine,
-    probes: &'a [Probe],
-    expected: &[Vec<Outcome>],
-    error: anyhow::Error,
-) -> (&'a [Probe], anyhow::Error) {
-    let middle = probes.len() / 2;
-    for half in [0..middle, middle..probes.len()].into_iter().filter(|_| middle > 0) {
-        let (probes, expected) = (&probes[half.clone()], &expected[half]);
-        if let Err(error) = compare(engine, probes, expected) {
-            return reduce(engine, probes, expected, error);
-        }
-    }
-    (probes, error)
-}
-
-fn compare(engine: Engine, probes: &[Probe], expected: &[Vec<Outcome>]) -> Result<()> {
-    for ((probe, found), expected) in probes.iter().zip(engine.run(probes)?).zip(expected) {
-        for ((record, found), &expected) in probe.records.iter().zip(found).zip(expected) {
-            if probe.settle(found) != probe.settle(expected) {
-                let [given, expected, found] = [Some(*record), expected, found];
-                bail!(
-                    "at each offset: given, expected, found\n{}",
-                    table([given, expected, found])
-                );
-            }
-        }
-    }
-    Ok(())
-}
-
-/// Records side by side, with `=` for a field that is still as it was given.
-fn table(outcomes: [Outcome; 3]) -> String {
-    let row = |offset| {
-        let [given, expected, found] = outcomes.map(|record| Some(field(&record?, offset)));
-        let show = |bits: Option<u128>| bits.map_or("trap".into(), |bits| format!("{bits:032x}"));
-        let change = |bits| if bits == given { "=".into() } else { show(bits) };
-        format!("{offset:3} {} {:32} {}\n", show(given), change(expected), change(found))
-    };
-    (0..size_of::<probe::Record>()).step_by(16).map(row).collect()
+    Suite::new(probes)
 }

@@ -1,17 +1,23 @@
 //! A probe is a small function that reads and changes a record, with the records to try it on.
 
-use crate::expression::identity_name;
+use crate::dice::Dice;
+use planish_prover::forms::is_nan;
 use planish_ssa::eval::mask;
 use planish_ssa::*;
+use std::sync::LazyLock;
 
-/// Nine fields of 16 bytes for the operands, and then these. `driver.c` knows the size too.
+/// Nine fields of 16 bytes for the operands, then these, and room for the longest copy.
+/// `driver.c` knows the size too.
 pub type Record = [u8; 192];
 /// Where the result goes.
 pub const RESULT: usize = 144;
-/// What an access reads or writes.
-pub const CELL: usize = 160;
 /// Where a kept operand goes.
-pub const KEPT: usize = 176;
+pub const KEPT: usize = 160;
+
+/// The symbols in `control.pir` that addresses may start from: one that is local, and one that is not.
+pub const ANCHORS: [&str; 2] = ["near", "far"];
+/// The size of each of those, and of a slot that an address starts from. It is past a 16-bit offset.
+pub const ANCHORED_SIZE: u32 = 40_000;
 
 /// The record that a probe leaves, or nothing if it traps.
 pub type Outcome = Option<Record>;
@@ -19,8 +25,8 @@ pub type Outcome = Option<Record>;
 pub struct Probe {
     pub function: Function,
     pub records: Vec<Record>,
-    /// The field and type of a result that may be any NaN, if it is one.
-    pub loose_nan: Option<(usize, Type)>,
+    /// The type of a result that may be any NaN, if it is one.
+    pub loose_nan: Option<Type>,
 }
 
 pub fn field(record: &Record, offset: usize) -> u128 {
@@ -33,26 +39,21 @@ pub fn set_field(record: &mut Record, offset: usize, held: u128, bits: u128) {
     record[offset..][..16].copy_from_slice(&whole.to_le_bytes());
 }
 
-pub fn is_nan(ty: Type, bits: u128) -> bool {
-    ty == Type::F32 && f32::from_bits(bits as u32).is_nan()
-        || ty == Type::F64 && f64::from_bits(bits as u64).is_nan()
-}
-
 impl Probe {
     /// An outcome without what the IR leaves unspecified.
     pub fn settle(&self, mut outcome: Outcome) -> Outcome {
-        if let (Some(record), Some((offset, ty))) = (&mut outcome, self.loose_nan)
-            && is_nan(ty, field(record, offset))
+        if let (Some(record), Some(ty)) = (&mut outcome, self.loose_nan)
+            && is_nan(ty, field(record, RESULT))
         {
-            set_field(record, offset, mask(ty), mask(ty));
+            set_field(record, RESULT, mask(ty), mask(ty));
         }
         outcome
     }
 }
 
-/// A module with what every probe may call.
-pub fn prelude() -> Module {
-    let mut module = Module::new();
+/// `control.pir`, and for each type a function that returns its argument.
+pub static PRELUDE: LazyLock<Module> = LazyLock::new(|| {
+    let mut module = text::parse(include_str!("control.pir")).expect("it is valid");
     for ty in TypeSet::ANY.iter() {
         let mut builder = FunctionBuilder::new(Signature::new([ty], ty));
         builder.ret(Some(builder.params()[0]));
@@ -60,11 +61,32 @@ pub fn prelude() -> Module {
         define(&mut module, &identity_name(ty), builder.finish());
     }
     module
+});
+
+pub fn identity_name(ty: Type) -> String {
+    format!("identity.{ty}")
+}
+
+/// A symbol of the prelude.
+pub fn symbol(name: &str) -> Symbol {
+    PRELUDE.find(name).expect("the prelude has it")
+}
+
+/// The probes that are written out in `control.pir`.
+pub fn control_probes(seed: u64) -> Vec<Probe> {
+    let mut dice = Dice::new(seed);
+    let written =
+        PRELUDE.functions().filter(|&(symbol, _)| PRELUDE[symbol].name().starts_with("control."));
+    let probe = |(_, function): (Symbol, &Function)| {
+        let records = std::iter::repeat_with(|| dice.garbage()).take(64).collect();
+        Probe { function: function.clone(), records, loose_nan: None }
+    };
+    written.map(probe).collect()
 }
 
 /// The prelude, the probes' functions, and `@probes`, a table of those.
 pub fn module_of(probes: &[Probe]) -> (Module, Vec<Symbol>) {
-    let mut module = prelude();
+    let mut module = PRELUDE.clone();
     let add = |(index, probe): (usize, &Probe)| {
         define(&mut module, &format!("probe.{index}"), probe.function.clone())
     };
