@@ -57,6 +57,13 @@ impl Format for Coff {
                 "COFF cannot align anything in `{name}` to more than {MAX_ALIGNMENT} bytes"
             )));
         }
+        // A linker would read the rest as an offset into the table of strings.
+        if section.name.starts_with('/') {
+            let name = &section.name;
+            return Err(Error::new(format_args!(
+                "in COFF, the section `{name}` cannot start with `/`"
+            )));
+        }
         let access = section.access;
         let mut name = match RENAMED.iter().find(|(family, _)| section.is_in(family)) {
             _ if access.is_thread_local => ".tls$".into(),

@@ -238,10 +238,17 @@ fn specifier(section: &Section) -> String {
     match (SPECIFIERS.iter().find(|(usual, _)| usual == name), name.strip_prefix(".debug_")) {
         (Some((_, specifier)), _) => specifier.to_string(),
         (_, Some(rest)) => format!("__DWARF,__debug_{rest:.8}"),
-        _ if name.contains(',') => name.clone(),
-        _ if section.access.is_executable => format!("__TEXT,{name}"),
-        // Such data is found by its section, with nothing to refer to it.
-        _ => format!("__DATA,{name},regular,no_dead_strip"),
+        _ => {
+            let Access { is_executable, is_loaded, .. } = section.access;
+            let segment = match (name.contains(','), is_executable) {
+                (true, _) => "",
+                (_, true) => "__TEXT,",
+                (_, false) => "__DATA,",
+            };
+            // Such data may be found by its section, with nothing to refer to it.
+            let is_kept = is_loaded && !is_executable && name.matches(',').count() < 2;
+            format!("{segment}{name}{}", if is_kept { ",regular,no_dead_strip" } else { "" })
+        }
     }
 }
 
