@@ -48,6 +48,7 @@ struct Properties {
     linkage: Linkage,
     /// Whether the linkage is one that says that a variable has no initialiser.
     is_import: bool,
+    is_in_dll: bool,
     visibility: Visibility,
     thread_local: Option<ThreadModel>,
     resolves_locally: bool,
@@ -102,7 +103,7 @@ impl<'a> Walk<'_, 'a> {
         match (self.text.offset(), self.text.string()?) {
             (_, "") => {}
             (start, triple) if is_triple => {
-                target::check_triple(triple, start)?;
+                self.unit.dialect = target::Dialect::of(triple, start)?;
                 self.unit.module.triple = Some(triple.into());
             }
             (start, layout) => {
@@ -139,7 +140,8 @@ impl<'a> Walk<'_, 'a> {
                 "extern_weak" => (properties.linkage, properties.is_import) = (Linkage::Weak, true),
                 "dso_local" => properties.resolves_locally = true,
                 "hidden" => properties.visibility = Visibility::Hidden,
-                "protected" => properties.visibility = Visibility::Protected,
+                "dllimport" => properties.is_in_dll = true,
+                "protected" | "dllexport" => properties.visibility = Visibility::Protected,
                 "thread_local" => properties.thread_local = Some(thread_model(&mut ahead)?),
                 "appending"
                 | "dso_preemptable"
@@ -251,6 +253,12 @@ impl<'a> Walk<'_, 'a> {
         data.resolves_locally = properties.resolves_locally;
         data.section = properties.section;
         data.align = properties.align.unwrap_or(1);
+        if properties.is_in_dll && self.unit.dialect.system == target::System::Windows {
+            let name = format!("__imp_{}", data.name());
+            let cell = self.unit.library_function(&name, start);
+            self.unit.module[cell].resolves_locally = true;
+            self.unit.globals[symbol].import_cell = Some(cell);
+        }
         Ok(true)
     }
 

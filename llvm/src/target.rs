@@ -3,16 +3,65 @@
 use crate::Result;
 use crate::cursor::unsupported;
 
-/// Refuses a triple whose IR means something that the reader does not assume.
-pub fn check_triple(triple: &str, offset: usize) -> Result {
-    let mut parts = triple.split('-');
-    let machine = parts.next().unwrap_or_default();
-    let is_known =
-        matches!(machine, "x86_64" | "aarch64" | "powerpc64le" | "riscv64" | "riscv64gc");
-    if is_known && parts.any(|part| part == "linux") {
-        return Ok(());
+/// What the reader must know of a triple.
+#[derive(Clone, Copy, Default)]
+pub struct Dialect {
+    /// Nothing if the file has no triple.
+    pub machine: Option<Machine>,
+    pub system: System,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Machine {
+    X86_64,
+    Aarch64,
+    Powerpc64le,
+    Riscv64,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum System {
+    #[default]
+    Linux,
+    MacOs,
+    Windows,
+}
+
+impl Dialect {
+    /// Refuses a triple whose IR means something that the reader does not assume.
+    pub fn of(triple: &str, offset: usize) -> Result<Dialect> {
+        let mut parts = triple.split('-');
+        let machine = match parts.next().unwrap_or_default() {
+            "x86_64" => Some(Machine::X86_64),
+            "aarch64" | "arm64" => Some(Machine::Aarch64),
+            "powerpc64le" => Some(Machine::Powerpc64le),
+            "riscv64" | "riscv64gc" => Some(Machine::Riscv64),
+            _ => None,
+        };
+        let system = parts.find_map(|part| {
+            match part.trim_end_matches(|each: char| !each.is_alphabetic()) {
+                "linux" => Some(System::Linux),
+                "macosx" | "macos" | "darwin" => Some(System::MacOs),
+                "windows" | "mingw" => Some(System::Windows),
+                _ => None,
+            }
+        });
+        match (machine, system) {
+            (Some(_), Some(system @ System::Linux))
+            | (Some(Machine::X86_64), Some(system))
+            | (Some(Machine::Aarch64), Some(system @ System::MacOs)) => {
+                Ok(Dialect { machine, system })
+            }
+            _ => Err(unsupported(offset, format_args!("the target `{}`", triple.escape_debug()))),
+        }
     }
-    Err(unsupported(offset, format_args!("the target `{}`", triple.escape_debug())))
+
+    /// A global's name in the module. A first byte of 1 asks that it not be mangled, which only macOS
+    /// does, by an underscore. The Mach-O writer knows that byte too.
+    pub fn symbol_name(self, name: &str) -> &str {
+        let unmangled = if self.system == System::MacOs { "\u{1}_" } else { "\u{1}" };
+        name.strip_prefix(unmangled).unwrap_or(name)
+    }
 }
 
 /// The alignment of `i128` in a data layout. It is all that differs among the layouts of the

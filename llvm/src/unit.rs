@@ -6,6 +6,7 @@ use crate::cursor::{Cursor, unsupported};
 use crate::literal::unescape;
 use crate::metadata::Metadata;
 use crate::names::{Name, NameTable};
+use crate::target::Dialect;
 use crate::types::{Ty, TypeTable};
 use cranelift_entity::SecondaryMap;
 use planish_ssa::verify::verify_symbols;
@@ -17,6 +18,7 @@ pub struct Unit<'a> {
     /// The start of the source.
     pub text: Cursor<'a>,
     pub module: Module,
+    pub dialect: Dialect,
     pub types: TypeTable<'a>,
     pub metadata: Metadata<'a>,
     pub attribute_groups: NameTable<'a, Traits>,
@@ -38,6 +40,8 @@ pub struct Global<'a> {
     pub is_address_taken: bool,
     /// Whether it is a function that passes vectors or by-value copies in a way of our own.
     pub has_own_convention: bool,
+    /// If it is in a DLL, the cell in which the loader puts its address.
+    pub import_cell: Option<Symbol>,
     pub traits: Traits,
     pub prototype: Option<Box<Prototype<'a>>>,
     /// The signature of the latest call to it, which the next can usually share.
@@ -79,6 +83,7 @@ impl<'a> Unit<'a> {
         Ok(Unit {
             text: Cursor::new(source),
             module: Module::new(),
+            dialect: Dialect::default(),
             types: TypeTable::new(),
             metadata: Metadata::new(source),
             attribute_groups: NameTable::for_text(source.len()),
@@ -109,8 +114,7 @@ impl<'a> Unit<'a> {
             Name::Number(number) => format!(".unnamed.{number}").into(),
             Name::Text(text) => unescape(text, at)?,
         };
-        // A leading byte 1 asks that the name not be mangled, and ELF names never are.
-        let symbol = self.module.declare(spelling.strip_prefix('\u{1}').unwrap_or(&spelling));
+        let symbol = self.module.declare(self.dialect.symbol_name(&spelling));
         if !self.globals[symbol].is_declared {
             self.globals[symbol].offset = at;
         }

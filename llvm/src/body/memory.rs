@@ -300,7 +300,9 @@ impl Body<'_, '_> {
         let list = self.operand_of(Ty::PTR)?;
         self.text.expect(b',')?;
         let ty = self.parse_type()?;
-        if !matches!(ty, Ty::I32 | Ty::I64 | Ty::PTR | Ty::DOUBLE) {
+        // Clang leaves `va_arg` to LLVM only for Apple's arm64, where an `i128` is one argument.
+        let is_whole = ty == Ty::I128 && self.unit.dialect.system == crate::target::System::MacOs;
+        if !matches!(ty, Ty::I32 | Ty::I64 | Ty::PTR | Ty::DOUBLE) && !is_whole {
             let ty = self.unit.types.describe(ty);
             return Err(unsupported(self.start, format_args!("`va_arg` of type {ty}")));
         }

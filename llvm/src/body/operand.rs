@@ -194,6 +194,10 @@ impl<'a> Body<'_, 'a> {
 
     #[inline]
     pub(super) fn address_of(&mut self, symbol: Symbol) -> Value {
+        if let Some(cell) = self.unit.globals[symbol].import_cell {
+            let cell = self.builder.symbol_address(cell);
+            return self.builder.load(Type::PTR, cell, planish_ssa::Marks::NONE);
+        }
         match self.unit.module[symbol].thread_local {
             Some(_) => self.builder.thread_address(symbol),
             None => self.builder.symbol_address(symbol),

@@ -4,12 +4,15 @@
 //! again: an aggregate is a group of registers. Clang passes a struct of two floats as `<2 x float>`,
 //! which is the low half of a vector register, as an `f64` is. Any other vector would take a whole
 //! one. It goes as a group too, but only to a function that no other module can call.
+//!
+//! On Windows a vector of 128 bits crosses a call as C's `__int128` does, and clang uses one for that.
 
 use super::{Body, Operand};
 use crate::Result;
 use crate::attributes::{Attributes, Crossing};
 use crate::cursor::unsupported;
 use crate::expand::integer::Sign;
+use crate::target::{Machine, System};
 use crate::types::{Kind, Ty};
 use crate::unit::{Prototype, Unit};
 use planish_ssa::{
@@ -40,14 +43,21 @@ impl Crossings<'_, '_> {
     #[inline]
     pub fn param(&mut self, ty: Ty, attributes: Attributes) -> Result<Param> {
         match (attributes.crossing, ty.scalar()) {
-            (Crossing::Plain, Some(scalar)) => Ok(scalar.into()),
+            (Crossing::Plain, Some(scalar)) if scalar != Type::I128 => Ok(scalar.into()),
             (Crossing::Plain, None) if ty == Ty::VOID => Ok(Type::VOID.into()),
             _ => self.uncommon_param(ty, attributes),
         }
     }
 
     fn uncommon_param(&mut self, ty: Ty, attributes: Attributes) -> Result<Param> {
-        let mut carrier = self.carrier(ty)?;
+        let is_windows = self.unit.dialect.system == System::Windows;
+        if is_windows && ty.scalar() == Some(Type::I128) {
+            // LLVM passes it in two registers there, and C by reference.
+            self.claim_own_convention("passing an integer of more than 64 bits on Windows")?;
+        }
+        let is_wide =
+            is_windows && self.unit.types.bits(ty) == 128 && self.unit.types.lanes(ty).1.is_some();
+        let mut carrier = if is_wide { Type::I128 } else { self.carrier(ty)? };
         let is_narrow = ty.int_bits().is_some_and(|bits| bits <= 32);
         let passing = match attributes.crossing {
             Crossing::Unsupported(offset) => {
@@ -59,8 +69,7 @@ impl Crossings<'_, '_> {
             }
             Crossing::ByValue(copied) => {
                 // There LLVM puts the copy on the stack, whereas C passes its address.
-                if self.unit.module.triple.as_ref().is_some_and(|name| name.starts_with("aarch64"))
-                {
+                if self.unit.dialect.machine == Some(Machine::Aarch64) {
                     self.claim_own_convention("`byval` on aarch64 in the C convention")?;
                 }
                 let layout = self.unit.types.layout(copied, self.at)?;
@@ -116,9 +125,9 @@ impl Crossings<'_, '_> {
 
 /// Whether `ty` is `<2 x float>`, on a machine whose floats lie at the bottom of its vector registers.
 fn is_float_pair(unit: &Unit, ty: Ty) -> bool {
-    let is_shared = |triple: &str| triple.starts_with("x86_64") || triple.starts_with("aarch64");
     unit.types.lanes(ty) == (Ty::FLOAT, Some(2))
-        && unit.module.triple.as_deref().is_none_or(is_shared)
+        && matches!(unit.dialect.machine, None | Some(Machine::X86_64 | Machine::Aarch64))
+        && unit.dialect.system != System::Windows
 }
 
 impl Body<'_, '_> {
@@ -133,6 +142,7 @@ impl Body<'_, '_> {
                 Ok(self.int(bits).extended(Sign::Signed, x.value))
             }
             _ if self.builder.type_of(x.value) == param.ty => Ok(x.value),
+            _ if param.ty == Type::I128 => self.reinterpret(x, Ty::I128),
             _ => self.send_float_pairs(x, param.ty),
         }
     }
@@ -165,6 +175,9 @@ impl Body<'_, '_> {
         }
         if let Some(bits) = ty.int_bits() {
             return Ok(self.int(bits).wrap(value));
+        }
+        if self.builder.type_of(value) == Type::I128 {
+            return self.reinterpret(Operand { value, ty: Ty::I128 }, ty);
         }
         if is_float_pair(self.unit, ty) {
             return self.reinterpret(Operand { value, ty: Ty::DOUBLE }, ty);

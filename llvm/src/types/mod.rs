@@ -39,6 +39,7 @@ impl Ty {
     pub const I8: Ty = Ty(8);
     pub const I32: Ty = Ty(32);
     pub const I64: Ty = Ty(64);
+    pub const I128: Ty = Ty(128);
     pub const PTR: Ty = Ty(129);
     pub const FLOAT: Ty = Ty(130);
     pub const DOUBLE: Ty = Ty(131);

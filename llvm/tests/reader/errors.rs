@@ -54,9 +54,17 @@ fn byval_on_arm64_stays_within_the_module() {
 }
 
 #[test]
+fn a_bare_i128_on_windows_stays_within_the_module() {
+    let callee =
+        "target triple = \"x86_64-w64-windows-gnu\"\ndefine void §@g(i128 %x) {\nret void\n}";
+    refuses(callee, "an integer of more than 64 bits on Windows");
+    read(&callee.replace("void §", "internal void "), &ReadOptions::new()).unwrap();
+}
+
+#[test]
 fn unsupported_items_are_named() {
     refuses("target triple = §\"i686-pc-linux-gnu\"", "the target `i686-pc-linux-gnu`");
-    refuses("target triple = §\"x86_64-pc-windows-msvc\"", "is not supported");
+    refuses("target triple = §\"aarch64-pc-windows-msvc\"", "is not supported");
     refuses("target datalayout = §\"E-m:e\"", "data layout rule `E`");
     refuses("target datalayout = §\"e-p:32:32\"", "data layout rule `p:32:32`");
     refuses("§module asm \".text\"", "`module asm`");
