@@ -79,7 +79,7 @@ impl FrontEnd {
     fn compile(self, sources: &Sources, flags: &[&str], extension: &str) -> Result<Vec<PathBuf>> {
         let compile = |file: &PathBuf| {
             let mut clang = self.clang.command();
-            clang.args(["-target", self.machine.triple]).args(flags).args(&sources.flags);
+            clang.args(self.machine.clang_flags()).args(flags).args(&sources.flags);
             cache::compiled(clang, file, extension)
         };
         sources.files.iter().map(compile).collect()

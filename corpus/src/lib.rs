@@ -7,13 +7,15 @@
 mod cache;
 mod front_end;
 mod machine;
+mod macos;
 mod program;
 mod tools;
+mod windows;
 mod workspace;
 
 pub use cache::files_in;
 pub use front_end::{Form, FrontEnd};
-pub use machine::Machine;
+pub use machine::{Machine, System};
 pub use program::{Program, Sources};
 pub use tools::{Tool, output_of, test_needing};
 pub use workspace::target_directory;

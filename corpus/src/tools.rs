@@ -24,6 +24,12 @@ impl Tool {
     pub const LLC: Tool = Tool::new("llc-19", "llvm-19");
     /// LLVM's linker.
     pub const LLD: Tool = Tool::new("ld.lld-19", "lld-19");
+    /// LLVM's linker in the manner of Microsoft's.
+    pub const LLD_LINK: Tool = Tool::new("lld-link-19", "lld-19");
+    /// LLVM's lister of symbols.
+    pub const NM: Tool = Tool::new("llvm-nm-19", "llvm-19");
+    /// LLVM's printer of object files.
+    pub const READOBJ: Tool = Tool::new("llvm-readobj-19", "llvm-19");
     /// LLVM's assembler.
     pub const MC: Tool = Tool::new("llvm-mc-19", "llvm-19");
     /// LLVM's disassembler.

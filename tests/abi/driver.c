@@ -11,6 +11,12 @@ typedef unsigned char slots[SLOT_COUNT][SLOT_SIZE];
 _Alignas(16) slots given, found;
 static slots expected, original;
 
+#ifdef _WIN32
+#define sigjmp_buf jmp_buf
+#define sigsetjmp(buffer, keeps_mask) setjmp(buffer)
+#define siglongjmp longjmp
+#endif
+
 static sigjmp_buf recovery;
 static void on_signal(int signal) { siglongjmp(recovery, signal); }
 
@@ -59,10 +65,12 @@ static void try(int number, int route) {
 }
 
 int main(void) {
+#ifndef _WIN32
   struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_NODEFER};
   sigaction(SIGSEGV, &action, NULL);
   sigaction(SIGBUS, &action, NULL);
   sigaction(SIGILL, &action, NULL);
+#endif
   int calls = 0;
   for (int number = 0; number < signature_count; number++) {
     for (int route = 0; route < ROUTE_COUNT && signatures[number].routes[route]; route++) {

@@ -19,7 +19,8 @@ pub struct Signature {
 /// How many integer and float registers a machine has for arguments.
 pub fn registers(machine: Machine) -> (usize, usize) {
     match machine.name {
-        "x86_64" => (6, 8),
+        "x86_64" | "x86_64_macos" => (6, 8),
+        "x86_64_windows" => (4, 4),
         "powerpc64le" => (8, 13),
         _ => (8, 8),
     }

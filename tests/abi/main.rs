@@ -1,7 +1,8 @@
 //! Checks the calling conventions with thousands of signatures a machine.
 //!
-//! Each is called from GCC's code to ours, from ours to GCC's, and between our own functions in the
-//! fast convention, with a plain call and a tail call. Every byte of every scalar must arrive.
+//! Each is called from the system compiler's code to ours, the other way, and between our own
+//! functions in the fast convention, with a plain call and a tail call. Every byte of every scalar
+//! must arrive. The system's compiler is GCC, or clang for macOS.
 //! `PLANISH_SEED=n` draws other signatures, and moves them between the levels.
 
 mod c_side;
@@ -14,7 +15,7 @@ use fastrand::Rng;
 use generate::Signature;
 use libtest_mimic::Arguments;
 use planish::{OptLevel, Options, Target, text};
-use planish_corpus::{Machine, output_of, test_needing};
+use planish_corpus::{Machine, System, output_of, test_needing};
 use planish_side::ROUTES;
 use shapes::Shape;
 use std::collections::HashSet;
@@ -29,7 +30,7 @@ const MOST_FAULTS_SHOWN: usize = 25;
 fn main() -> Result<ExitCode> {
     let seed = std::env::var("PLANISH_SEED").map_or(Ok(0), |seed| seed.parse())?;
     let mut trials = Vec::new();
-    for &machine in Machine::ALL {
+    for &machine in Machine::ALL.iter().chain(Machine::OTHERS) {
         let mut signatures = generate::signatures(machine, seed);
         Rng::with_seed(seed).shuffle(&mut signatures);
         for (batch, level) in signatures.chunks(signatures.len().div_ceil(2)).zip(LEVELS) {
@@ -37,8 +38,11 @@ fn main() -> Result<ExitCode> {
                 (|test| format!("{}::{test}::{level:?}", machine.name), batch.to_vec());
             let calls = move || test_calls(machine, level, &batch, seed);
             trials.push(test_needing(name("signatures"), machine.tools(), calls));
-            let unwinding = move || test_unwinding(machine, level);
-            trials.push(test_needing(name("unwinding"), machine.tools(), unwinding));
+            // The unwinder of Linux cannot read the compact tables that clang writes for macOS.
+            if machine.system != System::MacOs {
+                let unwinding = move || test_unwinding(machine, level);
+                trials.push(test_needing(name("unwinding"), machine.tools(), unwinding));
+            }
             let depth = move || test_tail_call_depth(machine, level);
             trials.push(test_needing(name("tail_call_depth"), machine.tools(), depth));
         }
@@ -79,7 +83,7 @@ fn test_calls(machine: Machine, level: OptLevel, batch: &[Signature], seed: u64)
     let ours = planish_side::source(batch, &mut Rng::with_seed(seed));
     let ours = compile(&ours, machine, level, directory.path())?;
     fs::write(&c_source, c_side::source(batch))?;
-    let mut cc = machine.cc().command();
+    let mut cc = machine.compiler();
     output_of(
         cc.args(["-O0", "-pipe", "-fno-asynchronous-unwind-tables", "-I", HERE, "-c", "-o"])
             .args([&c_object, &c_source]),

@@ -53,10 +53,15 @@ impl Shape {
         (0..params().len()).map(Shape).collect()
     }
 
-    /// Those for which GCC is a reference. On RISC-V an empty array must not keep a padded float
-    /// out of its register, says the ABI, and in GCC 12 it does.
+    /// Those for which the system's compiler is a reference.
     pub fn all_on(machine: Machine) -> Vec<Shape> {
-        let disputed = (machine.name == "riscv64").then(|| Shape::named("{f32, [0 x i64]}"));
+        let disputed = match machine.name {
+            // An empty array must not keep a padded float out of its register, and in GCC 12 it does.
+            "riscv64" => Some(Shape::named("{f32, [0 x i64]}")),
+            // A register that it cannot use must go to the next argument, and in clang 19 it does not.
+            "x86_64_macos" => Some(Shape::named("i128")),
+            _ => None,
+        };
         Shape::all().into_iter().filter(|&shape| Some(shape) != disputed).collect()
     }
 

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unwind.h>
 
 void outermost(void innermost(void));
@@ -20,13 +21,24 @@ static _Unwind_Reason_Code name_frame(struct _Unwind_Context *context, void *unu
 }
 
 static void trace(void) { _Unwind_Backtrace(name_frame, NULL); }
+
+#ifdef _WIN32
+// Here `pthread_exit` runs no cleanups.
+static _Unwind_Reason_Code go_on() { return _URC_NO_REASON; }
+static void leave(void) {
+  static struct _Unwind_Exception exception;
+  _Unwind_ForcedUnwind(&exception, go_on, NULL);
+}
+#else
 static void leave(void) { pthread_exit(NULL); }
+#endif
 
 struct kept { long a, b, c, d, e, f; };
 static volatile long source = 1;
 
 static inline void show(struct kept *k) {
   printf("cleanup: %ld %ld %ld %ld %ld %ld\n", k->a, k->b, k->c, k->d, k->e, k->f);
+  exit(0);
 }
 
 // The optimiser keeps the members in callee-saved registers across the call.

@@ -71,9 +71,16 @@
   }
 SHAPES(DEFINE)
 
+// On x86-64 this finds one register left. Clang then breaks the ABI, and is the peer for macOS.
+#if defined __MACH__ && defined __x86_64__
+typedef int64_t sixth;
+#else
+typedef int128_t sixth;
+#endif
+
 // Narrow values, extended or not, in registers and on the stack.
 #define SCALARS                                                                                    \
-  signed char a, unsigned char b, short c, unsigned short d, bool e, int128_t f, signed char g,    \
+  signed char a, unsigned char b, short c, unsigned short d, bool e, sixth f, signed char g,       \
   unsigned short h, bool i, int128_t j, unsigned k
 short THEIRS(scalars)(SCALARS);
 short OURS(scalars)(SCALARS) {

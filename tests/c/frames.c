@@ -2,8 +2,10 @@
 // arguments.
 
 #include "check.h"
-#include <alloca.h>
 #include <stdarg.h>
+
+#undef alloca
+#define alloca __builtin_alloca
 
 NOINLINE void fill(void *memory, size_t size, long alignment) {
   mix(is_aligned(memory, alignment));

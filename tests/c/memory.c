@@ -43,7 +43,7 @@ NOINLINE void punning(uint64_t bits) {
 struct __attribute__((packed)) packed { char tag; int16_t half; double real; int64_t word; };
 struct twelve { int a, b, c; };
 
-NOINLINE void indexing(int i, unsigned char small, long far) {
+NOINLINE void indexing(int i, unsigned char small, int64_t far) {
   static short shorts[9] = {1, -2, 3, -4, 5, -6, 7, -8, 9};
   static struct twelve rows[4][3] = {[1][2] = {1, 2, 3}, [3][0] = {4, 5, 6}};
   short *middle = shorts + 4;
@@ -69,7 +69,7 @@ int main(void) {
   SHOW(overlapping(&word, pointer, (unsigned char *)pointer));
   EACH(i, edges) punning(edges[i]);
   report("punning");
-  for (int i = -3; i <= 0; i++) indexing(opaque(i), opaque(254 - i), opaque(0x100000000));
+  for (int i = -3; i <= 0; i++) indexing(opaque(i), opaque(254 - i), (int64_t)opaque(1) << 32);
   report("indexing");
   SHOW(escaping(opaque(4))), SHOW(escaping(opaque(7)));
 }

@@ -6,7 +6,6 @@
 #include <signal.h>
 
 static jmp_buf outer;
-static sigjmp_buf from_signal;
 
 #define TWELVE(X) X(a) X(b) X(c) X(d) X(e) X(f) X(g) X(h) X(i) X(j) X(k) X(l)
 #define MAKE(name) long name = opaque(seed++); double name##_real = opaque(seed++) / 4.;
@@ -61,14 +60,19 @@ NOINLINE void with_array(int n) {
   mix_bytes(kept, n);
 }
 
+#ifndef _WIN32
+static sigjmp_buf from_signal;
 static void on_signal(int number) { siglongjmp(from_signal, number); }
+#endif
 
 int main(void) {
   survivors(opaque(5)), report("survivors");
   retries(opaque(4)), report("retries");
   with_array(opaque(50)), report("with an array");
+#ifndef _WIN32
   signal(SIGUSR1, on_signal);
   long before = opaque(77);
   if (!sigsetjmp(from_signal, 1)) raise(SIGUSR1), puts("the handler returned");
   SHOW(before);
+#endif
 }

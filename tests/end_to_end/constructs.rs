@@ -8,12 +8,16 @@ use libtest_mimic::Trial;
 use planish_corpus::{Form, FrontEnd, Machine, Tool, files_in, test_needing};
 use std::path::{Path, PathBuf};
 
-pub fn tests(machine: Machine) -> Result<Vec<Trial>> {
+/// The programs, without their peers.
+pub fn programs() -> Result<Vec<PathBuf>> {
     let mut files = files_in(&c_file(""), "c")?;
     files.retain(|file| file.file_stem() == file.file_prefix());
+    Ok(files)
+}
 
+pub fn tests(machine: Machine) -> Result<Vec<Trial>> {
     let mut tests = Vec::new();
-    for file in &files {
+    for file in &programs()? {
         for form in Form::ALL {
             let (usual, old) =
                 (FrontEnd::new(machine), FrontEnd { clang: Tool::OLD_CLANG, machine });

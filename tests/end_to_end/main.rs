@@ -11,6 +11,7 @@ mod loading;
 mod programs;
 mod readme;
 mod rotates;
+mod systems;
 mod traps;
 
 use libtest_mimic::Arguments;
@@ -26,6 +27,10 @@ fn main() -> anyhow::Result<ExitCode> {
         tests.extend(linking::tests(machine));
         tests.extend(loading::tests(machine));
         tests.extend(programs::tests(machine));
+    }
+    for &machine in Machine::OTHERS {
+        tests.extend(systems::tests(machine)?);
+        tests.extend(traps::tests(machine));
     }
     Ok(libtest_mimic::run(&Arguments::from_args(), tests).exit_code())
 }

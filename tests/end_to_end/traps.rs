@@ -4,7 +4,7 @@
 use crate::build::{Checks, Setting, c_file, single};
 use anyhow::{Result, ensure};
 use libtest_mimic::Trial;
-use planish_corpus::{Form, FrontEnd, Machine, test_needing};
+use planish_corpus::{Form, FrontEnd, Machine, System, test_needing};
 use std::fs;
 
 /// The accesses whose checks must fold into them when the code is optimised and checks may fault.
@@ -13,7 +13,8 @@ const FOLDED: &[&str] = &["load", "load_field", "load_float", "store", "compare"
 pub fn tests(machine: Machine) -> Vec<Trial> {
     let front_end = FrontEnd::new(machine);
     let settings = Setting::all().filter(|setting| setting.checks != Checks::Unchecked);
-    let settings = settings.chain([Setting::checked(2, Checks::Faulting).through_assembly()]);
+    let in_assembly = Setting::checked(2, Checks::Faulting).through_assembly();
+    let settings = settings.chain((machine.system == System::Linux).then_some(in_assembly));
     let test = |form, setting| {
         let name = format!("{}::traps::{form}::{setting}", machine.name);
         test_needing(name, front_end.tools(), move || check(front_end, form, setting))

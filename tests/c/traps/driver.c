@@ -7,6 +7,46 @@
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
+
+struct trap { int32_t address; uint32_t code; int32_t file; uint32_t line, column; };
+#ifdef __MACH__
+extern const struct trap __start_planish_traps[] __asm__("section$start$__TEXT$__planish_traps");
+extern const struct trap __stop_planish_traps[] __asm__("section$end$__TEXT$__planish_traps");
+#else
+extern const struct trap __start_planish_traps[], __stop_planish_traps[];
+#endif
+
+volatile int progress;
+struct object *valid = &(struct object){0};
+long helper(void) { return 1; }
+
+static volatile int raised, code;
+
+static void note(int signal, uintptr_t address) {
+  for (const struct trap *trap = __start_planish_traps; trap < __stop_planish_traps; trap++) {
+    if ((uintptr_t)&trap->address + trap->address == address) code = trap->code;
+  }
+  raised = signal;
+}
+
+#ifdef _WIN32
+#include <windows.h>
+
+#define sigsetjmp(buffer, keeps_mask) setjmp(buffer)
+static jmp_buf recovery;
+
+static LONG on_trap(EXCEPTION_POINTERS *exception) {
+  DWORD kind = exception->ExceptionRecord->ExceptionCode;
+  int signal = kind == EXCEPTION_ILLEGAL_INSTRUCTION ? SIGILL : kind == EXCEPTION_ACCESS_VIOLATION ? SIGSEGV : 0;
+  note(signal, exception->ContextRecord->Rip);
+  longjmp(recovery, 1);
+}
+
+static void *prepare(void) {
+  AddVectoredExceptionHandler(1, on_trap);
+  return VirtualAlloc((void *)MAPPED, 4096, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+}
+#else
 #include <sys/mman.h>
 #include <ucontext.h>
 
@@ -20,24 +60,21 @@
 #define PROGRAM_COUNTER(context) (context).__gregs[REG_PC]
 #endif
 
-struct trap { int32_t address; uint32_t code; int32_t file; uint32_t line, column; };
-extern const struct trap __start_planish_traps[], __stop_planish_traps[];
-
-volatile int progress;
-struct object *valid = &(struct object){0};
-long helper(void) { return 1; }
-
 static sigjmp_buf recovery;
-static volatile int raised, code;
 
 static void on_trap(int signal, siginfo_t *info, void *context) {
-  const char *address = (const char *)PROGRAM_COUNTER(((ucontext_t *)context)->uc_mcontext);
-  for (const struct trap *trap = __start_planish_traps; trap < __stop_planish_traps; trap++) {
-    if ((const char *)&trap->address + trap->address == address) code = trap->code;
-  }
-  raised = signal;
+  note(signal, PROGRAM_COUNTER(((ucontext_t *)context)->uc_mcontext));
   siglongjmp(recovery, 1);
 }
+
+static void *prepare(void) {
+  struct sigaction action = {.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO};
+  sigaction(SIGILL, &action, NULL);
+  sigaction(SIGSEGV, &action, NULL);
+  int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE;
+  return mmap((void *)MAPPED, 4096, PROT_READ | PROT_WRITE, flags, -1, 0);
+}
+#endif
 
 static void try(const char *name, long access(struct object *, long)) {
   raised = progress = 0, code = -1;
@@ -47,14 +84,10 @@ static void try(const char *name, long access(struct object *, long)) {
 }
 
 int main(void) {
-  int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE;
-  if (mmap((void *)MAPPED, 4096, PROT_READ | PROT_WRITE, flags, -1, 0) != (void *)MAPPED) {
-    perror("mmap");
+  if (prepare() != (void *)MAPPED) {
+    fputs("the page cannot be mapped\n", stderr);
     return 1;
   }
-  struct sigaction action = {.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO};
-  sigaction(SIGILL, &action, NULL);
-  sigaction(SIGSEGV, &action, NULL);
 
 #define TRY(name) long name(struct object *, long); try(#name, name);
   TRY(load) TRY(load_field) TRY(load_float) TRY(store) TRY(update) TRY(compare) TRY(atomic)
