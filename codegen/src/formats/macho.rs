@@ -112,10 +112,10 @@ impl Format for MachO {
                 known.ok_or_else(|| refuse(format!("is `{word}`, which is not supported")))?.1;
         }
         if access.is_executable {
-            flags = flags | macho::S_ATTR_PURE_INSTRUCTIONS | macho::S_ATTR_SOME_INSTRUCTIONS;
+            flags |= macho::S_ATTR_PURE_INSTRUCTIONS | macho::S_ATTR_SOME_INSTRUCTIONS;
         }
         if !access.is_loaded {
-            flags = flags | macho::S_ATTR_DEBUG;
+            flags |= macho::S_ATTR_DEBUG;
         }
         Ok(Header {
             segment,
