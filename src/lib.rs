@@ -1,43 +1,83 @@
 //! An embeddable SSA backend for systems-language compilers.
 //!
-//! A [`Module`] comes from a [`FunctionBuilder`], from the [`text`] form, or from [`llvm`] IR.
-//! [`compile`] verifies it, optimises it, and makes an object file of it, and a `Jit` does so into memory.
+//! Declare functions and data in a [`Module`], and give each function a body with a
+//! [`FunctionBuilder`]. Then [`compile`] makes an object file of the module, or a [`Jit`] puts it into
+//! memory. A module can also be read from the [`text`] form, or from [`llvm`] IR.
 //!
 //! ```
-//! use planish::{Definition, Emit, FunctionBuilder, Module, Op, Options, Signature, Target, Type};
+//! use planish::{Linkage, Module, Options, Signature, Target, Type};
 //!
-//! let mut builder = FunctionBuilder::new(Signature::new([Type::I32], Type::I32));
-//! let doubled = builder.binary_constant(Op::Mul, builder.params()[0], 2);
-//! builder.ret(Some(doubled));
+//! let module = Module::new();
+//! let signature = Signature::new(&[Type::I32], &[Type::I32]);
+//! let double = module.declare_function("double", &signature, Linkage::External)?;
 //!
-//! let mut module = Module::new();
-//! let symbol = module.declare("double");
-//! module[symbol].definition = Definition::Function(Box::new(builder.finish()));
-//! assert!(planish::text::print(&module).contains("v1 = mul v0, 2"));
+//! let mut body = module.build(double)?;
+//! let x = body.param(0);
+//! let doubled = body.add(x, x);
+//! body.ret(&[doubled]);
+//! body.finish()?;
 //!
 //! let object = planish::compile(&module, &Options::new(Target::parse("x86_64-linux-gnu")?))?;
 //! assert!(object.starts_with(b"\x7fELF"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! No misuse panics or gives wrong code. It comes back as an [`Error`] that says what was wrong, and
+//! which line of the front end did it.
 
-pub use planish_codegen::{
-    Error, NilChecks, Options, Target, TargetError, compile, compile_to_assembly,
-};
+mod attributes;
+mod builder;
+mod data;
+mod handles;
+mod module;
+mod output;
+mod signature;
+mod source;
+mod types;
+
+pub use attributes::Attributes;
+pub use builder::{Access, FunctionBuilder};
+pub use data::Data;
+pub use handles::{Block, File, Function, Global, SourceType, Symbol, Value, Variable};
+pub use module::Module;
 #[cfg(target_os = "linux")]
-pub use planish_codegen::{Jit, Loaded, Trap};
+pub use output::Jit;
+pub use output::{compile, compile_to_assembly};
+pub use planish_codegen::{Error, NilChecks, Options, Target, TargetError};
+#[cfg(target_os = "linux")]
+pub use planish_codegen::{Loaded, Trap};
 pub use planish_ssa::passes::OptLevel;
-pub use planish_ssa::verify::{VerifyError, verify_module};
 pub use planish_ssa::{
-    Aggregate, Block, Convention, Data, Definition, Diagnostic, Emit, FunctionBuilder, Linkage,
-    Marks, Module, Op, Param, Passing, Signature, SourceError, Symbol, TrapCode, Type, Value,
+    Convention, Diagnostic, Inlining, Linkage, Ordering, ThreadModel, TrapCode, Visibility,
 };
+pub use signature::Signature;
+pub use source::{Position, Shape};
+pub use types::{Layout, Type};
 
 /// The reader of LLVM IR text, `.ll`.
 pub mod llvm {
-    pub use planish_llvm::{ReadOptions, read};
+    use crate::{Diagnostic, Module};
+    pub use planish_llvm::ReadOptions;
+
+    /// Reads a module from `source`, which messages call `name`.
+    pub fn read(name: &str, source: &str, options: &ReadOptions) -> Result<Module, Diagnostic> {
+        let module = planish_llvm::read(source, options);
+        module.map(Module::around).map_err(|error| error.locate(name, source))
+    }
 }
 
 /// Planish's own text form, `.pir`.
 pub mod text {
-    pub use planish_ssa::text::{parse, print};
+    use crate::{Diagnostic, Module};
+
+    /// Reads a module from `source`, which messages call `name`.
+    pub fn parse(name: &str, source: &str) -> Result<Module, Diagnostic> {
+        let module = planish_ssa::text::parse(source);
+        module.map(Module::around).map_err(|error| error.locate(name, source))
+    }
+
+    /// The text form of a module, with the bodies that are finished.
+    pub fn print(module: &Module) -> String {
+        planish_ssa::text::print(&module.read().ir)
+    }
 }

@@ -12,7 +12,7 @@ fn options(triple: &str) -> Options {
 }
 
 fn object(triple: &str, source: &str) -> Result<Vec<u8>, Error> {
-    compile(&text::parse(source).unwrap(), &options(triple))
+    compile(&text::parse("the test", source).unwrap(), &options(triple))
 }
 
 /// The module that `source` makes of `allowed` compiles, and that of `refused` fails with `cause`.
@@ -86,7 +86,7 @@ fn an_export_from_a_dll_needs_a_name_that_fits_an_option() {
 #[test]
 fn assembly_is_for_linux() {
     for triple in MACOS.into_iter().chain([MINGW, MSVC]) {
-        let module = text::parse(&aligned(1)).unwrap();
+        let module = text::parse("the test", &aligned(1)).unwrap();
         let error = compile_to_assembly(&module, &options(triple)).unwrap_err().to_string();
         assert!(error.contains("writing assembly is not supported for"), "{error}");
     }

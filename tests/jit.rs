@@ -12,7 +12,7 @@ fn jit() -> Jit {
 }
 
 fn module(source: &str) -> Module {
-    text::parse(source).unwrap_or_else(|error| panic!("{}", error.locate("the test", source)))
+    text::parse("the test", source).unwrap()
 }
 
 fn call(loaded: &Loaded, name: &str, argument: i64) -> i64 {

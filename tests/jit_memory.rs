@@ -17,7 +17,7 @@ fn memory_stays_flat_over_a_hundred_thousand_functions() {
     let mut load = |number| {
         let source =
             format!("function @f{number}(x: i64) -> i64 {{\n y = add x, {number}\n return y\n}}");
-        jit.load(&text::parse(&source).unwrap()).unwrap();
+        jit.load(&text::parse("small.pir", &source).unwrap()).unwrap();
     };
     (0..1000).for_each(&mut load);
     let before = pages();

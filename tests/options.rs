@@ -20,7 +20,7 @@ fn options(machine: &str) -> Options {
 }
 
 fn assembly(source: &str, options: &Options) -> String {
-    compile_to_assembly(&text::parse(source).unwrap(), options).unwrap()
+    compile_to_assembly(&text::parse("the test", source).unwrap(), options).unwrap()
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn the_float_registers_can_be_ruled_out() {
         assert!(assembly(&format!("{COPIES}\n{SUM}"), &options(machine)).contains(float));
         let options = options(machine).float_registers(false);
         assert!(!assembly(COPIES, &options).contains(float));
-        let error = compile(&text::parse(SUM).unwrap(), &options).unwrap_err();
+        let error = compile(&text::parse("the test", SUM).unwrap(), &options).unwrap_err();
         assert!(error.to_string().starts_with("in @sum: it computes with floats"), "{error}");
     }
 }
@@ -53,7 +53,7 @@ fn each_function_can_have_a_section() {
 fn a_routine_can_be_renamed() {
     for (machine, ..) in MACHINES {
         let options = options(machine).rename_routine("memcpy", "kernel_copy").unwrap();
-        let object = compile(&text::parse(COPIES).unwrap(), &options).unwrap();
+        let object = compile(&text::parse("the test", COPIES).unwrap(), &options).unwrap();
         for output in [assembly(COPIES, &options), String::from_utf8_lossy(&object).into()] {
             assert!(output.contains("kernel_copy") && !output.contains("memcpy"));
         }

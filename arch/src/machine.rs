@@ -58,6 +58,8 @@ pub struct Machine {
     pub host_features: fn() -> Option<u32>,
     /// Whether an access that is not aligned costs about as much as one that is.
     pub has_fast_unaligned_access: bool,
+    /// Whether its registers hold an `f32` as the `f64` that it equals.
+    pub widens_singles: bool,
 
     /// The registers for values that a call may destroy.
     pub caller_saved: RegisterSet,

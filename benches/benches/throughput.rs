@@ -6,6 +6,7 @@
 use anyhow::Result;
 use criterion::{Bencher, Criterion, SamplingMode, Throughput};
 use planish_benches::{Backend, Contender, Subject};
+use planish_codegen::Stage;
 use planish_corpus::{Form, Machine, Program};
 use planish_ssa::passes::OptLevel;
 use std::time::Duration;
@@ -41,7 +42,7 @@ fn measure(criterion: &mut Criterion, name: &str, subject: &Subject) -> Result<(
         });
     }
     for level in [OptLevel::O0, OptLevel::O1, OptLevel::O2] {
-        for (index, stage) in Subject::STAGES.into_iter().enumerate() {
+        for (index, stage) in Stage::ALL.into_iter().enumerate() {
             group.bench_function(format!("stages/{level:?}/{}", stage.name()), |bencher| {
                 repeat(bencher, || Ok(subject.time_stages(level)?[index]));
             });

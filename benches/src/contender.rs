@@ -1,4 +1,4 @@
-//! The timed part: from IR in memory to the bytes of object files, on one thread, unverified.
+//! The timed part: from IR in memory to the bytes of object files, on one thread.
 
 use crate::{Effort, Subject};
 use anyhow::Result;
@@ -59,7 +59,7 @@ impl<'a> Contender<'a> {
                 timed(&subject.modules, |module| Ok(planish_codegen::compile(module, &options)?))
             }
             Backend::Cranelift(effort) => {
-                let isa = effort.isa(subject.machine)?;
+                let isa = effort.isa(subject.machine, true)?;
                 // Cranelift compiles in place. Making and freeing its copy is not counted.
                 let mut copies = subject.translations.clone();
                 timed(&mut copies, |copy| copy.compile(isa.clone(), &mut self.context))
@@ -69,19 +69,15 @@ impl<'a> Contender<'a> {
 }
 
 impl Subject {
-    /// The stages that take time when nothing is verified.
-    pub const STAGES: [Stage; 5] =
-        [Stage::Optimise, Stage::Lower, Stage::Allocate, Stage::Encode, Stage::Write];
-
-    /// Compiles every file once with Planish, and returns the time in each of the [`STAGES`](Self::STAGES).
-    pub fn time_stages(&self, level: OptLevel) -> Result<[Duration; Self::STAGES.len()]> {
+    /// Compiles every file once with Planish, and returns the time in each stage.
+    pub fn time_stages(&self, level: OptLevel) -> Result<[Duration; Stage::ALL.len()]> {
         let compile = |module| Ok(planish_codegen::compile_timed(module, &self.options(level))?.1);
         let timings: Vec<Timings> = self.modules.iter().map(compile).collect::<Result<_>>()?;
-        Ok(Self::STAGES.map(|stage| timings.iter().map(|timings| timings.of(stage)).sum()))
+        Ok(Stage::ALL.map(|stage| timings.iter().map(|timings| timings.of(stage)).sum()))
     }
 
     fn options(&self, level: OptLevel) -> Options {
-        Options::new(self.target).level(level).threads(1).verify(false)
+        Options::new(self.target).level(level).threads(1)
     }
 }
 

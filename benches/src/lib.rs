@@ -3,8 +3,10 @@
 
 mod contender;
 mod cranelift;
+mod latency;
 mod subject;
 
 pub use contender::{Backend, Contender};
 pub use cranelift::Effort;
+pub use latency::time_jit;
 pub use subject::{Subject, read_module};

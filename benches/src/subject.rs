@@ -57,7 +57,7 @@ impl Subject {
         self.left_out
             .extend(orphans.map(|symbol| format!("{} (now unused)", module[symbol].name())));
 
-        self.translations.push(Translation::new(&module, Effort::Speed.isa(self.machine)?)?);
+        self.translations.push(Translation::new(&module, Effort::Speed.isa(self.machine, true)?)?);
         self.modules.push(module);
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! A compiled function, before it has a place. Offsets count from its start.
 
+use crate::debug::Notes;
 use gimli::write::CallFrameInstruction as Unwind;
 use planish_arch::{Anchor, FrameStep, Label, Listing, RelocationKind};
 use planish_ssa::{Position, Symbol, TrapCode};
@@ -17,6 +18,8 @@ pub(crate) struct Code {
     pub prologue: Vec<(u32, FrameStep)>,
     pub traps: Vec<TrapSite>,
     pub label_symbols: Vec<(Symbol, Label)>,
+    /// What a debugger is to know, if that was asked for.
+    pub notes: Option<Box<Notes>>,
     /// Its instructions as text, if that was asked for.
     pub listing: Option<Listing>,
 }

@@ -4,6 +4,7 @@
 use crate::Error;
 use crate::assembly::unwind_directive;
 use crate::code::{Code, CodeRelocation, TableEntry, TrapSite};
+use crate::debug::{self, Emitted, Notes};
 use crate::frame::{Frame, Step};
 use crate::layout::Layout;
 use gimli::write::CallFrameInstruction as Unwind;
@@ -12,6 +13,7 @@ use planish_arch::{
     PROBE_INTERVAL, Relocation, Role,
 };
 use planish_lower::{Action, MachineFunction, MachineInst, from_preg};
+use planish_ssa::passes::OptLevel;
 use regalloc2::{Allocation, Block, Edit, Function, InstOrEdit, Output};
 
 pub(crate) struct Emitter {
@@ -24,19 +26,22 @@ pub(crate) struct Emitter {
     prologue: Vec<(Mark, FrameStep)>,
     /// Where each trap is, with its number.
     traps: Vec<(Label, usize)>,
+    /// If a debugger is to know, where each instruction, move and stub starts.
+    starts: Option<Vec<Mark>>,
 }
 
 impl Emitter {
-    pub fn new(machine: &'static Machine) -> Emitter {
+    pub fn new(machine: &'static Machine, level: OptLevel, is_debugged: bool) -> Emitter {
         Emitter {
             machine,
             asm: Assembler::new(machine),
             frame: Frame::new(machine),
-            layout: Layout::default(),
+            layout: Layout::new(level),
             operands: Vec::new(),
             unwind: Vec::new(),
             prologue: Vec::new(),
             traps: Vec::new(),
+            starts: is_debugged.then(Vec::new),
         }
     }
 
@@ -55,6 +60,7 @@ impl Emitter {
         self.unwind.clear();
         self.prologue.clear();
         self.traps.clear();
+        self.starts.iter_mut().for_each(Vec::clear);
 
         take_steps(
             self.machine,
@@ -68,6 +74,7 @@ impl Emitter {
                 (self.layout.order[place], self.layout.order.get(place + 1).copied());
             self.asm.bind(Label(block.raw_u32()));
             for item in allocation.block_insts_and_edits(function, block) {
+                self.note_start();
                 match item {
                     InstOrEdit::Edit(&Edit::Move { from, to }) => self.emit_move(from, to),
                     InstOrEdit::Inst(number) => {
@@ -80,15 +87,37 @@ impl Emitter {
         }
         for (number, _) in function.traps.iter().enumerate().filter(|(_, trap)| trap.is_stub) {
             self.asm.bind(Label((function.blocks.len() + number) as u32));
+            self.note_start();
             self.emit_trap();
             self.traps.push((self.asm.label_last(), number));
         }
+        self.note_start();
         self.asm.finish().map_err(|_| Error::new("it is longer than the longest branch"))?;
-        Ok(self.collect(source, function))
+        let notes = self.take_notes(source, function, allocation);
+        Ok(Code { notes, ..self.collect(source, function) })
+    }
+
+    #[inline]
+    fn note_start(&mut self) {
+        if let Some(starts) = &mut self.starts {
+            starts.push(self.asm.here());
+        }
+    }
+
+    fn take_notes(
+        &self,
+        source: &planish_ssa::Function,
+        function: &MachineFunction,
+        allocation: &Output,
+    ) -> Option<Box<Notes>> {
+        let Emitter { machine, frame, layout, asm, .. } = self;
+        let offsets: Vec<_> = self.starts.as_ref()?.iter().map(|&mark| asm.offset(mark)).collect();
+        let code = Emitted { machine, source, function, allocation, frame, layout };
+        Some(Box::new(debug::survey(&code, &offsets)))
     }
 
     fn emit_move(&mut self, from: Allocation, to: Allocation) {
-        let spill = |at: Allocation| self.frame.locate_spill(regalloc2::SpillSlot::new(at.index()));
+        let spill = |at| self.frame.locate_spill(at);
         let wanted = match (from.as_reg().map(from_preg), to.as_reg().map(from_preg)) {
             (Some(from), Some(to)) => Move::Copy(to, from),
             (None, Some(to)) => Move::Load(to, spill(from)),
@@ -216,6 +245,7 @@ impl Emitter {
             prologue: self.prologue.iter().map(|&(end, step)| (asm.offset(end), step)).collect(),
             traps: traps.collect(),
             label_symbols: labels.map(|&(symbol, block)| (symbol, layout.label(block))).collect(),
+            notes: None,
             listing: asm.listing.take(),
         }
     }

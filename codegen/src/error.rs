@@ -3,7 +3,7 @@
 use planish_ssa::SymbolData;
 use std::fmt;
 
-/// A module is invalid, passes a limit, or holds something that the target cannot do.
+/// The interface was misused, or a module is invalid, passes a limit, or holds something that the target cannot do.
 #[derive(Clone, Debug)]
 pub struct Error(String);
 
@@ -24,3 +24,8 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// An error with this message. It is no method, since the methods of [`Error`] are exported.
+pub fn error(cause: impl fmt::Display) -> Error {
+    Error::new(cause)
+}

@@ -24,7 +24,7 @@ use planish_arch::{
     Saving,
 };
 use planish_lower::{Area, FrameNeeds, to_preg};
-use regalloc2::{Edit, Output, PRegSet, SpillSlot};
+use regalloc2::{Allocation, Edit, Output, PRegSet};
 
 /// The room of a saved register and of a spill.
 const WORD: u32 = 8;
@@ -416,8 +416,13 @@ impl Frame {
     }
 
     #[inline]
-    pub fn locate_spill(&self, slot: SpillSlot) -> Memory {
-        self.fixed((self.places.spills + slot.index() as u32 * WORD) as i32)
+    pub fn locate_spill(&self, spill: Allocation) -> Memory {
+        self.fixed((self.places.spills + spill.index() as u32 * WORD) as i32)
+    }
+
+    /// The address that depths are measured from.
+    pub fn top(&self) -> Memory {
+        self.fixed(self.places.size as i32)
     }
 
     /// The address that is `offset` bytes above where the prologue leaves the stack pointer.

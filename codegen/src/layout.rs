@@ -1,14 +1,16 @@
 //! Which of a function's blocks are emitted, and in what order. It is chosen after allocation.
 //!
-//! A block that turned out to hold only a jump is left out, and so is a short one that has a twin.
+//! A block that turned out to hold only a jump is left out, and so is a short one that has a twin,
+//! except at `-O0`, where each line keeps its own code.
 //! What led to it then leads to its target or its twin. The others keep their order as far as falling
 //! through allows, with the cold ones last.
 
 use crate::frame::Frame;
 use planish_arch::{Label, Operand};
 use planish_lower::{Action, MachineFunction};
+use planish_ssa::passes::OptLevel;
 use regalloc2::{Block, Edit, Function, InstOrEdit, Output};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::hash::BuildHasher;
 use std::ops::Range;
 
@@ -22,6 +24,9 @@ pub(crate) struct Layout {
     /// The block that stands for each: itself, unless it was left out.
     destinations: Vec<Block>,
     is_placed: Vec<bool>,
+    merges_twins: bool,
+    /// The blocks that stand for twins.
+    shared: FxHashSet<Block>,
     /// What short blocks do, spelled out so that it can be compared, and the last block of each hash.
     spellings: Vec<Operand>,
     by_hash: FxHashMap<u64, (Block, Range<usize>)>,
@@ -29,6 +34,10 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
+    pub fn new(level: OptLevel) -> Layout {
+        Layout { merges_twins: level != OptLevel::O0, ..Layout::default() }
+    }
+
     pub fn compute(&mut self, function: &MachineFunction, allocation: &Output, frame: &Frame) {
         let blocks = (0..function.num_blocks()).map(Block::new);
         self.destinations.clear();
@@ -41,6 +50,7 @@ impl Layout {
         }));
         self.spellings.clear();
         self.by_hash.clear();
+        self.shared.clear();
         // Going backwards, a later target is settled already. An earlier one is followed only if it
         // is not empty itself, since empty blocks may form a loop.
         for block in blocks.clone().rev() {
@@ -104,7 +114,8 @@ impl Layout {
         block: Block,
     ) -> Option<Block> {
         let insts = function.block_insns(block);
-        if insts.len() > MAX_TWIN_LENGTH
+        if !self.merges_twins
+            || insts.len() > MAX_TWIN_LENGTH
             || function.insts[insts.last().index()].action != Action::Jump
         {
             return None;
@@ -117,7 +128,11 @@ impl Layout {
                         .extend([from, to].map(|place| Operand::Distance(place.bits() as i32)));
                 }
                 InstOrEdit::Inst(number) => match &function.insts[number.index()] {
-                    inst if inst.action == Action::Row && inst.trap().is_none() => {
+                    // A trap and a call must each say which line they are on.
+                    inst if inst.action == Action::Row
+                        && inst.trap().is_none()
+                        && !function.is_call(inst) =>
+                    {
                         function.physical_operands(
                             inst,
                             allocation.inst_allocs(number),
@@ -140,7 +155,14 @@ impl Layout {
         let (own, spellings) = (start..self.spellings.len(), &self.spellings);
         let hash = FxBuildHasher.hash_one(&spellings[own.clone()]);
         let (twin, theirs) = self.by_hash.entry(hash).or_insert((block, own.clone()));
-        (spellings[theirs.clone()] == spellings[own]).then_some(*twin)
+        let twin = (*twin != block && spellings[theirs.clone()] == spellings[own]).then_some(*twin);
+        self.shared.extend(twin);
+        twin
+    }
+
+    /// Whether a block's code is also that of a twin which was left out.
+    pub fn is_shared(&self, block: Block) -> bool {
+        self.shared.contains(&block)
     }
 
     /// The block at which control really arrives when it is sent to `block`.

@@ -1,8 +1,8 @@
-//! Takes a module to an object file, to assembly, or into memory.
+//! Takes a verified module to an object file, to assembly, or into memory.
 //!
 //! ```text
-//! module:    verify -> inline ->                                            -> lay out -> write
-//! function:                      optimise -> lower -> allocate -> frame, encode
+//! module:    inline ->                                            -> lay out -> write
+//! function:            optimise -> lower -> allocate -> frame, encode
 //! ```
 //!
 //! Functions compile on their own and in parallel, each to bytes and relocations. They are then laid
@@ -13,6 +13,7 @@
 mod allocate;
 mod assembly;
 mod code;
+mod debug;
 mod emit;
 mod error;
 mod flat;
@@ -26,7 +27,7 @@ mod options;
 mod pipeline;
 mod timings;
 
-pub use error::Error;
+pub use error::{Error, error};
 pub use flat::FlatImage;
 #[cfg(target_os = "linux")]
 pub use jit::{Jit, Loaded, Trap};

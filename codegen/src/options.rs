@@ -18,7 +18,7 @@ pub struct Options {
     pub(crate) uses_float_registers: bool,
     pub(crate) has_function_sections: bool,
     routine_names: Vec<(Routine, String)>,
-    pub(crate) verify: bool,
+    pub(crate) has_debug_info: bool,
     pub(crate) check_allocation: bool,
 }
 
@@ -47,7 +47,7 @@ impl Options {
             uses_float_registers: true,
             has_function_sections: false,
             routine_names: Vec::new(),
-            verify: true,
+            has_debug_info: false,
             check_allocation: false,
         }
     }
@@ -60,6 +60,12 @@ impl Options {
     /// Sets how many threads compile functions; 0 is one for each core. It never changes the output.
     pub fn threads(self, threads: usize) -> Options {
         Options { threads, ..self }
+    }
+
+    /// Sets whether an object file tells debuggers of the source, in DWARF. It never changes the code.
+    /// Assembly text cannot have it, and the JIT ignores it.
+    pub fn debug_info(self, has_debug_info: bool) -> Options {
+        Options { has_debug_info, ..self }
     }
 
     /// Sets what becomes of nil checks.
@@ -115,12 +121,6 @@ impl Options {
     pub(crate) fn name_of<'a>(&'a self, module: &'a Module, symbol: Symbol) -> &'a str {
         routine_of(module, symbol)
             .map_or_else(|| module[symbol].name(), |each| self.routine_name(each))
-    }
-
-    /// Sets whether the module is verified first, as it is by default. Turn this off only for a
-    /// module that is known to be valid: compiling any other may then panic.
-    pub fn verify(self, verify: bool) -> Options {
-        Options { verify, ..self }
     }
 
     /// Sets whether each register allocation is checked symbolically, which is slow. It is for tests.

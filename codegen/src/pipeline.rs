@@ -1,14 +1,14 @@
-//! The path of a module, and of each function in it, from top to bottom.
+//! The path of a module, and of each function in it, from top to bottom. It relies on the module
+//! being verified, as the builder and both readers see to.
 
 use crate::allocate::Allocator;
 use crate::code::Code;
 use crate::emit::Emitter;
 use crate::image::Image;
-use crate::{Error, NilChecks, Options, Stage, Target, Timings, assembly, formats};
+use crate::{Error, NilChecks, Options, Stage, Target, Timings, assembly, debug, formats};
 use planish_arch::{Listing, ObjectFormat, architecture_of, machine_of, platform_of};
 use planish_lower::{Demands, Lowerer};
-use planish_ssa::passes::{Optimizer, inline_always, pipeline};
-use planish_ssa::verify::verify_module;
+use planish_ssa::passes::{Optimizer, Pass, inline_always, pipeline};
 use planish_ssa::{Function, Module, Symbol};
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -23,7 +23,10 @@ pub fn compile_timed(module: &Module, options: &Options) -> Result<(Vec<u8>, Tim
     let mut timings = Timings::default();
     let functions = compile_functions(module, options, Purpose::Object, &mut timings)?;
     let object = timings.time(Stage::Write, || {
-        let image = Image::lay_out(module, options, &functions)?;
+        let mut image = Image::lay_out(module, options, &functions)?;
+        if options.has_debug_info {
+            debug::add_sections(&mut image, module, &functions)?;
+        }
         formats::write(module, options, image, &functions)
     })?;
     Ok((object, timings))
@@ -32,6 +35,11 @@ pub fn compile_timed(module: &Module, options: &Options) -> Result<(Vec<u8>, Tim
 /// Compiles a module to text for the GNU assembler, which makes the same program of it.
 pub fn compile_to_assembly(module: &Module, options: &Options) -> Result<String, Error> {
     require_elf(&options.target, "writing assembly")?;
+    if options.has_debug_info {
+        return Err(Error::new(
+            "debug information is not supported in assembly, only in an object file",
+        ));
+    }
     let names = assembly::symbol_names(module, options)?;
     let functions =
         compile_functions(module, options, Purpose::Assembly(&names), &mut Timings::default())?;
@@ -71,9 +79,6 @@ fn compile_functions(
     timings: &mut Timings,
 ) -> Result<Vec<(Symbol, Code)>, Error> {
     check_target(module, &options.target)?;
-    if options.verify {
-        timings.time(Stage::Verify, || verify_module(module)).map_err(Error::new)?;
-    }
     let inlined = timings.time(Stage::Optimise, || inline_always(module)).map_err(Error::new)?;
     let bodies = module.functions().filter(|&(symbol, _)| module[symbol].is_defined());
     let bodies: Vec<_> =
@@ -122,6 +127,7 @@ fn check_target(module: &Module, target: &Target) -> Result<(), Error> {
 struct Worker<'a> {
     module: &'a Module,
     options: &'a Options,
+    is_debugged: bool,
     optimizer: Optimizer,
     lowerer: Lowerer,
     allocator: Allocator,
@@ -131,19 +137,22 @@ struct Worker<'a> {
 impl<'a> Worker<'a> {
     fn new(module: &'a Module, options: &'a Options, purpose: Purpose) -> Worker<'a> {
         let machine = machine_of(&options.target);
+        let is_debugged = options.has_debug_info && matches!(purpose, Purpose::Object);
         let demands = Demands {
             guard_size: (options.nil_checks == NilChecks::Faulting).then_some(options.guard_size),
             has_distant_imports: matches!(purpose, Purpose::Memory),
             keeps_frame_pointers: options.keeps_frame_pointers,
             avoids_float_registers: !options.uses_float_registers,
+            is_debugged,
         };
         Worker {
             module,
             options,
+            is_debugged,
             optimizer: Optimizer::default(),
             lowerer: Lowerer::new(&options.target, demands),
             allocator: Allocator::new(machine, options),
-            emitter: Emitter::new(machine),
+            emitter: Emitter::new(machine, options.level, is_debugged),
         }
     }
 
@@ -153,9 +162,12 @@ impl<'a> Worker<'a> {
         listing: Option<Listing>,
         timings: &mut Timings,
     ) -> Result<Code, Error> {
-        let Worker { module, options, optimizer, lowerer, allocator, emitter } = self;
+        let Worker { module, options, is_debugged, optimizer, lowerer, allocator, emitter } = self;
         let mut function = timings.time(Stage::Optimise, || {
             let mut function = body.clone();
+            if !*is_debugged {
+                optimizer.run(Pass::Strip, module, &mut function);
+            }
             optimizer.run_all(pipeline(options.level), module, &mut function);
             function
         });

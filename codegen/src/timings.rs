@@ -6,8 +6,6 @@ use std::time::{Duration, Instant};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stage {
-    /// Checking the module.
-    Verify,
     /// The passes, with the copy of each function that they edit.
     Optimise,
     /// Legalising and instruction selection.
@@ -22,12 +20,12 @@ pub enum Stage {
 
 impl Stage {
     /// Every stage, in order.
-    pub const ALL: [Stage; 6] =
-        [Self::Verify, Self::Optimise, Self::Lower, Self::Allocate, Self::Encode, Self::Write];
+    pub const ALL: [Stage; 5] =
+        [Self::Optimise, Self::Lower, Self::Allocate, Self::Encode, Self::Write];
 
     /// Its name in reports.
     pub fn name(self) -> &'static str {
-        ["verify", "optimise", "lower", "allocate", "encode", "write"][self as usize]
+        ["optimise", "lower", "allocate", "encode", "write"][self as usize]
     }
 }
 

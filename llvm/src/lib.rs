@@ -17,6 +17,7 @@ mod literal;
 mod metadata;
 mod names;
 mod outline;
+mod source;
 mod target;
 mod types;
 mod unit;
@@ -56,6 +57,7 @@ impl ReadOptions {
 pub fn read(source: &str, options: &ReadOptions) -> Result<Module> {
     let mut unit = unit::Unit::new(source)?;
     let bodies = outline::read(&mut unit)?;
+    unit.describe_symbols()?;
     let mut buffers = body::Buffers::default();
     for outline in &bodies {
         body::read(&mut unit, &mut buffers, outline, options)?;

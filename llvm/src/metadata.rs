@@ -1,21 +1,19 @@
-//! Metadata. The first walk only notes where each node lies; the few that matter are read on demand.
+//! Metadata. The first walk only notes where each node lies; those that matter are read on demand.
 
 use crate::Result;
 use crate::cursor::Cursor;
 use crate::literal::unescape_into;
 use crate::names::{Name, NameTable};
-use planish_ssa::{File, Module, Position, SourceError};
-use rustc_hash::FxHashMap;
+use planish_ssa::SourceError;
+use smallvec::SmallVec;
 use std::num::NonZeroU32;
 
 /// The metadata nodes of one module. A node is known by the offset of its text.
 pub struct Metadata<'a> {
+    start: Cursor<'a>,
     nodes: NameTable<'a, Option<NonZeroU32>>,
-    /// The file that a scope, or a `DIFile`, stands for.
-    file_of_node: FxHashMap<usize, Option<File>>,
-    file_of_name: FxHashMap<&'a str, File>,
-    /// What was read from nodes, so that many uses of a long one cost no more than one.
-    position_of_node: FxHashMap<usize, Option<Position>>,
+    /// The first `DICompileUnit`.
+    pub compile_unit: Option<usize>,
 }
 
 /// Jumps over a reference, a string, a tuple or a specialised node.
@@ -35,30 +33,74 @@ pub fn skip_node(text: &mut Cursor) -> Result {
     }
 }
 
-/// Jumps over the `!kind !7` that is attached to a function or a global.
-pub fn skip_attachment(text: &mut Cursor) -> Result {
-    text.name(b'!')?;
-    skip_node(text)
+/// Takes the `!kind !7` that is attached to a function or a global. If the kind is `dbg`, it gives
+/// the offset of the reference.
+pub fn attachment(text: &mut Cursor) -> Result<Option<usize>> {
+    let reference = (text.name(b'!')? == Name::Text("dbg")).then_some(text.offset());
+    skip_node(text).map(|()| reference)
+}
+
+/// A specialised node, such as `!DIFile(filename: "a.c")`.
+pub struct Node<'a> {
+    /// The word after the `!`.
+    pub kind: &'a str,
+    /// The length of its text.
+    pub length: usize,
+    fields: SmallVec<[(&'a str, Cursor<'a>); 8]>,
+}
+
+impl<'a> Node<'a> {
+    /// The text of a field's value.
+    pub fn field(&self, name: &str) -> Option<Cursor<'a>> {
+        self.fields.iter().find(|field| field.0 == name).map(|field| field.1)
+    }
+
+    /// A field that is a keyword, or else nothing.
+    pub fn word(&self, name: &str) -> &'a str {
+        self.field(name).map_or("", |value| value.peek_word())
+    }
+
+    /// A field that is a number which fits `T`.
+    pub fn number<T: std::str::FromStr>(&self, name: &str) -> Option<T> {
+        self.word(name).parse().ok()
+    }
+
+    /// Whether a field such as `flags: A | B` has this flag.
+    pub fn has_flag(&self, name: &str, flag: &str) -> bool {
+        let Some(mut flags) = self.field(name) else { return false };
+        std::iter::from_fn(|| Some((flags.word(), flags.eat(b'|')).0).filter(|w| !w.is_empty()))
+            .any(|word| word == flag)
+    }
+
+    /// A field that is a string, or else nothing.
+    pub fn string(&self, name: &str) -> String {
+        let mut bytes = Vec::new();
+        if let Some(Ok(escaped)) = self.field(name).map(|mut value| value.string()) {
+            unescape_into(&mut bytes, escaped);
+        }
+        String::from_utf8_lossy(&bytes).replace('\0', "\u{fffd}")
+    }
 }
 
 impl<'a> Metadata<'a> {
-    pub fn new(source: &str) -> Self {
-        let (file_of_node, file_of_name, position_of_node) = Default::default();
+    pub fn new(source: &'a str) -> Self {
         let nodes = NameTable::for_text(source.len());
-        Metadata { nodes, file_of_node, file_of_name, position_of_node }
+        Metadata { start: Cursor::new(source), nodes, compile_unit: None }
     }
 
     /// Takes a whole `!7 = ...`.
     pub fn parse_definition(&mut self, text: &mut Cursor<'a>) -> Result {
         let name = text.name(b'!')?;
         text.expect(b'=')?;
-        text.eat_word("distinct");
+        if text.eat_word("distinct") && { *text }.eat_word("!DICompileUnit") {
+            self.compile_unit.get_or_insert(text.offset());
+        }
         *self.nodes.entry(name) = NonZeroU32::new(text.offset() as u32);
         skip_node(text)
     }
 
     /// The text of the node that is next, wherever it is defined.
-    fn follow(&self, mut text: Cursor<'a>) -> Result<Cursor<'a>> {
+    pub fn follow(&self, mut text: Cursor<'a>) -> Result<Cursor<'a>> {
         let start = text.offset();
         let Some(number) = text.eat_numbered(b'!') else { return Ok(text) };
         let offset = self.nodes.get(Name::Number(number));
@@ -66,62 +108,46 @@ impl<'a> Metadata<'a> {
         Ok(text.at(offset.ok_or_else(undefined)?.get() as usize))
     }
 
-    /// The position that the `DILocation` at `text` gives, if it has a line and a file.
-    pub fn position(&mut self, text: Cursor<'a>, module: &mut Module) -> Result<Option<Position>> {
-        /// A node up to this long is cheaper to read again than to remember.
-        const SHORT: usize = 200;
-        let node = self.follow(text)?;
-        if let Some(&position) = self.position_of_node.get(&node.offset()) {
-            return Ok(position);
-        }
-        let (mut line, mut column, mut scope) = (0, 0, None);
-        let end = for_each_field(node, |field, mut value| match field {
-            "line" => line = value.eat_small_number().unwrap_or(0),
-            "column" => column = value.eat_small_number().unwrap_or(0),
-            "scope" => scope = Some(value),
-            _ => {}
-        })?;
-        let file = match scope {
-            Some(scope) if line > 0 => self.file(scope, module, true)?,
-            _ => None,
-        };
-        let position = file.map(|file| Position::new(file, line, column));
-        if end - node.offset() > SHORT {
-            self.position_of_node.insert(node.offset(), position);
-        }
-        Ok(position)
+    /// The node that a field refers to, unless it is absent, `null` or a string.
+    pub fn link(&self, node: &Node<'a>, name: &str) -> Result<Option<usize>> {
+        node.field(name).map_or(Ok(None), |value| self.referent(value))
     }
 
-    /// The file that a scope lies in, or that a `DIFile` names.
-    fn file(
-        &mut self,
-        text: Cursor<'a>,
-        module: &mut Module,
-        is_scope: bool,
-    ) -> Result<Option<File>> {
-        if text.peek() != b'!' {
-            return Ok(None);
-        }
-        let node = self.follow(text)?;
-        if let Some(&file) = self.file_of_node.get(&node.offset()) {
-            return Ok(file);
-        }
-        let (wanted, mut found) = (if is_scope { "file" } else { "filename" }, None);
-        for_each_field(node, |field, value| found = found.or((field == wanted).then_some(value)))?;
-        let file = match found {
-            None => None,
-            Some(value) if is_scope => self.file(value, module, false)?,
-            Some(mut value) => {
-                let name = value.string()?;
-                Some(*self.file_of_name.entry(name).or_insert_with(|| {
-                    let mut bytes = Vec::new();
-                    unescape_into(&mut bytes, name);
-                    module.files.push(String::from_utf8_lossy(&bytes).into())
-                }))
-            }
+    /// The node that is next, unless that is `null`, a value or a string.
+    pub fn referent(&self, text: Cursor<'a>) -> Result<Option<usize>> {
+        let mut ahead = text;
+        let is_node = ahead.eat(b'!') && ahead.peek() != b'"';
+        is_node.then(|| Ok(self.follow(text)?.offset())).transpose()
+    }
+
+    /// The items of the tuple that a field refers to.
+    pub fn list(&self, node: &Node<'a>, name: &str) -> Result<Vec<Option<usize>>> {
+        let mut items = Vec::new();
+        let Some(mut text) = self.link(node, name)?.map(|tuple| self.start.at(tuple)) else {
+            return Ok(items);
         };
-        self.file_of_node.insert(node.offset(), file);
-        Ok(file)
+        text.expect(b'!')?;
+        text.expect(b'{')?;
+        while text.next_item(items.is_empty(), b'}')? {
+            items.push(self.referent(text)?);
+            skip_value(&mut text)?;
+        }
+        Ok(items)
+    }
+
+    /// Reads the specialised node at an offset.
+    pub fn node(&self, offset: usize) -> Result<Node<'a>> {
+        let (mut text, mut fields) = (self.start.at(offset), SmallVec::<[_; 8]>::new());
+        text.expect(b'!')?;
+        let kind = text.word();
+        text.expect(b'(')?;
+        while text.next_item(fields.is_empty(), b')')? {
+            let name = text.word();
+            text.expect(b':')?;
+            fields.push((name, text));
+            skip_value(&mut text)?;
+        }
+        Ok(Node { kind, length: text.offset() - offset, fields })
     }
 
     /// The first `count` weights of the `branch_weights` at `text`. Another node has none.
@@ -143,25 +169,20 @@ impl<'a> Metadata<'a> {
     }
 }
 
-/// Shows `visit` the name and the value of each field of a node like `!DIFile(filename: "a.c")`,
-/// and gives the offset of the node's end.
-fn for_each_field<'a>(
-    mut node: Cursor<'a>,
-    mut visit: impl FnMut(&'a str, Cursor<'a>),
-) -> Result<usize> {
-    node.name(b'!')?;
-    node.expect(b'(')?;
-    let mut is_first = true;
-    while node.next_item(is_first, b')')? {
-        let field = node.word();
-        node.expect(b':')?;
-        visit(field, node);
-        match node.peek() {
-            b'!' => skip_node(&mut node)?,
-            b'"' => drop(node.string()?),
-            _ => while !node.word().is_empty() || node.eat(b'|') {},
+/// Jumps over a field's value, a tuple's item or a debug record's operand.
+pub fn skip_value(text: &mut Cursor) -> Result {
+    loop {
+        match text.peek() {
+            b'!' => skip_node(text)?,
+            b'"' => drop(text.string()?),
+            sigil @ (b'%' | b'@') => drop(text.name(sigil)?),
+            mark @ (b'|' | b'*') => drop(text.eat(mark)),
+            b'(' => text.skip_group(b'(', b')')?,
+            b'[' => text.skip_group(b'[', b']')?,
+            b'{' => text.skip_group(b'{', b'}')?,
+            b'<' => text.skip_group(b'<', b'>')?,
+            _ if text.signed_word().is_empty() => return Ok(()),
+            _ => {}
         }
-        is_first = false;
     }
-    Ok(node.offset())
 }

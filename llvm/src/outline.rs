@@ -3,7 +3,7 @@
 use crate::attributes::{Attributes, Traits, parse_convention};
 use crate::cursor::{Cursor, unsupported};
 use crate::literal::unescape;
-use crate::metadata::skip_attachment;
+use crate::metadata::attachment;
 use crate::names::Name;
 use crate::types::Ty;
 use crate::unit::{Parameter, Prototype, Unit, reserved};
@@ -54,6 +54,7 @@ struct Properties {
     resolves_locally: bool,
     section: Option<String>,
     align: Option<u32>,
+    description: Option<usize>,
 }
 
 impl<'a> Walk<'_, 'a> {
@@ -181,7 +182,7 @@ impl<'a> Walk<'_, 'a> {
     fn global_suffix(&mut self, properties: &mut Properties) -> Result {
         while self.text.eat(b',') {
             if self.text.peek() == b'!' {
-                skip_attachment(&mut self.text)?;
+                properties.description = attachment(&mut self.text)?.or(properties.description);
             } else if !self.eat_trailing_property(properties)? {
                 return Err(self.text.expected("a property of a global, such as `align`"));
             }
@@ -247,6 +248,7 @@ impl<'a> Walk<'_, 'a> {
             return Err(SourceError::new(start, format!("@{name} is defined twice")));
         }
         (global.offset, global.is_declared, global.is_defined) = (start, true, !is_import);
+        global.description = properties.description.filter(|_| !is_import);
         data.linkage = properties.linkage;
         data.visibility = properties.visibility;
         data.thread_local = properties.thread_local;
@@ -264,7 +266,7 @@ impl<'a> Walk<'_, 'a> {
 
     fn function(&mut self, has_body: bool) -> Result {
         while self.text.peek() == b'!' {
-            skip_attachment(&mut self.text)?;
+            attachment(&mut self.text)?;
         }
         let mut properties = self.leading_properties()?;
         let convention = parse_convention(&mut self.text)?;
@@ -283,7 +285,7 @@ impl<'a> Walk<'_, 'a> {
                 Traits::default()
             })?;
             if has_body && self.text.peek() == b'!' {
-                skip_attachment(&mut self.text)?;
+                properties.description = attachment(&mut self.text)?.or(properties.description);
             } else if self.text.eat_word("personality") {
                 // Only landing pads need it, and they are refused where they stand.
                 data::skip_pointer(self.unit, &mut self.text)?;

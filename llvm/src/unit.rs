@@ -6,6 +6,7 @@ use crate::cursor::{Cursor, unsupported};
 use crate::literal::unescape;
 use crate::metadata::Metadata;
 use crate::names::{Name, NameTable};
+use crate::source::Source;
 use crate::target::Dialect;
 use crate::types::{Ty, TypeTable};
 use cranelift_entity::SecondaryMap;
@@ -21,6 +22,7 @@ pub struct Unit<'a> {
     pub dialect: Dialect,
     pub types: TypeTable<'a>,
     pub metadata: Metadata<'a>,
+    pub source: Source,
     pub attribute_groups: NameTable<'a, Traits>,
     pub globals: SecondaryMap<Symbol, Global<'a>>,
     /// The bytes in all the data so far.
@@ -43,6 +45,8 @@ pub struct Global<'a> {
     /// If it is in a DLL, the cell in which the loader puts its address.
     pub import_cell: Option<Symbol>,
     pub traits: Traits,
+    /// Where its `!dbg` names a node.
+    pub description: Option<usize>,
     pub prototype: Option<Box<Prototype<'a>>>,
     /// The signature of the latest call to it, which the next can usually share.
     pub latest_call: Option<Signature>,
@@ -86,6 +90,7 @@ impl<'a> Unit<'a> {
             dialect: Dialect::default(),
             types: TypeTable::new(),
             metadata: Metadata::new(source),
+            source: Source::default(),
             attribute_groups: NameTable::for_text(source.len()),
             globals: SecondaryMap::new(),
             data_size: 0,
@@ -181,8 +186,10 @@ impl<'a> Unit<'a> {
                 return Err(unsupported(global.offset, construct));
             }
         }
-        verify_symbols(&self.module)
-            .map_err(|error| SourceError::new(self.globals[error.symbol].offset, error.cause))?;
+        verify_symbols(&self.module).map_err(|error| {
+            let offset = error.symbol.map_or(0, |symbol| self.globals[symbol].offset);
+            SourceError::new(offset, error.cause)
+        })?;
         Ok(self.module)
     }
 }

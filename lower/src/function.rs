@@ -4,6 +4,7 @@
 //! register operands of an instruction lie in the order of its row's roles, followed by those that
 //! the calling convention adds.
 
+use crate::Whereabouts;
 use planish_arch as arch;
 use planish_arch::{Access, Anchor, Class, Effect, Label, Machine, Memory, Register, Role, RowId};
 use planish_ssa::{PositionId, Symbol, TrapCode};
@@ -29,6 +30,8 @@ pub struct MachineFunction {
     pub traps: Vec<Trap>,
     /// The block that each label symbol stands for.
     pub label_symbols: Vec<(Symbol, Block)>,
+    /// What a debugger needs.
+    pub whereabouts: Whereabouts,
 
     pub(crate) machine: &'static Machine,
     pub(crate) operands: Vec<Operand>,
@@ -235,6 +238,7 @@ impl MachineFunction {
             table_entries: Vec::new(),
             traps: Vec::new(),
             label_symbols: Vec::new(),
+            whereabouts: Whereabouts::default(),
             machine,
             operands: Vec::new(),
             immediates: Vec::new(),
@@ -254,6 +258,7 @@ impl MachineFunction {
         self.table_entries.clear();
         self.traps.clear();
         self.label_symbols.clear();
+        self.whereabouts.clear();
         self.operands.clear();
         self.immediates.clear();
         self.addresses.clear();
@@ -264,6 +269,19 @@ impl MachineFunction {
 
     pub(crate) fn uses_float_registers(&self) -> bool {
         self.operands.iter().any(|operand| operand.class() == RegClass::Float)
+    }
+
+    /// Whether an instruction calls a function that comes back.
+    #[inline]
+    pub fn is_call(&self, inst: &MachineInst) -> bool {
+        inst.action == Action::Row && self.machine.row(inst.row).effect == Effect::Call
+    }
+
+    /// What a block passes to its successor. Only a jump passes anything: every other edge that has
+    /// arguments was given a block of its own.
+    #[inline]
+    pub fn jump_arguments(&self, block: Block) -> &[VReg] {
+        &self.passed[self.blocks[block.index()].jump_args.range()]
     }
 
     /// The size of the stack arguments of a `TailCall`, or of the call before a `Regrow`.
@@ -353,10 +371,9 @@ impl regalloc2::Function for MachineFunction {
         matches!(action, Action::Jump | Action::Branch | Action::IndirectJump)
     }
 
-    /// Only a jump passes any: every other edge that has arguments was given a block of its own.
     #[inline]
     fn branch_blockparams(&self, block: Block, _: Inst, _: usize) -> &[VReg] {
-        &self.passed[self.blocks[block.index()].jump_args.range()]
+        self.jump_arguments(block)
     }
 
     #[inline]
@@ -366,8 +383,7 @@ impl regalloc2::Function for MachineFunction {
 
     #[inline]
     fn inst_clobbers(&self, inst: Inst) -> PRegSet {
-        let MachineInst { action, row, .. } = self.insts[inst.index()];
-        if action != Action::Row || self.machine.row(row).effect != Effect::Call {
+        if !self.is_call(&self.insts[inst.index()]) {
             return PRegSet::empty();
         }
         // To regalloc2 a clobber is a definition, so it must not repeat one.

@@ -11,8 +11,10 @@ mod legalise;
 mod machines;
 mod select;
 pub mod trace;
+mod whereabouts;
 
 pub use function::*;
+pub use whereabouts::*;
 
 use machines::Rules;
 use planish_arch::{Machine, Target};
@@ -43,6 +45,8 @@ pub struct Demands {
     pub keeps_frame_pointers: bool,
     /// Whether the float registers must be left alone.
     pub avoids_float_registers: bool,
+    /// Whether to fill in the [`Whereabouts`].
+    pub is_debugged: bool,
 }
 
 /// What does not change from one function to the next.
@@ -96,9 +100,14 @@ impl Lowerer {
         lowered.clear();
         lowered.frame.reads_frame_pointer = settings.demands.keeps_frame_pointers;
         legalise::run(settings, module, function, flow, legalise, &mut lowered.frame)?;
+        lowered.pool.extend_from_slice(legalise.pool());
         select::run(settings, module, function, flow, legalise.transfers(), select, lowered)?;
         lowered.frame.reads_frame_pointer |=
             settings.machine.frame.chains_frames && lowered.frame.saves_link;
+        if settings.demands.is_debugged {
+            lowered.whereabouts.is_returned_to_twice = legalise.transfers().any_returns_twice();
+            select::variables::locate(function, select, &mut lowered.whereabouts);
+        }
         if settings.demands.avoids_float_registers && lowered.uses_float_registers() {
             return Err(LowerError(
                 "it computes with floats, but the float registers are ruled out".into(),

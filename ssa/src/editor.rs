@@ -100,6 +100,11 @@ impl<'a> Editor<'a> {
         self.buffers.rewritten.push(value);
     }
 
+    /// The position that emitted instructions take.
+    pub fn position(&self) -> Option<PositionId> {
+        self.position
+    }
+
     /// Gives what is emitted next this position, until the rewrite moves on.
     pub fn set_position(&mut self, position: Option<PositionId>) {
         self.position = position;
@@ -109,6 +114,7 @@ impl<'a> Editor<'a> {
     #[inline]
     pub fn replace(&mut self, old: Value, new: Value) {
         let new = self.resolve(new);
+        self.function.bindings.replace(old, new);
         let replacements = &mut self.buffers.replacements;
         if old.index() >= replacements.len() {
             replacements.extend((replacements.len()..self.function.values.len()).map(Value::new));

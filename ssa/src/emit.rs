@@ -42,6 +42,15 @@ pub trait Emit {
         self.constant(ty, bits as i64)
     }
 
+    /// The value whose bits are all zero.
+    fn zero(&mut self, types: &Types, ty: Type) -> Value {
+        if !ty.is_aggregate() {
+            return self.constant(ty, 0);
+        }
+        let members: Vec<_> = types.members(ty).iter().map(|it| self.zero(types, it.ty)).collect();
+        self.make(ty, &members)
+    }
+
     /// The address of a symbol that is not thread-local.
     fn symbol_address(&mut self, symbol: Symbol) -> Value {
         self.emit(Inst::new(Op::SymbolAddress, Type::PTR, &[]).with_immediate(symbol.as_bits()))
@@ -117,6 +126,18 @@ pub trait Emit {
         let yields = op.info().result != TypeRule::Exact(Type::VOID);
         let ty = args.first().filter(|_| yields).map_or(Type::VOID, |&first| self.type_of(first));
         self.emit(Inst::new(op, ty, args).with_immediate(code.0))
+    }
+
+    /// Says that a variable holds `value` from here on, `offset` bytes from its start.
+    fn bind(&mut self, variable: Variable, offset: u32, value: Value) {
+        let args = [value, self.constant(Type::I64, offset.into())];
+        self.emit(Inst::new(Op::Bind, Type::VOID, &args).with_immediate(variable.as_bits()));
+    }
+
+    /// Says that some bytes of a variable are unknown from here on.
+    fn unbind(&mut self, variable: Variable, offset: u32, size: u32) {
+        let args = [offset, size].map(|number| self.constant(Type::I64, number.into()));
+        self.emit(Inst::new(Op::Unbind, Type::VOID, &args).with_immediate(variable.as_bits()));
     }
 
     /// The aggregate of type `ty` with these members.

@@ -14,9 +14,10 @@ use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use generate::Signature;
 use libtest_mimic::Arguments;
-use planish::{OptLevel, Options, Target, text};
+use planish::{OptLevel, Options, Target};
 use planish_corpus::{Machine, System, output_of, test_needing};
 use planish_side::ROUTES;
+use planish_ssa::text;
 use shapes::Shape;
 use std::collections::HashSet;
 use std::fs;
@@ -150,7 +151,6 @@ fn compile(source: &str, machine: Machine, level: OptLevel, directory: &Path) ->
     let module = text::parse(source).map_err(|error| error.locate("the module", source))?;
     let options = Options::new(Target::parse(machine.triple)?).level(level).threads(1);
     let object = directory.join("planish.o");
-    // `parse` has verified it.
-    fs::write(&object, planish::compile(&module, &options.verify(false).check_allocation(true))?)?;
+    fs::write(&object, planish_codegen::compile(&module, &options.check_allocation(true))?)?;
     Ok(object)
 }

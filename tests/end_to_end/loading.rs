@@ -4,10 +4,10 @@
 use crate::build::{c_file, check_same, clang_output, single};
 use anyhow::{Context, Result, anyhow, ensure};
 use libtest_mimic::Trial;
-use planish::llvm::{ReadOptions, read};
 use planish::{Options, Target};
 use planish_codegen::FlatImage;
 use planish_corpus::{Form, FrontEnd, Machine, output_of, test_needing};
+use planish_llvm::{ReadOptions, read};
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};

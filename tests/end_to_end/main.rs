@@ -6,12 +6,15 @@
 
 mod build;
 mod constructs;
+mod debugging;
+mod gdb;
 mod linking;
 mod loading;
 mod programs;
 mod readme;
 mod rotates;
 mod systems;
+mod tarn;
 mod traps;
 
 use libtest_mimic::Arguments;
@@ -20,10 +23,13 @@ use std::process::ExitCode;
 
 fn main() -> anyhow::Result<ExitCode> {
     let mut tests = vec![readme::test()];
+    tests.extend(tarn::other_systems());
     for &machine in Machine::ALL {
         tests.extend(constructs::tests(machine)?);
         tests.extend(rotates::tests(machine));
         tests.extend(traps::tests(machine));
+        tests.extend(tarn::tests(machine));
+        tests.extend(debugging::tests(machine));
         tests.extend(linking::tests(machine));
         tests.extend(loading::tests(machine));
         tests.extend(programs::tests(machine));

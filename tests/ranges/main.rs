@@ -6,9 +6,10 @@ mod frames;
 
 use anyhow::{Result, bail, ensure};
 use libtest_mimic::Arguments;
-use planish::{Module, OptLevel, Options, Target, text};
+use planish::{OptLevel, Options, Target};
 use planish_corpus::{Machine, Tool, test_needing};
 use planish_ssa::interpret::{Cause, Interpreter, Streams};
+use planish_ssa::{Module, text};
 use std::path::Path;
 use std::process::ExitCode;
 use std::{fs, io};
@@ -57,7 +58,7 @@ fn module_of(cases: &[Case]) -> Result<Module> {
 impl Build {
     fn compile(self, module: &Module) -> Result<Vec<u8>> {
         let options = Options::new(Target::parse(self.machine.triple)?).level(self.level);
-        Ok(planish::compile(module, &options.threads(1).check_allocation(true))?)
+        Ok(planish_codegen::compile(module, &options.threads(1).check_allocation(true))?)
     }
 
     /// Compares the cases' native code with the interpreter, and yields its object file.

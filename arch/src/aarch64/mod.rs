@@ -46,6 +46,7 @@ const LINUX: Machine = Machine {
     cpus: &[("armv8-a", 0)],
     host_features: || cfg!(target_arch = "aarch64").then_some(0),
     has_fast_unaligned_access: true,
+    widens_singles: false,
 
     caller_saved: CALLER_SAVED,
     callee_saved: RegisterSet::EMPTY.with(Int, 19..=29).with(Float, 8..=15),

@@ -39,6 +39,7 @@ pub(crate) static MACHINE: Machine = Machine {
     cpus: &[("power8", 0)],
     host_features: || cfg!(all(target_arch = "powerpc64", target_endian = "little")).then_some(0),
     has_fast_unaligned_access: true,
+    widens_singles: true,
 
     caller_saved: CALLER_SAVED,
     callee_saved: RegisterSet::EMPTY.with(Int, 14..=31).with(Float, 14..=31),

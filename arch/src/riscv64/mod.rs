@@ -46,6 +46,7 @@ pub(crate) static MACHINE: Machine = Machine {
     ],
     host_features: || cfg!(target_arch = "riscv64").then_some(0),
     has_fast_unaligned_access: false,
+    widens_singles: false,
 
     caller_saved: FLOAT_TEMPORARIES.with(Int, 5..=7).with(Int, 10..=17).with(Int, 28..=30),
     callee_saved: RegisterSet::EMPTY

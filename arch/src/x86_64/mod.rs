@@ -73,6 +73,7 @@ const LINUX: Machine = Machine {
     ],
     host_features,
     has_fast_unaligned_access: true,
+    widens_singles: false,
 
     caller_saved: CALLER_SAVED,
     callee_saved: RegisterSet::EMPTY.with(Int, 3..=3).with(Int, 5..=5).with(Int, 12..=15),

@@ -28,14 +28,14 @@ impl Effort {
         if self == Effort::Speed { "speed" } else { "none" }
     }
 
-    /// The machine's baseline, position independent, as Planish's defaults are.
-    pub(crate) fn isa(self, machine: Machine) -> Result<OwnedTargetIsa> {
+    /// The machine's baseline, which is Planish's default too.
+    pub(crate) fn isa(self, machine: Machine, is_pic: bool) -> Result<OwnedTargetIsa> {
         let allocator = if self == Effort::Speed { "backtracking" } else { "single_pass" };
         let mut flags = settings::builder();
         flags.set("opt_level", self.opt_level())?;
         flags.set("regalloc_algorithm", allocator)?;
         flags.set("enable_verifier", "false")?;
-        flags.set("is_pic", "true")?;
+        flags.set("is_pic", &is_pic.to_string())?;
         Ok(isa::lookup_by_name(machine.triple)?.finish(settings::Flags::new(flags))?)
     }
 }

@@ -8,7 +8,7 @@ use super::{Entry, Format, Header, Writer, is_nameless};
 use crate::Error;
 use crate::code::Code;
 use crate::image::{Access, Field, Image, Place, Referent, Section, TRAP_TABLE};
-use object::write::{MachOBuildVersion, SymbolId};
+use object::write::{MachOBuildVersion, Relocation, SymbolId};
 use object::{BinaryFormat, RelocationFlags, SectionFlags, SymbolKind, SymbolScope, elf, macho};
 use planish_arch::{Architecture, architecture_of, macos_version_of};
 use planish_ssa::{Definition, Linkage, Module, Symbol, SymbolData, Visibility};
@@ -179,6 +179,15 @@ impl Format for MachO {
             r_length,
         };
         match (field, target) {
+            // Tools read debug information without relocating it, so it has the object's own addresses.
+            (Field::Address, Referent::Place(place))
+                if !writer.image.sections[at.section].access.is_loaded =>
+            {
+                let symbol = writer.object.section_symbol(writer.sections[place.section]);
+                let addend = addend.wrapping_add_unsigned(address_in_object(writer.image, place));
+                let relocation = Relocation { offset: at.offset, symbol, addend, flags: plain(3) };
+                writer.object.add_relocation(section, relocation).map_err(Error::new)
+            }
             (Field::Address, _) => writer.add_relocation(at, plain(3), target, addend),
             (Field::Distance32 | Field::Distance64, _) => {
                 let (origin, beyond) = Self::anchor(writer, at);
@@ -226,6 +235,22 @@ impl Format for MachO {
         }
         Ok(())
     }
+}
+
+/// The `object` crate lays sections out in their order, but with the zero-filled ones last.
+fn address_in_object(image: &Image, place: Place) -> u64 {
+    let sections = |is_zero_filled| {
+        image
+            .sections
+            .iter()
+            .enumerate()
+            .filter(move |(_, each)| each.is_zero_filled() == is_zero_filled)
+    };
+    let earlier =
+        sections(false).chain(sections(true)).take_while(|&(index, _)| index != place.section);
+    let end =
+        earlier.fold(0u64, |end, (_, each)| end.next_multiple_of(each.align.into()) + each.size);
+    end.next_multiple_of(image.sections[place.section].align.into()) + place.offset
 }
 
 fn is_alias(data: &SymbolData) -> bool {

@@ -6,11 +6,13 @@
 mod code;
 mod data;
 mod initializers;
+mod recorder;
 mod unwind;
 mod windows_unwind;
 
 pub(crate) use code::TRAP_TABLE;
 pub(crate) use initializers::initializers;
+pub(crate) use recorder::Recorder;
 
 use crate::code::Code;
 use crate::{Error, Options};
@@ -119,7 +121,6 @@ pub(crate) enum Field {
     Distance32,
     Distance64,
     /// The target's offset in its section of the linked program, in 4 bytes. Neither is loaded.
-    #[allow(dead_code, reason = "it is for debug information")]
     SectionOffset,
     /// The target's offset from the start of its executable or DLL, in 4 bytes.
     ImageOffset,

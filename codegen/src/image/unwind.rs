@@ -1,14 +1,14 @@
 //! The `.eh_frame` section, which gimli encodes from what the frame planner said of each step.
 
-use super::{Access, Image, Place};
+use super::{Access, Image, Place, Recorder};
 use crate::Error;
 use crate::code::Code;
 use crate::frame::entry_depth;
 use gimli::write::{
-    Address, CallFrameInstruction as Unwind, CieId, CommonInformationEntry, EhFrame, EndianVec,
-    FrameDescriptionEntry, FrameTable, RelocateWriter, Relocation, RelocationTarget,
+    Address, CallFrameInstruction as Unwind, CieId, CommonInformationEntry, EhFrame,
+    FrameDescriptionEntry, FrameTable, Relocation, RelocationTarget,
 };
-use gimli::{DW_EH_PE_pcrel, DW_EH_PE_sdata4, Encoding, Format, LittleEndian, Register};
+use gimli::{DW_EH_PE_pcrel, DW_EH_PE_sdata4, Encoding, Format, Register};
 use planish_arch::{Link, Machine};
 use planish_ssa::Symbol;
 
@@ -57,10 +57,9 @@ impl UnwindTables {
         if self.table.fde_count() == 0 {
             return Ok(());
         }
-        let mut section =
-            EhFrame(Recorder { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() });
+        let mut section = EhFrame(Recorder::new());
         self.table.write_eh_frame(&mut section).map_err(Error::new)?;
-        let start = image.append_to_table(".eh_frame", Access::READ, 8, section.0.bytes.slice())?;
+        let start = image.append_to_table(".eh_frame", Access::READ, 8, section.0.bytes())?;
         for Relocation { offset, target, addend, .. } in section.0.relocations {
             let RelocationTarget::Symbol(section) = target else {
                 unreachable!("the only addresses are those of functions")
@@ -69,26 +68,5 @@ impl UnwindTables {
             image.relocate_distance(start.plus(offset as u64), function, 0);
         }
         Ok(())
-    }
-}
-
-struct Recorder {
-    bytes: EndianVec<LittleEndian>,
-    relocations: Vec<Relocation>,
-}
-
-impl RelocateWriter for Recorder {
-    type Writer = EndianVec<LittleEndian>;
-
-    fn writer(&self) -> &Self::Writer {
-        &self.bytes
-    }
-
-    fn writer_mut(&mut self) -> &mut Self::Writer {
-        &mut self.bytes
-    }
-
-    fn relocate(&mut self, relocation: Relocation) {
-        self.relocations.push(relocation);
     }
 }

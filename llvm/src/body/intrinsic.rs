@@ -19,6 +19,9 @@ impl<'a> Body<'_, 'a> {
         ty: Ty,
         at: usize,
     ) -> Result<Option<Operand>> {
+        if let Some(kind) = name.strip_prefix("dbg.") {
+            return self.debug_record(kind, true).map(|()| None);
+        }
         let row = match self.buffers.intrinsics.get(name) {
             Some(row) => row,
             None => {

@@ -91,7 +91,6 @@ macro_rules! rows {
 
 static ROWS: &[Row] = rows! {
     "lifetime.start" "lifetime.end" "invariant.end" "assume" "prefetch" "va_end": "v:" Hint;
-    "dbg.declare" "dbg.value" "dbg.label" "dbg.assign" "dbg.addr": "v:" Hint;
     "donothing" "sideeffect" "fake.use" "pseudoprobe" "var.annotation": "v:" Hint;
     "experimental.noalias.scope.decl": "v:" Hint;
 

@@ -18,7 +18,9 @@ mod intrinsic_table;
 mod memory;
 mod operand;
 mod phi;
+mod scopes;
 mod signature;
+mod variables;
 
 use crate::attributes::Traits;
 use crate::cursor::{Cursor, unsupported};
@@ -47,6 +49,8 @@ pub struct Buffers<'a> {
     origins: Vec<(u32, u32)>,
     flow: flow::Flow<'a>,
     phis: phi::Phis,
+    scopes: scopes::Scopes,
+    variables: variables::Variables,
     derived: FxHashMap<Value, memory::Derived>,
     intrinsics: FxHashMap<&'a str, &'static intrinsic_table::Row>,
     verifier: Verifier,
@@ -70,6 +74,7 @@ pub fn read<'a>(
     buffers.origins.clear();
     buffers.flow.clear();
     buffers.phis.clear();
+    buffers.scopes = scopes::Scopes::default();
     buffers.derived = FxHashMap::default();
     let mut body = Body {
         text: unit.text.at(outline.body.start),
@@ -90,6 +95,7 @@ pub fn read<'a>(
     body.read_phis()?;
     body.check_forward_uses()?;
     body.finish_flow()?;
+    body.finish_variables()?;
 
     let mut function = body.builder.finish();
     if traits.contains(Traits::NO_INLINE) {
@@ -158,9 +164,8 @@ impl<'a> Body<'_, 'a> {
     #[inline]
     fn statement(&mut self) -> Result<bool> {
         while self.text.eat(b'#') {
-            // A debug record, as in `#dbg_value(...)`.
-            self.text.word();
-            self.text.skip_group(b'(', b')')?;
+            let kind = self.text.word().trim_start_matches("dbg_");
+            self.debug_record(kind, false)?;
         }
         let first_value = self.begin_statement(self.text.offset());
         let mut name = None;
@@ -243,7 +248,8 @@ impl<'a> Body<'_, 'a> {
 
     /// Gives the position at the cursor to all that the statement has emitted, and to its exit.
     fn locate(&mut self, first_value: usize, has_exit: bool) -> Result {
-        let position = self.unit.metadata.position(self.text, &mut self.unit.module)?;
+        let location = self.location()?;
+        let position = self.position(location)?;
         if has_exit {
             self.buffers.flow.locate_exit(position);
         }

@@ -206,14 +206,7 @@ impl<'a> Body<'_, 'a> {
 
     /// The value whose bits are all zero.
     pub(super) fn zero(&mut self, ty: Type) -> Value {
-        if !ty.is_aggregate() {
-            return self.builder.constant(ty, 0);
-        }
-        let mut members = Vec::new();
-        while let Some(member) = self.unit.module.types.members(ty).get(members.len()) {
-            members.push(self.zero(member.ty));
-        }
-        self.builder.make(ty, &members)
+        self.builder.zero(&self.unit.module.types, ty)
     }
 
     /// Operations on integers of this width.

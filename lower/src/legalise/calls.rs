@@ -166,7 +166,7 @@ impl Legaliser<'_, '_> {
         self.call_function(Op::Call, callee, routine.signature(), arguments)
     }
 
-    fn call_function(
+    pub(super) fn call_function(
         &mut self,
         op: Op,
         callee: Value,

@@ -15,6 +15,7 @@
 mod branches;
 mod calls;
 mod compounds;
+mod handlers;
 mod memory;
 mod pieces;
 mod returns_twice;
@@ -42,6 +43,9 @@ pub(crate) const INCOMING: u32 = u32::MAX - 1;
 /// The slot number that stands for the stack arguments of its calls.
 pub(crate) const OUTGOING: u32 = u32::MAX - 2;
 
+/// The symbol number that stands for the function's pool of constants.
+pub(crate) const POOL: u32 = u32::MAX - 1;
+
 /// No expansion nests this deep unless its rules go round in a circle.
 const MAX_EXPANSION_DEPTH: u32 = 16;
 
@@ -57,6 +61,11 @@ impl Buffers {
     pub fn transfers(&self) -> &Transfers {
         &self.state.transfers
     }
+
+    /// What the function's pool starts with.
+    pub fn pool(&self) -> &[u8] {
+        &self.state.pool
+    }
 }
 
 /// What a function's calls, returns and `param` instructions do with registers and the stack.
@@ -67,6 +76,10 @@ pub(crate) struct Transfers {
 }
 
 impl Transfers {
+    pub fn any_returns_twice(&self) -> bool {
+        self.each.iter().any(|transfer| transfer.returns_twice)
+    }
+
     pub fn of(&self, inst: &Inst) -> Transfer {
         self.each[inst.immediate() as usize]
     }
@@ -95,6 +108,9 @@ struct State {
     result_pointer: Option<Value>,
     /// The save area of a variadic function, and what `va_start` writes.
     va_start: Option<(Value, Vec<(u32, VaField)>)>,
+    pool: Vec<u8>,
+    /// Where in the pool each name that a trap handler is given lies.
+    file_names: FxHashMap<File, usize>,
     error: Option<LowerError>,
 }
 
@@ -111,6 +127,8 @@ pub(crate) fn run(
     state.transfers.registers.clear();
     state.transfers.each.clear();
     state.arrived.clear();
+    state.pool.clear();
+    state.file_names.clear();
     (state.result_pointer, state.va_start) = (None, None);
 
     flow.compute(function);
@@ -132,7 +150,7 @@ pub(crate) fn run(
     if function.edges.len() > edge_count {
         flow.compute(function);
     }
-    if state.transfers.each.iter().any(|transfer| transfer.returns_twice) {
+    if state.transfers.any_returns_twice() {
         returns_twice::keep_in_slots(function, flow, &state.transfers, edits);
     }
     state.error.take().map_or(Ok(()), Err)
@@ -196,14 +214,18 @@ impl Legaliser<'_, '_> {
     #[inline]
     fn is_legal(&self, inst: &Inst) -> bool {
         let coverage = Coverage { function: self.function(), features: self.settings.features };
-        matches!(inst.op.effect(), Effect::Constant | Effect::Terminator)
-            || (self.settings.rules.covers)(&coverage, inst).is_some()
+        let is_covered = matches!(inst.op.effect(), Effect::Constant | Effect::Terminator)
+            || (self.settings.rules.covers)(&coverage, inst).is_some();
+        is_covered && !self.is_handled(inst)
     }
 
     fn expand(&mut self, mut inst: Inst) -> Value {
         if inst.op == Op::Store && self.type_of(inst.arg(1)) == Type::BOOL {
             inst.args_mut()[1] = self.convert(Op::Zext, Type::I8, inst.arg(1));
             return self.emit(inst);
+        }
+        if let Some(result) = self.is_handled(&inst).then(|| self.expand_handled(&inst)).flatten() {
+            return result;
         }
         self.depth += 1;
         let expanded = (self.depth < MAX_EXPANSION_DEPTH).then(|| expand::apply(self, &inst));

@@ -19,8 +19,11 @@ impl Legaliser<'_, '_> {
             if let Some(Some(&SlotData { size, align })) = slot
                 && align > STACK_ALIGNMENT
             {
-                let address =
-                    *aligned.entry(inst.slot()).or_insert_with(|| self.aligned_slot(size, align));
+                let address = *aligned.entry(inst.slot()).or_insert_with(|| {
+                    self.function_mut().slots[inst.slot()].size = padded(size, align);
+                    let start = self.emit(inst);
+                    self.align_address(start, align)
+                });
                 self.editor.replace(value, address);
             }
         }
@@ -69,8 +72,8 @@ impl Legaliser<'_, '_> {
         if align <= STACK_ALIGNMENT {
             return self.stack_slot(size, align);
         }
-        let padded = self.stack_slot(size.saturating_add(align - STACK_ALIGNMENT), STACK_ALIGNMENT);
-        self.align_address(padded, align)
+        let start = self.stack_slot(padded(size, align), STACK_ALIGNMENT);
+        self.align_address(start, align)
     }
 
     pub(super) fn align_address(&mut self, address: Value, align: u32) -> Value {
@@ -79,4 +82,9 @@ impl Legaliser<'_, '_> {
         let aligned = self.binary_constant(Op::And, beyond, -i64::from(align));
         self.convert(Op::Bitcast, Type::PTR, aligned)
     }
+}
+
+/// The room in which `size` bytes can be aligned beyond the stack.
+fn padded(size: u32, align: u32) -> u32 {
+    size.saturating_add(align - STACK_ALIGNMENT)
 }

@@ -3,7 +3,7 @@
 
 use super::Selector;
 use crate::function::{Base, Span, to_preg, to_reg_class};
-use crate::legalise::{INCOMING, OUTGOING};
+use crate::legalise::{INCOMING, OUTGOING, POOL};
 use crate::{Action, Address, Area, MachineInst, Reg, Trap, routine_symbol};
 use cranelift_entity::EntityRef;
 use planish_arch::{
@@ -214,7 +214,9 @@ impl Selector<'_> {
     }
 
     pub fn symbol(&self, number: i64) -> Address {
-        Address::new(Base::Anchor(Anchor::Symbol(number as u32)), 0)
+        let anchor =
+            if number as u32 == POOL { Anchor::Pool } else { Anchor::Symbol(number as u32) };
+        Address::new(Base::Anchor(anchor), 0)
     }
 
     pub fn slot(&self, number: i64) -> Address {
@@ -266,8 +268,9 @@ impl Selector<'_> {
                 && data.is_defined()
                 && data.linkage == Linkage::External
         };
-        self.symbol_data(symbol)
-            .is_some_and(|data| data.is_local() && is_near(data) || is_bound(data))
+        self.symbol_data(symbol).map_or(symbol as u32 == POOL, |data| {
+            data.is_local() && is_near(data) || is_bound(data)
+        })
     }
 
     pub fn may_be_nil(&self, symbol: i64) -> bool {

@@ -13,6 +13,7 @@ mod context;
 mod nil_checks;
 mod numbering;
 mod usage;
+pub(crate) mod variables;
 
 pub(crate) use context::Argument;
 
@@ -24,7 +25,7 @@ use cranelift_entity::EntityRef;
 use numbering::Numbering;
 use planish_arch::{Anchor, Register};
 use planish_ssa::analysis::FlowGraph;
-use planish_ssa::{Block, Edge, Edges, Function, Inst, Module, Op, Type, Value};
+use planish_ssa::{Block, Edge, Edges, Function, Inst, Module, Op, PositionId, Type, Value};
 use regalloc2::{Operand, OperandKind};
 use rustc_hash::FxHashMap;
 use usage::Usage;
@@ -38,6 +39,8 @@ pub(crate) struct Buffers {
     needed: Vec<bool>,
     pending: Vec<MachineInst>,
     pending_operands: Vec<Operand>,
+    /// Where each pending instruction came from, if a debugger is to know.
+    pending_positions: Vec<Option<PositionId>>,
     /// The instructions that make the constants for the root's, in order.
     prelude: Vec<MachineInst>,
     /// For each block from the last, the length of `pending` after it, and its jump's arguments.
@@ -81,6 +84,7 @@ pub(crate) fn run(
     crate::reset(&mut buffers.needed, function.values.len(), false);
     buffers.pending.clear();
     buffers.pending_operands.clear();
+    buffers.pending_positions.clear();
     buffers.prelude.clear();
     buffers.pending_blocks.clear();
     buffers.jump_args.clear();
@@ -106,6 +110,7 @@ pub(crate) fn run(
             Source::Block(block) => selector.block(block)?,
             Source::Edge(edge) => selector.group(|selector| selector.jump(edge)),
         }
+        selector.note_position(None);
         let Buffers { pending, jump_args, pending_blocks, .. } = selector.buffers;
         pending_blocks.push((pending.len() as u32, Span::since(first_arg, jump_args)));
     }
@@ -124,6 +129,7 @@ impl Selector<'_> {
                 self.root = value;
                 let lowered = self.group(|selector| selector.lower(inst));
                 lowered.ok_or_else(|| self.settings.unsupported(inst))?;
+                self.note_position(Some(value));
             }
         }
         if block == self.function.entry() {
@@ -131,6 +137,15 @@ impl Selector<'_> {
             self.add_arrivals();
         }
         Ok(())
+    }
+
+    /// Notes what the latest instructions were made from.
+    #[inline]
+    fn note_position(&mut self, origin: Option<Value>) {
+        if self.settings.demands.is_debugged {
+            let position = origin.and_then(|value| self.function.position_of[value].expand());
+            self.buffers.pending_positions.resize(self.buffers.pending.len(), position);
+        }
     }
 
     /// Puts what `emit` emits, with its constants first, before all that is pending.

@@ -50,6 +50,15 @@ impl Numbering {
         vreg
     }
 
+    /// The register of a value, if it got one.
+    pub fn find(&mut self, reg: Reg) -> Option<VReg> {
+        let mut end = reg;
+        while let Meaning::Alias(next) = *self.meanings.get(end.0 as usize)? {
+            end = next;
+        }
+        Some(self.resolve(reg).0)
+    }
+
     /// Follows aliases to a definition, and shortens the way for the next time.
     #[inline]
     fn resolve(&mut self, mut reg: Reg) -> (VReg, Upper) {
@@ -97,6 +106,7 @@ impl Numbering {
 pub(super) fn finish(function: &Function, buffers: &mut Buffers, out: &mut MachineFunction) {
     let Buffers { plan, numbering, pending, pending_operands, pending_blocks, jump_args, .. } =
         buffers;
+    let positions = &mut buffers.pending_positions;
     let mut index = 0;
     while let Some((end, args)) = pending_blocks.pop() {
         let first_param = out.passed.len();
@@ -118,6 +128,9 @@ pub(super) fn finish(function: &Function, buffers: &mut Buffers, out: &mut Machi
         let (first_inst, start) = (out.insts.len(), pending_blocks.last().map_or(0, |next| next.0));
         for inst in pending[Span { start, end }.range()].iter().rev() {
             numbering.append(inst, &pending_operands[inst.operands.range()], out);
+            if let Some(position) = positions.pop() {
+                out.whereabouts.positions.resize(out.insts.len(), position);
+            }
         }
         out.blocks[index].insts = Span::since(first_inst, &out.insts);
 

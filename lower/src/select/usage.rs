@@ -3,6 +3,7 @@
 
 use crate::{LowerError, reset};
 use cranelift_entity::EntityRef;
+use planish_arch::STACK_ALIGNMENT;
 use planish_ssa::analysis::FlowGraph;
 use planish_ssa::verify::MAX_FRAME_SIZE;
 use planish_ssa::{Effect, Function, Op, Slot, Value};
@@ -76,7 +77,7 @@ impl Usage {
     /// Places the slots that are used, small ones first since short offsets encode best, and yields
     /// the room that they take.
     pub fn lay_out_slots(&mut self, function: &Function) -> Result<u32, LowerError> {
-        reset(&mut self.slot_offsets, function.slots.len(), 0);
+        reset(&mut self.slot_offsets, function.slots.len(), UNUSED);
         if function.slots.is_empty() {
             return Ok(0);
         }
@@ -91,7 +92,8 @@ impl Usage {
         self.used_slots.dedup();
         let mut end = 0u64;
         for &slot in &self.used_slots {
-            let start = end.next_multiple_of(function.slots[slot].align.into());
+            let start =
+                end.next_multiple_of(function.slots[slot].align.min(STACK_ALIGNMENT).into());
             self.slot_offsets[slot.index()] = start as u32;
             end = start + u64::from(function.slots[slot].size);
         }
@@ -101,6 +103,11 @@ impl Usage {
             )));
         }
         Ok(end as u32)
+    }
+
+    /// Where a slot lies, if it takes any room.
+    pub fn place_of(&self, slot: Slot) -> Option<u32> {
+        self.slot_offsets.get(slot.index()).copied().filter(|&offset| offset != UNUSED)
     }
 
     pub fn slot_offset(&self, slot: u32) -> i32 {

@@ -44,6 +44,9 @@ pub struct Compile {
     /// The oldest processor that the code must run on, or `native`
     #[arg(long, value_name = "NAME")]
     pub cpu: Option<String>,
+    /// Tell debuggers of the source that the input describes, which never changes the code
+    #[arg(short = 'g')]
+    pub debug_info: bool,
     /// How many threads to use, which never changes the output [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZero<usize>>,

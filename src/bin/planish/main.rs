@@ -39,16 +39,20 @@ fn compile(arguments: &Compile) -> Result<ExitCode, Failure> {
         .level(*level)
         .threads(arguments.jobs.map_or(0, usize::from))
         .nil_checks(arguments.nil_checks)
-        .check_allocation(arguments.check_allocation)
-        // Both readers have verified it.
-        .verify(false);
+        .debug_info(arguments.debug_info)
+        .check_allocation(arguments.check_allocation);
     let bytes = match emit {
-        Emit::Obj => planish::compile(&module, &options).map_err(|error| input.failure(error))?,
-        Emit::Asm => planish::compile_to_assembly(&module, &options)
+        Emit::Obj => {
+            planish_codegen::compile(&module, &options).map_err(|error| input.failure(error))?
+        }
+        Emit::Asm => planish_codegen::compile_to_assembly(&module, &options)
             .map_err(|error| input.failure(error))?
             .into_bytes(),
         Emit::Ir => {
-            run_passes(pipeline(*level), &mut module, input)?;
+            let strip = (!arguments.debug_info).then_some(Pass::Strip);
+            let passes: Vec<_> =
+                strip.into_iter().chain(pipeline(*level).iter().copied()).collect();
+            run_passes(&passes, &mut module, input)?;
             text::print(&module).into_bytes()
         }
     };
@@ -78,7 +82,7 @@ fn run(Run { input, interpret, fuel, arguments }: &Run) -> Result<ExitCode, Fail
     let arguments = [input.path.as_os_str()].into_iter().chain(arguments.iter().map(AsRef::as_ref));
     let arguments: Vec<&[u8]> = arguments.map(|argument| argument.as_encoded_bytes()).collect();
     if !interpret {
-        let options = Options::new(Target::host().map_err(Failure::in_call)?).verify(false);
+        let options = Options::new(Target::host().map_err(Failure::in_call)?);
         #[cfg(target_os = "linux")]
         return Err(input.failure(native::run(&module, options, &arguments).unwrap_err()));
     }

@@ -2,7 +2,8 @@
 
 #![allow(unsafe_code)]
 
-use planish::{Definition, Jit, Module, Options, Type};
+use planish_codegen::{Jit, Options};
+use planish_ssa::{Definition, Module, Type};
 use std::error::Error;
 use std::ffi::{CString, c_char, c_int};
 use std::mem::transmute;

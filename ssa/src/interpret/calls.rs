@@ -44,6 +44,8 @@ pub struct Frame<'a> {
     unnamed: u64,
     /// Each `setjmp` that it has run.
     landings: Vec<Point>,
+    /// The trap whose handler it has called.
+    failure: Option<TrapCode>,
 }
 
 impl Frame<'_> {
@@ -59,11 +61,14 @@ impl Frame<'_> {
         let (name, op) = (self.code.name.escape_debug(), function[value].op.name());
         let Point { block, index } = self.point;
         let mut line = format!("in @{name}, block {block}, instruction {} (`{op}`)", index + 1);
-        let (mut next, mut lead) = (function.position_of[value].expand(), "at");
-        while let Some(position) = next.map(|id| function.positions[id]) {
+        let own = function.position(value);
+        let scopes = std::iter::successors(own.and_then(|at| at.scope), |&scope| {
+            function.scopes[scope].parent
+        });
+        let calls = scopes.filter_map(|scope| Some(("inlined at", function.scopes[scope].call?)));
+        for (lead, position) in own.map(|own| ("at", own)).into_iter().chain(calls) {
             let file = module.files[position.file].escape_debug();
             _ = write!(line, ", {lead} {file}:{}:{}", position.line, position.column);
-            (next, lead) = (position.inlined_at, "inlined at");
         }
         line
     }
@@ -86,6 +91,20 @@ impl<'a> Interpreter<'a> {
             Callee::Code(code) => self.enter(code, signature, words),
             Callee::Builtin(builtin) => self.call_builtin(builtin, signature, words),
         }
+    }
+
+    /// Calls the handler of the running instruction's trap. If that returns, the program stops.
+    pub(super) fn trap(&mut self, code: TrapCode) -> Outcome {
+        let &handler = self.module.trap_handlers.get(&code).ok_or(Cause::Trap(code))?;
+        let mut words = [code.0.into(), 0, 0, 0];
+        if let Some(position) = self.frame().code.function.position(self.frame().current()) {
+            let name = [self.module.files[position.file].as_bytes(), &[0]].concat();
+            let address = self.push_object(name.len() as u64, 1)?;
+            self.memory.write(address, &name)?;
+            words[1..].copy_from_slice(&[address, position.line.into(), position.column.into()]);
+        }
+        self.frame_mut().failure = Some(code);
+        self.call(self.image.address_of(handler), handler_signature(), &words)
     }
 
     /// Leaves the innermost frame for a call, whose result then goes to that frame's caller.
@@ -134,7 +153,16 @@ impl<'a> Interpreter<'a> {
         }
         let (point, floor) = (Point { block: function.entry(), index: 0 }, self.memory.mark());
         let landings = Vec::new();
-        self.frames.push(Frame { code, point, base, address, floor, unnamed, landings });
+        self.frames.push(Frame {
+            code,
+            point,
+            base,
+            address,
+            floor,
+            unnamed,
+            landings,
+            failure: None,
+        });
         Ok(())
     }
 
@@ -181,6 +209,9 @@ impl<'a> Interpreter<'a> {
             self.result = Words::from_slice(result);
             return Ok(());
         };
+        if let Some(code) = frame.failure {
+            return Err(Cause::Trap(code));
+        }
         let value = frame.current();
         check_non_nil(&frame.code.function[value], result)?;
         let place = &mut self.registers[frame.code.place_of(value, frame.base)];
@@ -252,7 +283,8 @@ impl<'a> Interpreter<'a> {
         let (depth, point) = target.ok_or_else(stale)?;
         self.unwind_to(depth + 1);
         self.pop_objects(mark.max(self.frame().floor));
-        self.frame_mut().point = point;
+        let frame = self.frame_mut();
+        (frame.point, frame.failure) = (point, None);
         Ok(())
     }
 }

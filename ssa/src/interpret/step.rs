@@ -23,8 +23,12 @@ impl Interpreter<'_> {
             (Op::CallRuntime, ..) => self.call_routine(inst, &list),
             (Op::Return, ..) => self.leave(&list),
             (Op::Make, ..) => self.deliver(&list),
+            (Op::Trap, ..) => self.trap(inst.trap_code()),
             (_, _, Effect::Terminator) => self.take_edge(self.choose_edge(inst)?),
-            _ => self.compute(inst).and_then(|result| self.deliver(&result)),
+            _ => match self.compute(inst) {
+                Err(Cause::Trap(code)) => self.trap(code),
+                result => self.deliver(&result?),
+            },
         }
     }
 
@@ -66,7 +70,7 @@ impl Interpreter<'_> {
             Op::MemCopy | Op::MemMove | Op::MemFill => {
                 self.fill_range(inst, x, y, z).map(|()| 0)?
             }
-            Op::Fence => 0,
+            Op::Fence | Op::Bind | Op::Unbind => 0,
             _ if inst.op.info().has(Trait::Ordered) => self.atomic(inst, x, y, z)?,
 
             Op::ThreadAddress => self.image.address_of(inst.symbol()),
@@ -112,8 +116,7 @@ impl Interpreter<'_> {
             op => op,
         };
         evaluate(op, inst.ty, ty, args).ok_or_else(|| match op.effect() {
-            Effect::Check if op.info().takes(Operand::TrapCode) => Cause::Trap(inst.trap_code()),
-            Effect::Check => Cause::Trap(TrapCode::DIVISION),
+            Effect::Check => Cause::Trap(inst.trap_code()),
             _ if args.last() == Some(&0) => Cause::undefined("an unchecked division by zero"),
             _ => Cause::undefined("an unchecked division overflows"),
         })
@@ -185,7 +188,6 @@ impl Interpreter<'_> {
             Op::Dispatch => (edges.iter())
                 .find(|&edge| self.image.address_of(function.edges[edge].label()) == x)
                 .ok_or_else(|| Cause::undefined("the address is none of the dispatch's labels")),
-            Op::Trap => Err(Cause::Trap(inst.trap_code())),
             _ => Err(Cause::undefined("`unreachable` was reached")),
         }
     }

@@ -26,6 +26,14 @@ entities! {
     SignatureId "sig";
     /// A source position of one function.
     PositionId "pos";
+    /// A block of one function's source, or a call that was inlined into it.
+    Scope "k";
+    /// A variable of one function's source.
+    Variable "x";
+    /// A state of one function's variables.
+    Binding "binding";
+    /// A type of a module's source.
+    SourceType "d";
     /// A named function, datum or label of a module.
     Symbol "sym";
     /// A source file of a module.

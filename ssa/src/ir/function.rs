@@ -31,6 +31,12 @@ pub struct Function {
     pub positions: PrimaryMap<PositionId, Position>,
     /// Where each instruction came from.
     pub position_of: SecondaryMap<Value, PackedOption<PositionId>>,
+    /// The scopes of its source.
+    pub scopes: PrimaryMap<Scope, ScopeData>,
+    /// The variables of its source.
+    pub variables: PrimaryMap<Variable, VariableData>,
+    /// Where those are, once the pass `track` has run.
+    pub bindings: Bindings,
     lists: PrimaryMap<List, EntityList<Value>>,
     pool: ListPool<Value>,
 }
@@ -83,27 +89,6 @@ pub struct SlotData {
     pub align: u32,
 }
 
-/// A place in the front end's source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Position {
-    /// The source file.
-    pub file: File,
-    /// The line, from 1.
-    pub line: u32,
-    /// The column, from 1, or 0 if unknown.
-    pub column: u32,
-    /// The call that was inlined to bring this code here. It has a lower number.
-    pub inlined_at: Option<PositionId>,
-}
-
-impl Position {
-    /// A position that no inlining has moved.
-    pub fn new(file: File, line: u32, column: u32) -> Position {
-        Position { file, line, column, inlined_at: None }
-    }
-}
-
 impl Function {
     /// A function without blocks.
     pub fn new(signature: Signature) -> Function {
@@ -117,6 +102,9 @@ impl Function {
             signatures: PrimaryMap::new(),
             positions: PrimaryMap::new(),
             position_of: SecondaryMap::new(),
+            scopes: PrimaryMap::new(),
+            variables: PrimaryMap::new(),
+            bindings: Bindings::default(),
             lists: PrimaryMap::new(),
             pool: ListPool::new(),
         }
@@ -132,6 +120,12 @@ impl Function {
     #[inline]
     pub fn type_of(&self, value: Value) -> Type {
         self.values.get(value).map_or(Type::VOID, |inst| inst.ty)
+    }
+
+    /// Where in the source an instruction came from.
+    #[inline]
+    pub fn position(&self, value: Value) -> Option<Position> {
+        self.positions.get(self.position_of[value].expand()?).copied()
     }
 
     /// A block's parameters.

@@ -1,8 +1,7 @@
 //! The 16-byte instruction. The op table says what its three fields hold.
 
-use super::{Edge, Effect, List, Op, Routine, SignatureId, Slot, Symbol, Type, Value};
+use super::*;
 use cranelift_entity::EntityRef;
-use std::fmt;
 use std::hint::select_unpredictable;
 
 /// An instruction, a block parameter or a constant.
@@ -151,10 +150,31 @@ impl Inst {
         SignatureId::from_bits(self.immediate())
     }
 
-    /// The immediate, as a trap code.
+    /// The immediate, as a variable.
+    #[inline]
+    pub fn variable(&self) -> Variable {
+        Variable::from_bits(self.immediate())
+    }
+
+    /// The code with which a check or a `trap` stops the program.
     #[inline]
     pub fn trap_code(&self) -> TrapCode {
-        TrapCode(self.immediate())
+        match self.op {
+            Op::Sdiv | Op::Udiv | Op::Srem | Op::Urem => TrapCode::DIVISION,
+            _ => TrapCode(self.immediate()),
+        }
+    }
+
+    /// Whether this is a check or a `trap`.
+    #[inline]
+    pub fn may_trap(&self) -> bool {
+        self.op.effect() == Effect::Check || self.op == Op::Trap
+    }
+
+    /// Whether this only says where a variable is.
+    #[inline]
+    pub fn is_marker(&self) -> bool {
+        matches!(self.op, Op::Bind | Op::Unbind)
     }
 
     /// The immediate, as a runtime routine, if it names one.
@@ -307,39 +327,4 @@ impl Ordering {
     /// Every ordering, by number.
     pub const ALL: [Ordering; 5] =
         [Self::Relaxed, Self::Acquire, Self::Release, Self::AcqRel, Self::SeqCst];
-}
-
-/// Why a program trapped. Numbers from [`FIRST_USER`](Self::FIRST_USER) up are the front end's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct TrapCode(pub u32);
-
-impl TrapCode {
-    /// The program asked to stop.
-    pub const ABORT: TrapCode = TrapCode(0);
-    /// A pointer was nil.
-    pub const NIL: TrapCode = TrapCode(1);
-    /// An index was out of bounds.
-    pub const BOUNDS: TrapCode = TrapCode(2);
-    /// A result did not fit its type.
-    pub const OVERFLOW: TrapCode = TrapCode(3);
-    /// A divisor was zero.
-    pub const DIVISION: TrapCode = TrapCode(4);
-    /// The lowest number that Planish will never give a meaning.
-    pub const FIRST_USER: u32 = 256;
-
-    const NAMES: [&str; 5] = ["abort", "nil", "bounds", "overflow", "division"];
-
-    /// The predefined code of this name.
-    pub fn from_name(name: &str) -> Option<TrapCode> {
-        Self::NAMES.iter().position(|&known| known == name).map(|index| TrapCode(index as u32))
-    }
-}
-
-impl fmt::Display for TrapCode {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match Self::NAMES.get(self.0 as usize) {
-            Some(name) => f.write_str(name),
-            None => write!(f, "{}", self.0),
-        }
-    }
 }

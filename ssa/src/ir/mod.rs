@@ -1,5 +1,6 @@
 //! The data of the IR: a [`Module`] of symbols, whose [`Function`]s are blocks of [`Inst`]s.
 
+mod bindings;
 mod entities;
 mod function;
 mod inst;
@@ -9,8 +10,11 @@ mod op_table;
 mod routine;
 mod scalar;
 mod signature;
+mod source;
+mod trap;
 mod types;
 
+pub use bindings::*;
 pub use entities::*;
 pub use function::*;
 pub use inst::*;
@@ -20,4 +24,6 @@ pub use op_table::*;
 pub use routine::*;
 pub use scalar::*;
 pub use signature::*;
+pub use source::*;
+pub use trap::*;
 pub use types::*;

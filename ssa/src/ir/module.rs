@@ -1,8 +1,9 @@
 //! A module: the symbols of one object file, with their definitions.
 
-use super::{File, Function, Symbol, Types};
+use super::*;
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
 /// One unit of compilation.
@@ -15,6 +16,12 @@ pub struct Module {
     pub types: Types,
     /// The names of the source files that positions refer to.
     pub files: PrimaryMap<File, String>,
+    /// What it was compiled from.
+    pub unit: Option<SourceUnit>,
+    /// The types of its source.
+    pub source_types: PrimaryMap<SourceType, SourceTypeData>,
+    /// The function that is called, with [`handler_signature`], before each kind of trap.
+    pub trap_handlers: BTreeMap<TrapCode, Symbol>,
     /// The functions that run before `main`.
     pub constructors: Vec<Initializer>,
     /// The functions that run at exit.
@@ -48,6 +55,8 @@ pub struct SymbolData {
     pub section: Option<String>,
     /// The least alignment of its definition, a power of two.
     pub align: u32,
+    /// What it is in the source.
+    pub origin: Option<Origin>,
     /// What it stands for.
     pub definition: Definition,
 }
@@ -229,6 +238,7 @@ impl Module {
             resolves_locally: false,
             section: None,
             align: 1,
+            origin: None,
             definition: Definition::Import,
         });
         self.by_name.insert(name.into(), symbol);

@@ -59,6 +59,8 @@ pub enum Operand {
     Block,
     /// A signature.
     Signature,
+    /// A variable of the source.
+    Variable,
     /// A routine of the runtime library.
     Routine,
     /// The code that a trap reports.

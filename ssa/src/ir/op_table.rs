@@ -319,6 +319,11 @@ op_table! {
     /// Traps if the condition holds.
     TrapIf "trap_if" (condition: bool, code: [TrapCode]) -> void, Check;
 
+    /// Tells debuggers that a variable holds `value` from here on, at a constant `offset` in bytes.
+    Bind "bind" <ANY> (value: T, offset: i64, variable: [Variable]) -> void, Barrier;
+    /// Tells debuggers that a constant range of a variable's bytes is unknown from here on.
+    Unbind "unbind" (offset: i64, size: i64, variable: [Variable]) -> void, Barrier;
+
     /// Takes its one edge.
     Jump "jump" (edges: [Edges]) -> void, Terminator;
     /// Takes its first edge if the condition holds, else its second.

@@ -154,6 +154,10 @@ fn shorten(
     let mut has_moved = false;
     for _ in 0..MAX_SKIPS {
         let Some(next) = way_through(function, flow, buffers, &arrival) else { break };
+        if !function.bindings.is_empty() {
+            let params = Values::from_slice(function.params(arrival.block));
+            params.into_iter().for_each(|param| function.bindings.forget(param));
+        }
         // Arguments on one of several edges need a block of their own again, for their moves.
         let saves_a_test = function.edges_from(arrival.block).len() > 1;
         if is_only_edge || saves_a_test || next.args.is_empty() {

@@ -8,10 +8,12 @@
 use super::{Values, reset};
 use crate::analysis::FlowGraph;
 use crate::ir::*;
+use crate::verify::MAX_SCOPE_DEPTH;
 use crate::{Edit, EditBuffers, Editor, Emit};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 use std::fmt;
+use std::sync::Arc;
 
 /// Inlining would add more than [`InlineError::LIMIT`] to the module.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,8 +56,9 @@ pub fn inline_always(module: &Module) -> Result<FxHashMap<Symbol, Function>, Inl
                 let Some((_, callee)) = calls.next_if(|&(call, _)| call == value) else {
                     return Edit::Keep;
                 };
+                let name = declaration(&module[callee]);
                 let callee = rewritten.get(&callee).unwrap_or_else(|| body(module, callee));
-                copier.inline(editor, value, callee).map_or(Edit::Remove, Edit::Replace)
+                copier.inline(editor, value, callee, name).map_or(Edit::Remove, Edit::Replace)
             });
         }
         rewritten.insert(symbol, function);
@@ -65,6 +68,12 @@ pub fn inline_always(module: &Module) -> Result<FxHashMap<Symbol, Function>, Inl
 
 fn body(module: &Module, symbol: Symbol) -> &Function {
     module[symbol].function().expect("only functions are planned")
+}
+
+/// What a backtrace is to call a function.
+fn declaration(symbol: &SymbolData) -> Arc<Declaration> {
+    let unknown = || Arc::new(Declaration { name: symbol.name().into(), ..Declaration::default() });
+    symbol.origin.as_ref().map_or_else(unknown, |origin| origin.declaration.clone())
 }
 
 /// A function and the calls to inline in it, in the order of a walk.
@@ -178,7 +187,10 @@ fn inlinable_calls(
 fn size(function: &Function) -> usize {
     let listed = function.values.values().map(|inst| function.list_of(inst).len());
     let passed = function.edges.keys().map(|edge| 1 + function.edge_args(edge).len());
-    let tables = function.slots.len() + function.positions.len();
+    let tables = function.slots.len()
+        + function.positions.len()
+        + function.scopes.len()
+        + function.variables.len();
     function.values.len() + function.blocks.len() + tables + listed.chain(passed).sum::<usize>()
 }
 
@@ -189,14 +201,23 @@ struct Copier {
     values: Vec<Option<Value>>,
     blocks: Vec<Block>,
     first_slot: usize,
+    first_variable: usize,
 }
 
 impl Copier {
     /// Emits the callee's body in place of `call`, and gives the call's result if it has one.
-    fn inline(&mut self, editor: &mut Editor, call: Value, callee: &Function) -> Option<Value> {
+    fn inline(
+        &mut self,
+        editor: &mut Editor,
+        call: Value,
+        callee: &Function,
+        name: Arc<Declaration>,
+    ) -> Option<Value> {
         self.flow.compute(callee);
         let call_position = editor.function().position_of[call].expand();
-        let first_position = copy_positions(editor.function_mut(), callee, call_position);
+        let first_position = editor.function().positions.len();
+        self.first_variable = editor.function().variables.len();
+        copy_source(editor.function_mut(), call, callee, name);
         let is_cold = editor.function().blocks[editor.current_block()].cold;
         self.copy_outline(editor, callee, is_cold);
         self.bind_arguments(editor, call, callee);
@@ -277,6 +298,9 @@ impl Copier {
         for arg in inst.args_mut() {
             *arg = self.map(editor, callee, *arg);
         }
+        if inst.is_marker() {
+            inst = inst.with_immediate((self.first_variable + inst.variable().index()) as u32);
+        }
         if inst.op.has_list() {
             let list = self.map_all(editor, callee, callee.list_of(&inst));
             if inst.op == Op::Call {
@@ -322,12 +346,36 @@ fn add_block(editor: &mut Editor, is_cold: bool) -> Block {
     block
 }
 
-/// Appends the callee's positions, each chain ending at the call, and gives the number of the first.
-fn copy_positions(caller: &mut Function, callee: &Function, call: Option<PositionId>) -> usize {
-    let first = caller.positions.len();
-    for position in callee.positions.values() {
-        let inlined_at = position.inlined_at.map(|id| PositionId::new(first + id.index()));
-        caller.positions.push(Position { inlined_at: inlined_at.or(call), ..*position });
+/// Appends the callee's positions, scopes and variables, inside a new scope for the call. Its slots
+/// are the next to be appended.
+fn copy_source(caller: &mut Function, call: Value, callee: &Function, name: Arc<Declaration>) {
+    if callee.positions.is_empty() && callee.variables.is_empty() {
+        return;
     }
-    first
+    let site = caller.position(call);
+    let parent = site.and_then(|site| site.scope);
+    let depth = std::iter::successors(parent, |&scope| caller.scopes[scope].parent).count() as u32;
+    // Each scope's twin, with its depth. Those that would lie too deep merge with their parents.
+    let mut add = |(parent, depth): (Option<Scope>, u32), scope: ScopeData| match depth {
+        MAX_SCOPE_DEPTH.. => (parent, depth),
+        _ => (Some(caller.scopes.push(ScopeData { parent, ..scope })), depth + 1),
+    };
+    let call = site.map(|site| site.within(None));
+    let top = add((parent, depth), ScopeData { parent, callee: Some(name), call });
+    let mut twins = SecondaryMap::<Scope, _>::new();
+    for (scope, data) in &callee.scopes {
+        twins[scope] = add(data.parent.map_or(top, |parent| twins[parent]), data.clone());
+    }
+    let twin = |scope: Option<Scope>| scope.map_or(top, |scope| twins[scope]).0;
+    for position in callee.positions.values() {
+        caller.positions.push(position.within(twin(position.scope)));
+    }
+    for variable in callee.variables.values() {
+        let home = variable.home.map(|home| Slot::new(caller.slots.len() + home.index()));
+        caller.variables.push(VariableData {
+            scope: twin(variable.scope),
+            home,
+            ..variable.clone()
+        });
+    }
 }

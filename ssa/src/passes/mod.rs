@@ -6,11 +6,13 @@
 mod branches;
 mod dce;
 mod decompose;
+mod frontier;
 mod graph;
 mod inline;
 mod params;
 mod promote;
 mod simplify;
+mod variables;
 
 pub use inline::{InlineError, inline_always};
 
@@ -36,8 +38,10 @@ pub enum OptLevel {
 pub fn pipeline(level: OptLevel) -> &'static [Pass] {
     use Pass::*;
     match level {
-        OptLevel::O0 => &[Inline, Decompose],
-        OptLevel::O1 | OptLevel::O2 => &[Inline, Decompose, Promote, Simplify, Dce, Branches],
+        OptLevel::O0 => &[Inline, Decompose, Track],
+        OptLevel::O1 | OptLevel::O2 => {
+            &[Inline, Decompose, Promote, Track, Simplify, Dce, Branches]
+        }
     }
 }
 
@@ -74,6 +78,10 @@ passes! {
     Decompose "decompose";
     /// Turns stack slots whose addresses do not escape into values.
     Promote "promote";
+    /// Removes the source's variables, with their `bind` and `unbind`.
+    Strip "strip";
+    /// Moves what `bind` and `unbind` say out of the code, where it cannot get in the way.
+    Track "track";
     /// Does all of `rules`, `rotate`, `cse`, `loads`, `nilcheck` and `conditions` in one walk.
     Simplify "simplify";
     /// Folds constants and applies the algebraic rules.
@@ -153,6 +161,8 @@ impl Optimizer {
                 Pass::Inline => {}
                 Pass::Decompose => decompose::run(context, &mut self.decompose),
                 Pass::Promote => promote::run(context, &mut self.promote),
+                Pass::Strip => variables::strip(context),
+                Pass::Track => variables::track(context),
                 Pass::Dce => dce::run(context, &mut self.dce),
                 Pass::Branches => branches::run(context, &mut self.branches),
                 _ => {

@@ -5,8 +5,20 @@ type t0 = {i32, f64}
 type t1 = [2 x t0]
 type t2 = {}
 type t3 = union {f32, t0}
+unit "größe.c" [directory "/src", language 29]
 file f0 = "größe.c"
 file f1 = "a \"b\"\n.h"
+source_type d0 = signed "int" [size 4]
+source_type d1 = pointer [size 8, of d2]
+source_type d2 = struct "node" [size 16] (
+    "next": d1 = 0,
+    "flag": d0 = 64 bits 3)
+source_type d3 = enum [size 4, of d0] (
+    "least" = -9223372036854775808)
+source_type d4 = array [size 8, length 2, of d0]
+source_type d5 = function [of d0] (
+    "": d1,
+    "")
 
 import @printf(ptr, ...) -> i32
 import @setjmp(ptr) -> i32 returns_twice
@@ -14,7 +26,7 @@ import @optional [weak, hidden]
 import @errno [thread_local initial_exec]
 data @text [private, section ".rodata.text"] = "héllo\n\xff\0"
 data @"two words" [common, protected, local, mutable, align 16] = zeros 4096
-data @empty [odr] = zeros 0
+data @empty [odr, source "count": d4 at f0:2 in @memory] = zeros 0
 data @table [internal, align 8] =
     @text + 2,
     "\x01\0\0\0",
@@ -41,17 +53,21 @@ b0:
     return v12
 }
 
-function @memory(v0: ptr result, v1: ptr byvalue(24, 8), v2: t0 group, ...) [weak] {
+function @memory(v0: ptr result, v1: ptr byvalue(24, 8), v2: t0 group, ...) [weak, source "memory": d5 at f0:1] {
     slot s0 [size 32, align 16]
-    position p0 = f0:1:2
-    position p1 = f1:3:0 inlined p0
+    scope k0
+    scope k1 [in k0, inlined "inner" at f1:2, at f0:3:0]
+    variable x0 = "list": d2 at f0:1 [parameter 2, indirect]
+    variable x1 = "rest" [in k1, home s0]
 b0:
     va_start s0
     v3 = va_arg.f64 s0
     v4 = make.t0 1, v3
     v5 = extract v4, 0
     v6 = make.t2
-    v7 = load.ptr v1 [volatile, nonnil, class 3, at f0:5:6 inlined p1]
+    v7 = load.ptr v1 [volatile, nonnil, class 3, at f0:5:6 in k1]
+    bind v1, 0, x0
+    unbind 0, 8, x0
     v8 = offset v7, 8 [inbounds]
     store v8, 5:i32
     mem_copy v0, v1, 24 [align 8]
@@ -100,3 +116,5 @@ b2:
 
 constructor @optional [priority 100]
 destructor @optional
+handler nil = @optional
+handler 300 = @optional

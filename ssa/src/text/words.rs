@@ -1,6 +1,6 @@
 //! The words of the text form that stand for the members of an enum, for both directions.
 
-use crate::ir::{Inlining, Linkage, Marks, Ordering, Passing, ThreadModel, Visibility};
+use crate::ir::*;
 
 /// Words and their meanings. A default that is never written has no row.
 pub struct Words<T: 'static>(&'static [(&'static str, T)]);
@@ -65,6 +65,30 @@ pub const PASSINGS: Words<Passing> = Words(&[
     ("zeroext", Passing::ZeroExtended),
     ("group", Passing::Group),
     ("result", Passing::ResultPointer),
+]);
+
+pub const SOURCE_KINDS: Words<SourceKind> = Words(&[
+    ("bool", SourceKind::Bool),
+    ("signed", SourceKind::Signed),
+    ("unsigned", SourceKind::Unsigned),
+    ("signed_char", SourceKind::SignedChar),
+    ("unsigned_char", SourceKind::UnsignedChar),
+    ("unicode", SourceKind::Unicode),
+    ("float", SourceKind::Float),
+    ("complex", SourceKind::Complex),
+    ("pointer", SourceKind::Pointer),
+    ("reference", SourceKind::Reference),
+    ("const", SourceKind::Const),
+    ("volatile", SourceKind::Volatile),
+    ("restrict", SourceKind::Restrict),
+    ("atomic", SourceKind::Atomic),
+    ("alias", SourceKind::Alias),
+    ("array", SourceKind::Array),
+    ("struct", SourceKind::Struct),
+    ("union", SourceKind::Union),
+    ("enum", SourceKind::Enum),
+    ("function", SourceKind::Function),
+    ("opaque", SourceKind::Opaque),
 ]);
 
 /// The priority of a constructor or destructor that states none.

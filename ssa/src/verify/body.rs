@@ -55,7 +55,7 @@ impl Verifier {
             "a variadic function's own signature lists only its named parameters"
         );
         let slots_size = check_slots(function)?;
-        check_positions(module, function)?;
+        super::source::check_function(module, function)?;
         self.check_shape(function)?;
         check_entry(module, function).map_err(|fault| fault.at(function.entry(), None))?;
 
@@ -195,23 +195,6 @@ fn check_slots(function: &Function) -> Checked<u64> {
         );
     }
     Ok(size)
-}
-
-fn check_positions(module: &Module, function: &Function) -> Checked {
-    let mut last_file = None;
-    for (id, position) in &function.positions {
-        if last_file.replace(position.file) != Some(position.file) {
-            require!(
-                module.files.get(position.file).is_some_and(|name| !name.contains('\0')),
-                "a position must name one of this module's files, whose name holds no NUL"
-            );
-        }
-        require!(
-            position.inlined_at.is_none_or(|call| call < id),
-            "a position must be inlined at one that has a lower number"
-        );
-    }
-    Ok(())
 }
 
 fn check_entry(module: &Module, function: &Function) -> Checked {

@@ -109,6 +109,7 @@ impl Context<'_> {
             Operand::Signature => {
                 (self.function.signatures.is_valid(inst.signature()), "signature")
             }
+            Operand::Variable => (self.function.variables.is_valid(inst.variable()), "variable"),
             Operand::Routine => (inst.routine().is_some(), "routine"),
             _ => return Ok(()),
         };
@@ -167,6 +168,7 @@ impl Context<'_> {
                 let result = Some(function.signature.result.ty).filter(|&ty| ty != Type::VOID);
                 self.use_all("`return`", "value", list, result.into_iter(), place)?;
             }
+            Op::Bind | Op::Unbind => super::source::check_marker(function, inst)?,
             Op::Alloca => check_alignment(inst.immediate())?,
             Op::VaStart => require!(
                 function.signature.variadic_after.is_some(),

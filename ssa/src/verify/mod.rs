@@ -6,10 +6,11 @@
 mod body;
 mod instruction;
 mod signature;
+mod source;
 mod symbols;
 
 pub use body::Verifier;
-pub use symbols::verify_symbols;
+pub use symbols::{check_handler_signature, verify_symbols};
 
 use crate::ir::{Block, Module, Symbol, Value};
 use std::fmt;
@@ -23,6 +24,11 @@ pub const MAX_DATA_SIZE: u64 = (1 << 31) - 1;
 /// The most parameters of a signature, with a compound one counted as its scalars.
 pub const MAX_PARAMETERS: usize = 4096;
 
+/// The deepest nesting of a function's scopes, with inlined calls counted.
+pub const MAX_SCOPE_DEPTH: u32 = 500;
+/// The greatest offset and size that `bind` and `unbind` take.
+pub const MAX_VARIABLE_SIZE: u32 = 1 << 30;
+
 /// Checks a whole module, and reports the first fault.
 pub fn verify_module(module: &Module) -> Result<(), VerifyError> {
     verify_symbols(module)?;
@@ -34,8 +40,8 @@ pub fn verify_module(module: &Module) -> Result<(), VerifyError> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct VerifyError {
-    /// The function or other symbol at fault.
-    pub symbol: Symbol,
+    /// The function or other symbol at fault, unless the module's own tables are.
+    pub symbol: Option<Symbol>,
     /// That symbol's name.
     pub name: String,
     /// The block at fault, or the one that holds `value`.
@@ -50,7 +56,10 @@ pub struct VerifyError {
 
 impl fmt::Display for VerifyError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "in @{}", self.name.escape_debug())?;
+        match self.symbol {
+            Some(_) => write!(f, "in @{}", self.name.escape_debug())?,
+            None => f.write_str("in the module")?,
+        }
         self.block.iter().try_for_each(|block| write!(f, ", block {block}"))?;
         self.value.iter().try_for_each(|value| write!(f, ", value {value}"))?;
         self.operand.iter().try_for_each(|operand| write!(f, ", operand {operand}"))?;
@@ -88,9 +97,13 @@ impl Fault {
     }
 
     fn in_symbol(self, module: &Module, symbol: Symbol) -> VerifyError {
-        let Fault { block, value, operand, cause } = self;
         let name = module.symbols().get(symbol).map_or("?", |data| data.name()).into();
-        VerifyError { symbol, name, block, value, operand, cause }
+        VerifyError { symbol: Some(symbol), name, ..self.in_module() }
+    }
+
+    fn in_module(self) -> VerifyError {
+        let Fault { block, value, operand, cause } = self;
+        VerifyError { symbol: None, name: String::new(), block, value, operand, cause }
     }
 }
 

@@ -1,10 +1,12 @@
 //! Checks everything in a module but the bodies of its functions.
 
+use super::source::{check_declaration, check_tables};
 use super::{Checked, Fault, MAX_DATA_SIZE, VerifyError, check_alignment, require};
-use crate::ir::{Data, Definition, Linkage, Module, Reference, Symbol, SymbolData};
+use crate::ir::*;
 
 /// Checks the symbols, data and initialisers of a module.
 pub fn verify_symbols(module: &Module) -> Result<(), VerifyError> {
+    check_tables(module).map_err(|fault| fault.in_module())?;
     let mut data_size = 0;
     for symbol in module.symbols().keys() {
         check_symbol(module, symbol, &mut data_size)
@@ -12,7 +14,11 @@ pub fn verify_symbols(module: &Module) -> Result<(), VerifyError> {
     }
     for initializer in module.constructors.iter().chain(&module.destructors) {
         let symbol = initializer.function;
-        check_initializer(module, symbol).map_err(|fault| fault.in_symbol(module, symbol))?;
+        check_is_code(module, symbol, "a constructor or destructor")
+            .map_err(|fault| fault.in_symbol(module, symbol))?;
+    }
+    for &symbol in module.trap_handlers.values() {
+        check_handler(module, symbol).map_err(|fault| fault.in_symbol(module, symbol))?;
     }
     Ok(())
 }
@@ -32,6 +38,10 @@ fn check_symbol(module: &Module, symbol: Symbol, data_size: &mut u64) -> Checked
         "a section's name must not be empty or hold a NUL"
     );
     check_alignment(own.align)?;
+    if let Some(Origin { declaration, within }) = &own.origin {
+        check_declaration(module, declaration)?;
+        within.iter().try_for_each(|&function| look_up(module, function).map(drop))?;
+    }
     if own.linkage == Linkage::Common {
         let is_zero =
             |data: &Data| data.references.is_empty() && data.bytes.iter().all(|&b| b == 0);
@@ -134,13 +144,33 @@ fn check_reference(module: &Module, holder: Symbol, reference: &Reference) -> Ch
     Ok(())
 }
 
-fn check_initializer(module: &Module, symbol: Symbol) -> Checked {
+fn check_is_code(module: &Module, symbol: Symbol, role: &str) -> Checked {
     let own = look_up(module, symbol)?;
     let is_code = match own.definition {
         Definition::Import => own.thread_local.is_none(),
         Definition::Alias { target, .. } => module[target].function().is_some(),
         _ => own.function().is_some(),
     };
-    require!(is_code, "a constructor or destructor must be a function");
+    require!(is_code, "{role} must be a function");
     Ok(())
+}
+
+fn check_handler(module: &Module, symbol: Symbol) -> Checked {
+    check_is_code(module, symbol, "a trap handler")?;
+    let Some(body) = module[symbol].function() else { return Ok(()) };
+    check_handler_signature(&body.signature).map_err(|cause| Fault::new(format_args!("{cause}")))
+}
+
+/// Checks that a function with this signature can be a trap handler.
+pub fn check_handler_signature(signature: &Signature) -> Result<(), String> {
+    let essence = |signature: &Signature| {
+        let is_copied = |param: &Param| matches!(param.passing, Passing::ByValue { .. });
+        let params = signature.params.iter().map(|param| (param.ty, is_copied(param)));
+        let Signature { result, variadic_after, convention, .. } = *signature;
+        (params.collect::<Vec<_>>(), result, variadic_after, convention)
+    };
+    if essence(signature) == essence(handler_signature()) {
+        return Ok(());
+    }
+    Err("a trap handler takes (i32, ptr, i32, i32) in the C convention, and returns nothing".into())
 }

@@ -110,7 +110,7 @@ fn merging(machine: Machine) -> Result<()> {
     let objects = ["other.o", "main.o"].map(|name| directory.path().join(name));
     for (own, object) in [other, main].into_iter().zip(&objects) {
         let source = format!("{shared}\n{own}");
-        let module = text::parse(&source).map_err(|error| error.locate("the module", &source))?;
+        let module = text::parse("the module", &source)?;
         fs::write(object, planish::compile(&module, &options)?)?;
     }
     check_same("1 2", &machine.link_and_run(&objects)?)

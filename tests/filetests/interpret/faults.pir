@@ -2,8 +2,8 @@
 ; A trap names its code, its position and the calls that led to it.
 file source = "list.go"
 function @first(list: ptr) -> i32 {
-    position call = source:30:2
-    checked = nilcheck list, nil [at source:12:9 inlined call]
+    scope call [inlined "head", at source:30:2]
+    checked = nilcheck list, nil [at source:12:9 in call]
     x = load.i32 checked
     return x
 }

@@ -9,11 +9,15 @@ define i32 @f(i32 %x) !dbg !3 {
 next:
   ret i32 %b, !dbg !DILocation(line: 9, scope: !3)
 }
-;> function @f(v0: i32) -> i32 {
+;> function @f(v0: i32) -> i32 [source "file: f" at f0:1] {
+;>     scope k0 [inlined "file: f" at f0:1, at f0:2:12]
+;>     variable x0 = "x": d0 at f0:1 [parameter 1]
 ;> b0:
+;>     unbind 0, 4, x0
+;>     bind v0, 0, x0
 ;>     v1 = rotl v0, 3 [at f0:2:12]
-;>     v2 = add v1, 1
-;>     jump b1 [at f1:30:1]
+;>     v2 = add v1, 1 [at f0:0:0]
+;>     jump b1 [at f1:30:1 in k0]
 ;> b1:
 ;>     return v2 [at f0:9:0]
 ;> }
@@ -28,8 +32,11 @@ declare !dbg !3 void @llvm.dbg.value(metadata, metadata, metadata)
 !5 = distinct !DILocation(line: 30, column: 1, scope: !6, inlinedAt: !4)
 !6 = !DILexicalBlockFile(scope: !3, file: !2, discriminator: 0)
 !7 = !DILocation(line: 0, scope: !3)
+!9 = !DILocalVariable(name: "x", arg: 1, scope: !3, file: !1, line: 1, type: !10)
+!10 = !DIBasicType(name: "int", size: 32, encoding: DW_ATE_signed)
 ;> file f0 = "café.c"
 ;> file f1 = "other.h"
+;> source_type d0 = signed "int" [size 4]
 ; ---
 ; A block is cold if it calls a cold function, or if every edge to it is rare.
 declare void @complain() cold

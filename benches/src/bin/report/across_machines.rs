@@ -27,7 +27,7 @@ pub fn report(inputs: &[(Program, Form)], rounds: u32) -> Result<()> {
             let front_end = FrontEnd::new(machine);
             let modules =
                 front_end.ir_files(&sources, form)?.into_iter().map(|file| read_module(&file));
-            let options = Options::new(Target::parse(machine.triple)?).threads(1).verify(false);
+            let options = Options::new(Target::parse(machine.triple)?).threads(1);
             let port = Port { options, modules: modules.collect::<Result<_>>()? };
             let ratio = port.code_bytes()? / code_bytes(&front_end.llc_objects(&sources, form)?)?;
             size_ratios.push(format!("{ratio:.2}"));

@@ -24,7 +24,7 @@ pub fn report(inputs: &[(Program, Form)], machine: Machine, rounds: u32) -> Resu
         "Throughput as a multiple of Cranelift's, with the lowest and highest round",
         MATCHES.map(|(ours, theirs)| format!("{ours} / {theirs}")),
     );
-    let mut shares = Table::new("Where the time goes at -O2", Subject::STAGES.map(Stage::name));
+    let mut shares = Table::new("Where the time goes at -O2", Stage::ALL.map(Stage::name));
     for &input @ (program, form) in inputs {
         let subject = Subject::load(program, form, machine)?;
         sizes.add_row(

@@ -61,7 +61,7 @@ pub fn report(inputs: &[(Program, Form)], machine: Machine, rounds: u32) -> Resu
     output_of(
         cargo
             .args(["build", "--release", "--package=planish"])
-            .current_dir(env!("CARGO_MANIFEST_DIR")),
+            .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/..")),
     )?;
 
     let mut tables = MEASURES.map(|measure| Table::new(measure.0, COMPILERS));

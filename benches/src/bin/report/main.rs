@@ -3,6 +3,7 @@
 mod across_machines;
 mod against_cranelift;
 mod against_llvm;
+mod jit;
 mod table;
 
 use anyhow::Result;
@@ -31,6 +32,7 @@ enum Comparison {
     Cranelift,
     Llvm,
     Machines,
+    Jit,
 }
 
 fn main() -> Result<()> {
@@ -53,6 +55,9 @@ fn main() -> Result<()> {
     if is_wanted(Comparison::Machines) {
         inputs.retain(|&(_, form)| form == Form::Optimised);
         across_machines::report(&inputs, rounds)?;
+    }
+    if is_wanted(Comparison::Jit) {
+        jit::report(rounds)?;
     }
     Ok(())
 }

@@ -11,6 +11,7 @@ mod wide;
 
 use super::{Context, Values, reset};
 use crate::ir::*;
+use crate::verify::MAX_VARIABLE_SIZE;
 use crate::{Edit, Editor, Emit};
 use cranelift_entity::EntityRef;
 use wide::{Outcome, Wide};
@@ -132,6 +133,15 @@ impl Splitter<'_> {
                     return Edit::Replace(self.buffers.leaves[first as usize]);
                 }
                 self.buffers.first_leaf[value.index()] = first;
+                Edit::Remove
+            }
+            Op::Bind => {
+                let start = editor.function()[inst.arg(1)].bits() as u32;
+                let places = self.types.leaves(editor.type_of(inst.arg(0)));
+                for (place, leaf) in places.iter().zip(self.leaves(editor, inst.arg(0))) {
+                    let offset = MAX_VARIABLE_SIZE.min(start + place.offset);
+                    editor.bind(inst.variable(), offset, leaf);
+                }
                 Edit::Remove
             }
             Op::Select => {

@@ -15,6 +15,7 @@
 
 mod copies;
 mod placement;
+mod residents;
 mod survey;
 
 use super::Context;
@@ -23,12 +24,14 @@ use crate::ir::*;
 use crate::{Edit, Editor, Emit};
 use cranelift_entity::EntityRef;
 use placement::Placement;
+use residents::Residents;
 use survey::Survey;
 
 #[derive(Default)]
 pub(super) struct Buffers {
     survey: Survey,
     placement: Placement,
+    residents: Residents,
     variables: Variables,
 }
 
@@ -37,7 +40,7 @@ pub(super) fn run(context: Context, buffers: &mut Buffers) {
     if function.slots.is_empty() {
         return;
     }
-    let Buffers { survey, placement, variables } = buffers;
+    let Buffers { survey, placement, residents, variables } = buffers;
     let (flow, dominators) = graph.flow_and_dominators(function);
     survey.walk(function, dominators);
     if copies::split(&mut Editor::new(function, edits), survey) {
@@ -55,7 +58,8 @@ pub(super) fn run(context: Context, buffers: &mut Buffers) {
             variables.field_of_param.push(index);
         }
     }
-    rename(&mut Editor::new(function, edits), dominators, survey, variables);
+    residents.evict(function, survey);
+    rename(&mut Editor::new(function, edits), dominators, survey, residents, variables);
 }
 
 /// What each field holds at the point that the walk has reached.
@@ -108,6 +112,7 @@ fn rename(
     editor: &mut Editor,
     dominators: &Dominators,
     survey: &Survey,
+    residents: &Residents,
     variables: &mut Variables,
 ) {
     let mut accesses = survey.accesses.iter().peekable();
@@ -119,12 +124,27 @@ fn rename(
                 variables.write(field, param, subtree.end);
             }
         }
+        let mut is_first = true;
         editor.rewrite_block(block, |editor, value| {
+            if std::mem::take(&mut is_first) {
+                for index in 0..editor.function().params(block).len() {
+                    let param = editor.function().params(block)[index];
+                    if let Some(field) = variables.field_of(param) {
+                        residents.bind(editor, &survey.fields[field as usize], param);
+                    }
+                }
+            }
             let inst = editor.function()[value];
             let access = accesses.next_if(|access| access.inst == value);
             let Some((field, part)) = access.and_then(|access| survey.part_of_field(access)) else {
                 if inst.op == Op::Nilcheck && survey.place(value).is_some() {
                     return Edit::Replace(inst.arg(0));
+                }
+                // What such an address points to is no longer kept up to date.
+                if inst.op == Op::Bind && survey.private_place(inst.arg(0)).is_some() {
+                    let offset = editor.function()[inst.arg(1)].bits() as u32;
+                    editor.unbind(inst.variable(), offset, Type::PTR.bytes());
+                    return Edit::Remove;
                 }
                 inst.edges().iter().for_each(|edge| pass_fields(editor, variables, edge));
                 return Edit::Keep;
@@ -141,6 +161,7 @@ fn rename(
                 part.write(editor, old, inst.arg(1))
             };
             variables.write(field, whole, subtree.end);
+            residents.bind(editor, &survey.fields[field as usize], whole);
             Edit::Remove
         });
     }

@@ -40,7 +40,7 @@ pub(super) struct Field {
     pub ty: Type,
     /// False if every read follows a write in its own block, or the only writes dominate every read.
     pub may_need_params: bool,
-    offset: u32,
+    pub start: Place,
     /// The first block that writes it.
     home: Option<Block>,
     is_read_on_entry: bool,
@@ -171,6 +171,7 @@ impl Survey {
                     None => self.escape(inst.arg(0)),
                 }
             }
+            Op::Bind => {}
             Op::Nilcheck => self.places[value.index()] = self.places[inst.arg(0).index()],
             Op::MemCopy | Op::MemFill => {
                 let length = copies::small_length(function, inst);
@@ -230,7 +231,7 @@ impl Survey {
             self.fields.push(Field {
                 ty,
                 may_need_params: false,
-                offset: start.offset,
+                start,
                 home: None,
                 is_read_on_entry: false,
                 has_rival_definitions: false,
@@ -274,7 +275,7 @@ impl Survey {
     #[inline]
     pub fn part_of_field(&self, access: &Access) -> Option<(u32, Part)> {
         let Shape { place, ty, field } = self.shapes[access.shape as usize];
-        let start = self.fields.get(field as usize)?.offset;
+        let start = self.fields.get(field as usize)?.start.offset;
         Some((field, Part { offset: place.offset - start, ty }))
     }
 }

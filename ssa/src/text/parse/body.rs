@@ -1,9 +1,10 @@
 //! Reads a function's body into flat lists of what was written, by the rows of the op table.
 
+use super::source::named;
 use super::terms::{CONSTANT_WORDS, NamedParam, Term};
-use super::{Given, Parser, define_name, look_up};
+use super::{Given, Parser, define_name};
 use crate::ir::*;
-use crate::text::lexer::{Kind, Lexer, Parsed, Token};
+use crate::text::lexer::{Kind, Parsed, Token};
 use crate::text::words::{FLAGS, ORDERINGS};
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
@@ -20,10 +21,12 @@ pub struct Body<'a> {
     pub terms: Vec<Term<'a>>,
     pub edges: Vec<WrittenEdge<'a>>,
     pub slots: PrimaryMap<Slot, SlotData>,
-    pub positions: PrimaryMap<PositionId, Position>,
+    pub scopes: PrimaryMap<Scope, ScopeData>,
+    pub variables: PrimaryMap<Variable, VariableData>,
     pub block_names: FxHashMap<&'a str, Block>,
     pub value_names: FxHashMap<&'a str, Named>,
-    position_names: FxHashMap<&'a str, PositionId>,
+    pub scope_names: FxHashMap<&'a str, Scope>,
+    pub variable_names: FxHashMap<&'a str, Variable>,
 }
 
 /// What the name of a value stands for.
@@ -98,10 +101,12 @@ impl<'a> Parser<'a> {
             terms: Vec::new(),
             edges: Vec::new(),
             slots: PrimaryMap::new(),
-            positions: PrimaryMap::new(),
+            scopes: PrimaryMap::new(),
+            variables: PrimaryMap::new(),
             block_names: FxHashMap::default(),
             value_names: FxHashMap::default(),
-            position_names: FxHashMap::default(),
+            scope_names: FxHashMap::default(),
+            variable_names: FxHashMap::default(),
         };
         let entry =
             WrittenBlock { label: None, cold: false, params: 0..params.len(), statements: 0..0 };
@@ -122,12 +127,8 @@ impl<'a> Parser<'a> {
                     self.statement(&mut body, Some(first), op)?;
                 }
                 "slot" => self.slot(&mut body)?,
-                "position" => {
-                    let name = self.lexer.take(Kind::Word, "a name for the position")?;
-                    self.lexer.expect("=")?;
-                    let position = position(&mut self.lexer, &self.files, &body)?;
-                    define_name(&mut body.position_names, name, body.positions.push(position))?;
-                }
+                "scope" => self.scope(&mut body)?,
+                "variable" => self.variable(&mut body)?,
                 _ => self.statement(&mut body, None, first)?,
             }
             body.blocks[block].statements.end = body.statements.len();
@@ -266,10 +267,10 @@ impl<'a> Parser<'a> {
                 statement.immediate = routine.ok_or_else(|| lexer.expected("a routine"))? as u32;
                 lexer.advance();
             }
-            Operand::TrapCode => match TrapCode::from_name(lexer.token.text) {
-                Some(code) => (statement.immediate, _) = (code.0, lexer.advance()),
-                None => statement.immediate = lexer.number("a trap code such as `abort` or 256")?,
-            },
+            Operand::TrapCode => statement.immediate = self.trap_code()?.0,
+            Operand::Variable => {
+                statement.immediate = named(lexer, &body.variable_names, "variable")?.as_u32();
+            }
             _ => statement.immediate = lexer.number("a number")?,
         }
         Ok(())
@@ -336,25 +337,11 @@ impl<'a> Parser<'a> {
             } else if info.takes(Operand::AliasClass) && lexer.eat("class") {
                 statement.immediate = lexer.number("an alias class")?;
             } else if lexer.eat("at") {
-                statement.position = Some(position(lexer, &self.files, body)?);
+                statement.position = Some(self.source.position(lexer, body)?);
             } else {
                 return Err(lexer.expected(&format!("an attribute of `{}`", info.name)));
             }
             given.once(token.text, token)
         })
     }
-}
-
-/// Reads `file:line:column`, and `inlined name` if that follows.
-fn position(lexer: &mut Lexer, files: &FxHashMap<&str, File>, body: &Body) -> Parsed<Position> {
-    let file = look_up(files, lexer.take(Kind::Word, "the name of a `file`")?, "file")?;
-    lexer.expect(":")?;
-    let line = lexer.number("a line")?;
-    let column = if lexer.eat(":") { lexer.number("a column")? } else { 0 };
-    let mut position = Position::new(file, line, column);
-    if lexer.eat("inlined") {
-        let name = lexer.take(Kind::Word, "the name of a `position`")?;
-        position.inlined_at = Some(look_up(&body.position_names, name, "position")?);
-    }
-    Ok(position)
 }

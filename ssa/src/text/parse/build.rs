@@ -73,7 +73,8 @@ impl Builder<'_> {
         let (body, function) = (self.body, self.builder.function_mut());
         function.inlining = body.inlining;
         function.slots = body.slots.clone();
-        function.positions = body.positions.clone();
+        function.scopes = body.scopes.clone();
+        function.variables = body.variables.clone();
         self.params.extend(function.params(function.entry()));
         for (block, written) in &body.blocks {
             if block != function.entry() {

@@ -6,6 +6,7 @@
 mod body;
 mod build;
 mod data;
+mod source;
 mod terms;
 
 use super::VERSION;
@@ -18,9 +19,11 @@ use body::Body;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use data::Contents;
 use rustc_hash::FxHashMap;
+use source::SourceNames;
+use std::sync::Arc;
 
 /// The words that a declaration starts with.
-const DECLARATIONS: [&str; 11] = [
+const DECLARATIONS: [&str; 14] = [
     "function",
     "data",
     "import",
@@ -29,7 +32,10 @@ const DECLARATIONS: [&str; 11] = [
     "constructor",
     "destructor",
     "type",
+    "handler",
     "file",
+    "unit",
+    "source_type",
     "triple",
     "version",
 ];
@@ -40,7 +46,7 @@ pub fn parse(source: &str) -> Result<Module, SourceError> {
         lexer: Lexer::new(source),
         module: Module::new(),
         types: FxHashMap::default(),
-        files: FxHashMap::default(),
+        source: SourceNames::default(),
         declared_at: PrimaryMap::new(),
         prototypes: SecondaryMap::new(),
         pending: Vec::new(),
@@ -65,7 +71,7 @@ struct Parser<'a> {
     lexer: Lexer<'a>,
     module: Module,
     types: FxHashMap<&'a str, Type>,
-    files: FxHashMap<&'a str, File>,
+    source: SourceNames<'a>,
     declared_at: PrimaryMap<Symbol, usize>,
     /// The signatures that direct calls need not repeat.
     prototypes: SecondaryMap<Symbol, Option<Signature>>,
@@ -73,12 +79,37 @@ struct Parser<'a> {
     bodies: Vec<(Symbol, Body<'a>)>,
 }
 
-/// A declaration that names symbols, and so waits for the second round.
+/// A declaration that names symbols or source types, and so waits for the second round.
 enum Pending<'a> {
     Data(Symbol, Contents<'a>),
-    Alias { symbol: Symbol, target: Token<'a>, offset: u64 },
-    Label { symbol: Symbol, function: Token<'a> },
-    Initializer { is_constructor: bool, function: Token<'a>, priority: u16 },
+    Alias {
+        symbol: Symbol,
+        target: Token<'a>,
+        offset: u64,
+    },
+    Label {
+        symbol: Symbol,
+        function: Token<'a>,
+    },
+    Initializer {
+        is_constructor: bool,
+        function: Token<'a>,
+        priority: u16,
+    },
+    Handler {
+        code: TrapCode,
+        function: Token<'a>,
+    },
+    Within {
+        symbol: Symbol,
+        function: Token<'a>,
+    },
+    /// The base of a source type, or the type of one of its members.
+    SourceType {
+        owner: SourceType,
+        member: Option<usize>,
+        name: Token<'a>,
+    },
 }
 
 impl<'a> Parser<'a> {
@@ -107,6 +138,16 @@ impl<'a> Parser<'a> {
         let keyword = self.lexer.advance();
         match keyword.text {
             "version" => return Err(keyword.error("the version must come first")),
+            "unit" if self.module.unit.is_some() => {
+                return Err(keyword.error("the unit is given twice"));
+            }
+            "unit" => self.module.unit = Some(self.unit()?),
+            "source_type" => self.source_type()?,
+            "handler" => {
+                let code = self.trap_code()?;
+                self.lexer.expect("=")?;
+                self.pending.push(Pending::Handler { code, function: self.lexer.symbol()? });
+            }
             "triple" if self.module.triple.is_some() => {
                 return Err(keyword.error("the triple is given twice"));
             }
@@ -124,7 +165,7 @@ impl<'a> Parser<'a> {
                 let name = self.lexer.take(Kind::Word, "a name for the file")?;
                 self.lexer.expect("=")?;
                 let file = self.module.files.push(self.lexer.string()?);
-                define_name(&mut self.files, name, file)?;
+                define_name(&mut self.source.files, name, file)?;
             }
             "constructor" | "destructor" => {
                 let (function, mut priority) = (self.lexer.symbol()?, USUAL_PRIORITY);
@@ -198,6 +239,12 @@ impl<'a> Parser<'a> {
                 own.section = Some(lexer.string()?);
             } else if lexer.eat("align") {
                 own.align = lexer.number("an alignment")?;
+            } else if lexer.eat("source") {
+                let declaration = Arc::new(self.source.declaration(lexer)?);
+                own.origin = Some(Origin { declaration, within: None });
+                if lexer.eat("in") {
+                    self.pending.push(Pending::Within { symbol, function: lexer.symbol()? });
+                }
             } else if keyword == "data" && lexer.eat("mutable") {
                 mutable = true;
             } else if keyword == "function" && lexer.eat("inline") {
@@ -213,34 +260,59 @@ impl<'a> Parser<'a> {
     /// The second round.
     fn define(mut self) -> Parsed<Module> {
         for pending in std::mem::take(&mut self.pending) {
-            let (symbol, definition) = match pending {
-                Pending::Data(symbol, contents) => {
-                    (symbol, Definition::Data(Box::new(contents.resolve(&self.module)?)))
-                }
-                Pending::Alias { symbol, target, offset } => {
-                    (symbol, Definition::Alias { target: resolve(&self.module, target)?, offset })
-                }
-                Pending::Label { symbol, function } => {
-                    (symbol, Definition::Label { function: resolve(&self.module, function)? })
-                }
-                Pending::Initializer { is_constructor, function, priority } => {
-                    let function = resolve(&self.module, function)?;
-                    let Module { constructors, destructors, .. } = &mut self.module;
-                    let list = if is_constructor { constructors } else { destructors };
-                    list.push(Initializer { function, priority });
-                    continue;
-                }
-            };
-            self.module[symbol].definition = definition;
+            self.settle(pending)?;
         }
         let mut verifier = Verifier::default();
         for (symbol, body) in self.bodies {
             let function = body.build(&self.module, &self.prototypes, symbol, &mut verifier)?;
             self.module[symbol].definition = Definition::Function(Box::new(function));
         }
-        verify_symbols(&self.module)
-            .map_err(|error| SourceError::new(self.declared_at[error.symbol], error.to_string()))?;
+        verify_symbols(&self.module).map_err(|error| {
+            let offset = error.symbol.map_or(0, |symbol| self.declared_at[symbol]);
+            SourceError::new(offset, error.to_string())
+        })?;
         Ok(self.module)
+    }
+
+    fn settle(&mut self, pending: Pending) -> Parsed {
+        let module = &mut self.module;
+        match pending {
+            Pending::Data(symbol, contents) => {
+                module[symbol].definition = Definition::Data(Box::new(contents.resolve(module)?));
+            }
+            Pending::Alias { symbol, target, offset } => {
+                let target = resolve(module, target)?;
+                module[symbol].definition = Definition::Alias { target, offset };
+            }
+            Pending::Label { symbol, function } => {
+                module[symbol].definition =
+                    Definition::Label { function: resolve(module, function)? };
+            }
+            Pending::Initializer { is_constructor, function, priority } => {
+                let function = resolve(module, function)?;
+                let Module { constructors, destructors, .. } = module;
+                let list = if is_constructor { constructors } else { destructors };
+                list.push(Initializer { function, priority });
+            }
+            Pending::Handler { code, function } => {
+                let handler = resolve(module, function)?;
+                if module.trap_handlers.insert(code, handler).is_some() {
+                    return Err(function.error(format!("the trap `{code}` has a handler already")));
+                }
+            }
+            Pending::Within { symbol, function } => {
+                let within = Some(resolve(module, function)?);
+                module[symbol].origin.iter_mut().for_each(|origin| origin.within = within);
+            }
+            Pending::SourceType { owner, member, name } => {
+                let ty = Some(look_up(&self.source.types, name, "source_type")?);
+                match member {
+                    Some(index) => module.source_types[owner].members[index].ty = ty,
+                    None => module.source_types[owner].base = ty,
+                }
+            }
+        }
+        Ok(())
     }
 }
 

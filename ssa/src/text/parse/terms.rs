@@ -135,6 +135,13 @@ impl<'a> Parser<'a> {
         Ok(Param::new(ty, Passing::ByValue { size, align }))
     }
 
+    pub(super) fn trap_code(&mut self) -> Parsed<TrapCode> {
+        match TrapCode::from_name(self.lexer.token.text) {
+            Some(code) => Ok((code, self.lexer.advance()).0),
+            None => self.lexer.number("a trap code such as `abort` or 256").map(TrapCode),
+        }
+    }
+
     pub(super) fn term(&mut self) -> Parsed<Term<'a>> {
         let token = self.lexer.token;
         let fixed = |text, ty| {

@@ -15,8 +15,6 @@ pub struct Numbering {
     blocks: SecondaryMap<Block, Option<u32>>,
     values: SecondaryMap<Value, Option<u32>>,
     slots: SecondaryMap<Slot, Option<u32>>,
-    /// Only positions that others are inlined at have a name.
-    positions: SecondaryMap<PositionId, Option<u32>>,
 }
 
 /// Stands for a number until it is known how many come before it.
@@ -27,7 +25,10 @@ impl Numbering {
         self.find_blocks(function);
         self.values.clear();
         self.slots.clear();
-        self.positions.clear();
+        let homes = function.variables.values().filter_map(|variable| variable.home);
+        for home in homes.filter(|&home| function.slots.is_valid(home)) {
+            self.slots[home] = WANTED;
+        }
         let mut count = 0..;
         for &block in &self.order {
             for &value in function.params(block).iter().chain(function.insts(block)) {
@@ -45,18 +46,10 @@ impl Numbering {
                         self.slots[slot] = WANTED;
                     }
                 }
-                let mut position = position_of(function, value).filter(|_| inst.op != Op::Param);
-                while let Some(call) = position.and_then(|position| position.inlined_at)
-                    && function.positions.is_valid(call)
-                    && std::mem::replace(&mut self.positions[call], WANTED).is_none()
-                {
-                    position = Some(&function.positions[call]);
-                }
             }
         }
         number_wanted(&mut self.blocks);
         number_wanted(&mut self.slots);
-        number_wanted(&mut self.positions);
     }
 
     fn find_blocks(&mut self, function: &Function) {
@@ -97,10 +90,6 @@ fn list<'a>(function: &'a Function, inst: &Inst) -> &'a [Value] {
     }
 }
 
-fn position_of(function: &Function, value: Value) -> Option<&Position> {
-    function.positions.get(function.position_of[value].expand()?)
-}
-
 /// Whether a value is written as a number, which does not tell its type.
 fn is_number(function: &Function, value: Value) -> bool {
     function.values.get(value).is_some_and(|inst| match inst.op {
@@ -117,13 +106,7 @@ impl Printer<'_> {
                 writeln!(self.out, "    slot s{number} [size {size}, align {align}]")?;
             }
         }
-        for (id, position) in &function.positions {
-            if let Some(number) = self.numbering.positions[id] {
-                write!(self.out, "    position p{number} = ")?;
-                self.position(position)?;
-                self.out.push('\n');
-            }
-        }
+        self.scopes_and_variables(function)?;
         for block in std::mem::take(&mut self.numbering.order) {
             self.block_header(function, block)?;
             for &value in function.insts(block) {
@@ -206,6 +189,7 @@ impl Printer<'_> {
                 Operand::Edges => self.edges(index == 0, function, inst)?,
                 Operand::Symbol => self.symbol(lead, inst.symbol())?,
                 Operand::TrapCode => write!(self.out, "{lead}{}", inst.trap_code())?,
+                Operand::Variable => write!(self.out, "{lead}{}", inst.variable())?,
                 Operand::Routine => {
                     write!(self.out, "{lead}{}", inst.routine().map_or("?", Routine::name))?;
                 }
@@ -213,10 +197,10 @@ impl Printer<'_> {
             }
             lead = ", ";
         }
-        self.instruction_attributes(inst, position_of(function, value))
+        self.instruction_attributes(inst, function.position(value))
     }
 
-    fn instruction_attributes(&mut self, inst: &Inst, position: Option<&Position>) -> fmt::Result {
+    fn instruction_attributes(&mut self, inst: &Inst, position: Option<Position>) -> fmt::Result {
         let (info, marks) = (inst.op.info(), inst.marks);
         for (word, _) in FLAGS.iter().filter(|&(_, flag)| marks.contains(flag)) {
             self.attribute().push_str(word);
@@ -230,20 +214,13 @@ impl Printer<'_> {
         if info.takes(Operand::AliasClass) && inst.immediate() != 0 {
             write!(self.attribute(), "class {}", inst.immediate())?;
         }
-        if let Some(position) = position {
-            self.attribute().push_str("at ");
-            self.position(position)?;
-        }
+        self.position(position)?;
         self.end_attributes();
         Ok(())
     }
 
-    fn position(&mut self, position: &Position) -> fmt::Result {
-        write!(self.out, "f{}:{}:{}", position.file.index(), position.line, position.column)?;
-        position.inlined_at.into_iter().try_for_each(|call| {
-            self.out.push_str(" inlined ");
-            self.name('p', self.numbering.positions[call])
-        })
+    pub(super) fn slot_name(&mut self, slot: Slot) -> fmt::Result {
+        self.name('s', self.numbering.slots[slot])
     }
 
     /// Writes a call's arguments, and its signature unless the callee's prototype tells it.
@@ -307,7 +284,7 @@ impl Printer<'_> {
         };
         match (inst.op, inst.ty, inst.bits()) {
             (Op::SymbolAddress, ..) => self.symbol("", inst.symbol())?,
-            (Op::SlotAddress, ..) => self.name('s', self.numbering.slots[inst.slot()])?,
+            (Op::SlotAddress, ..) => self.slot_name(inst.slot())?,
             (_, ty, bits) if ty.is_float() => write_float(&mut self.out, ty, ty.unsigned(bits))?,
             (_, Type::BOOL, bits) => write!(self.out, "{}", bits != 0)?,
             (_, Type::PTR, 0) => self.out.push_str("nil"),

@@ -5,6 +5,7 @@
 
 mod body;
 mod data;
+mod source;
 
 use super::VERSION;
 use super::lexer::is_name_character;
@@ -12,7 +13,7 @@ use super::literal::{is_visible, write_quoted};
 use super::words::{INLININGS, LINKAGES, PASSINGS, THREAD_MODELS, USUAL_PRIORITY, VISIBILITIES};
 use crate::ir::*;
 use body::Numbering;
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 use std::fmt::{self, Write};
 
 /// The text form of a module. Values, blocks and slots are numbered afresh, and those that the
@@ -78,16 +79,16 @@ impl Printer<'_> {
         for (ty, shape) in module.types.iter() {
             writeln!(self.out, "type {ty} = {}", shape.spell(|member| member.to_string()))?;
         }
-        for (file, name) in &module.files {
-            write!(self.out, "file f{} = ", file.index())?;
-            write_quoted(&mut self.out, name.as_bytes())?;
-            self.out.push('\n');
-        }
+        self.source_tables()?;
         self.paragraph();
         module.symbols().keys().try_for_each(|symbol| self.declaration(symbol))?;
         self.paragraph();
         self.initializers("constructor ", &module.constructors)?;
         self.initializers("destructor ", &module.destructors)?;
+        for (code, &handler) in &module.trap_handlers {
+            self.symbol(&format!("handler {code} = "), handler)?;
+            self.out.push('\n');
+        }
         self.out.truncate(self.out.trim_end().len() + 1);
         Ok(())
     }
@@ -182,6 +183,11 @@ impl Printer<'_> {
         }
         if own.align != 1 {
             write!(self.attribute(), "align {}", own.align)?;
+        }
+        if let Some(Origin { declaration, within }) = &own.origin {
+            self.attribute().push_str("source");
+            self.source_declaration(declaration)?;
+            within.iter().try_for_each(|&function| self.symbol(" in ", function))?;
         }
         self.end_attributes();
         Ok(())
