@@ -10,6 +10,7 @@ use crate::expand::integer::Sign;
 use crate::names::Name;
 use crate::types::Ty;
 use cranelift_entity::{PrimaryMap, entity_impl};
+use planish_ssa::eval::{evaluate, mask};
 use planish_ssa::{Block, Emit, Op, Position, SourceError, Type, Value};
 use rustc_hash::FxHashSet;
 use std::ops::Range;
@@ -305,10 +306,36 @@ impl<'a> Body<'_, 'a> {
                     self.builder.function_mut().blocks[block].cold = true;
                 }
             }
-            self.emit_exit(exit.op, exit.operand);
+            match self.decided_edge(exit) {
+                Some(taken) => {
+                    self.buffers.flow.edges.remove(1 - taken);
+                    self.emit_exit(Op::Jump, None);
+                }
+                None => self.emit_exit(exit.op, exit.operand),
+            }
         }
         self.buffers.flow.exits = exits;
         self.emit_dispatch(&indirect)
+    }
+
+    /// The edge that a branch on the answer of `llvm.is.constant` or `llvm.objectsize` takes. C may
+    /// call a function that does not exist on the other, so that must go even at `-O0`.
+    fn decided_edge(&self, exit: &Exit) -> Option<usize> {
+        const MAX_DEPTH: u32 = 6;
+        let condition = exit.operand.filter(|_| self.has_answered && exit.op == Op::Branch)?;
+        Some(usize::from(self.folded(condition, MAX_DEPTH)? == 0))
+    }
+
+    /// The bits of an integer that is at most `depth` operations away from constants.
+    fn folded(&self, value: Value, depth: u32) -> Option<u128> {
+        let function = self.builder.function();
+        let inst = &function[value];
+        if let Some(number) = inst.as_int() {
+            return Some(number as u128 & mask(inst.ty));
+        }
+        let operands = inst.args().iter().map(|&x| self.folded(x, depth.checked_sub(1)?));
+        let operands: Vec<_> = operands.collect::<Option<_>>()?;
+        evaluate(inst.op, inst.ty, function[*inst.args().first()?].ty, &operands)
     }
 
     fn check_labels(&self) -> Result {

@@ -137,11 +137,13 @@ impl<'a> Body<'_, 'a> {
                 return Ok(operands[0]);
             }
             Meaning::IsConstant => {
+                self.has_answered = true;
                 let op = self.builder.function()[operands[0].value].op;
                 let bits = self.int_bits(ty)?;
                 self.int(bits).constant(matches!(op, Op::Iconst | Op::Fconst).into())
             }
             Meaning::ObjectSize => {
+                self.has_answered = true;
                 // The size is unknown: as small or as large as can be, whichever bound is asked for.
                 let (bits, wants_most) = (self.int_bits(ty)?, self.known(operands[1]) == Some(0));
                 self.int(bits).constant(if wants_most { u128::MAX } else { 0 })

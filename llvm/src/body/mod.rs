@@ -86,6 +86,7 @@ pub fn read<'a>(
         next_number: 0,
         depth: 0,
         expectation: None,
+        has_answered: false,
         checks_accesses: options.check_every_access,
         trusts_bounds: !traits.contains(Traits::NULL_IS_VALID),
     };
@@ -128,6 +129,8 @@ struct Body<'b, 'a> {
     depth: u32,
     /// The value that the latest `llvm.expect` was about, and what it is likely to be.
     expectation: Option<(Value, i64)>,
+    /// Whether an `llvm.is.constant` or an `llvm.objectsize` has been replaced by its answer.
+    has_answered: bool,
     checks_accesses: bool,
     /// Whether `inbounds` means that an address is not nil.
     trusts_bounds: bool,
