@@ -124,6 +124,13 @@ impl Evaluator<'_, '_> {
         if offset > MAX_DATA_SIZE {
             return Err(self.text.error(format!("a global holds at most {MAX_DATA_SIZE} bytes")));
         }
+        if let Some(limbs) = literal::eat_wide(self.text, types, ty)? {
+            let mut places = (offset..).step_by(8).zip(limbs);
+            return places.try_for_each(|(offset, limb)| {
+                let significant_bits = u64::BITS - limb.leading_zeros();
+                put(data, offset, significant_bits, Sum::of_number(limb.into()), start)
+            });
+        }
         let Some(count) = types.member_count(ty) else {
             let sum = self.scalar(ty, depth)?;
             return put(data, offset, self.unit.types.scalar_bits(ty), sum, start);

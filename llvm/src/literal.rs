@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::cursor::{Cursor, unsupported};
-use crate::types::{Kind, Ty, TypeTable};
+use crate::types::{Kind, Ty, TypeTable, limb_count};
 use planish_ssa::SourceError;
 use std::borrow::Cow;
 
@@ -46,9 +46,11 @@ fn eat_uncommon_scalar(text: &mut Cursor, types: &TypeTable, ty: Ty) -> Result<O
         {
             match (ty.int_bits(), types.kind(ty)) {
                 (Some(bits), _) => integer(word).map(|value| value & low_bits(bits)),
-                (None, Kind::Int(_)) if word == "0" => Some(0),
                 (None, Kind::Int(_)) => {
-                    return Err(unsupported(text.offset(), "an integer of more than 128 bits"));
+                    return Err(unsupported(
+                        text.offset(),
+                        "an expression of more than 128 bits in data",
+                    ));
                 }
                 _ => float(word, ty),
             }
@@ -58,6 +60,31 @@ fn eat_uncommon_scalar(text: &mut Cursor, types: &TypeTable, ty: Ty) -> Result<O
     let bits = bits.ok_or_else(|| not_a_constant(text, types, ty))?;
     *text = ahead;
     Ok(Some(bits))
+}
+
+/// Takes a number if one is next and `ty` has more than 128 bits, and gives its limbs, the lowest first.
+pub fn eat_wide(text: &mut Cursor, types: &TypeTable, ty: Ty) -> Result<Option<Vec<u64>>> {
+    let Some(bits) = types.wide_bits(ty) else { return Ok(None) };
+    let mut ahead = *text;
+    let word = ahead.signed_word();
+    let (digits, radix, sign) = match word.as_bytes() {
+        [b'u', b'0', b'x', _, ..] => (&word[3..], 16, 1),
+        [b'-', _, ..] => (&word[1..], 10, -1),
+        [b'0'..=b'9', ..] => (word, 10, 1),
+        _ => return Ok(None),
+    };
+    let mut limbs = vec![0u64; limb_count(bits, text.offset())? as usize];
+    for digit in digits.chars() {
+        let digit = digit.to_digit(radix).ok_or_else(|| not_a_constant(text, types, ty))?;
+        let mut carry = sign * i128::from(digit);
+        for limb in &mut limbs {
+            carry += i128::from(*limb) * i128::from(radix);
+            (*limb, carry) = (carry as u64, carry >> 64);
+        }
+    }
+    limbs[(bits as usize - 1) / 64] &= u64::MAX >> (bits.next_multiple_of(64) - bits);
+    *text = ahead;
+    Ok(Some(limbs))
 }
 
 /// The complaint that what is next is no constant of type `ty`.

@@ -108,6 +108,9 @@ impl Body<'_, '_> {
     fn integer_binary(&mut self, op: Op) -> Result<Operand> {
         let operands = self.operand_pair()?;
         self.lanewise(operands, |body, [x, y]| {
+            if let Some(bits) = body.unit.types.wide_bits(x.ty) {
+                return body.wide_binary(op, bits, [x, y]);
+            }
             let bits = body.int_bits(x.ty)?;
             Ok(Operand { value: body.int(bits).binary(op, x.value, y.value), ..x })
         })
@@ -157,7 +160,10 @@ impl Body<'_, '_> {
                 None if x.ty == Ty::PTR => {
                     body.builder.emit(Inst::new(op, Type::BOOL, &[x.value, y.value]))
                 }
-                None => return Err(body.wrong_type("an integer or a pointer", x.ty)),
+                None => match body.unit.types.wide_bits(x.ty) {
+                    Some(bits) => body.wide_compare(op, bits, [x, y]),
+                    None => return Err(body.wrong_type("an integer or a pointer", x.ty)),
+                },
             };
             Ok(Operand { value, ty: Ty::BOOL })
         })

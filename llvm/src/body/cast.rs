@@ -4,7 +4,7 @@ use super::{Body, Operand};
 use crate::Result;
 use crate::expand::bits;
 use crate::expand::integer::Sign::{self, Signed, Unsigned};
-use crate::types::Ty;
+use crate::types::{Kind, Ty};
 use planish_ssa::{Emit, Op, Type, Value};
 
 #[derive(Clone, Copy)]
@@ -55,7 +55,17 @@ impl Body<'_, '_> {
             }
             return Ok(Some(Operand { value: self.reinterpret(x, to)?, ty: to }));
         }
-        let (lane, _) = self.unit.types.lanes(to);
+        let types = &self.unit.types;
+        if types.wide_bits(x.ty).or(types.wide_bits(to)).is_some() {
+            let sign = match (cast, types.kind(x.ty), types.kind(to)) {
+                (Cast::Truncate, Kind::Int(from), Kind::Int(to)) if to < from => Unsigned,
+                (Cast::Extend(sign), Kind::Int(from), Kind::Int(to)) if to > from => sign,
+                (Cast::Truncate | Cast::Extend(_), ..) => return Err(refuse(self)),
+                _ => return Err(self.too_wide(&format!("`{opcode}`"))),
+            };
+            return self.wide_resize(sign, x, to).map(Some);
+        }
+        let (lane, _) = types.lanes(to);
         let result = self.lanewise([x], |body, [x]| {
             let value = body.convert(cast, x, lane).ok_or_else(|| refuse(body))?;
             Ok(Operand { value, ty: lane })
@@ -106,8 +116,11 @@ impl Body<'_, '_> {
         if x.ty == to {
             return Ok(x.value);
         }
-        let (from_lane, from_count) = self.unit.types.lanes(x.ty);
-        let (to_lane, to_count) = self.unit.types.lanes(to);
+        let [(from_lane, from_count), (to_lane, to_count)] =
+            [x.ty, to].map(|ty| match self.unit.types.wide_bits(ty) {
+                Some(bits) => (Ty::I64, Some(bits.div_ceil(64))),
+                None => self.unit.types.lanes(ty),
+            });
         let (lane_type, whole_type) = (self.lower(to_lane)?, self.lower(to)?);
         if from_count.is_none() && to_count.is_none() {
             return Ok(bits::reinterpret(&mut self.builder, x.value, whole_type));
@@ -116,6 +129,8 @@ impl Body<'_, '_> {
         lanes.iter_mut().for_each(|lane| *lane = bits::as_integer(&mut self.builder, *lane));
         let [from_bits, to_bits] = [from_lane, to_lane].map(|ty| self.unit.types.scalar_bits(ty));
         let mut lanes = bits::regroup(&mut self.builder, &lanes, from_bits, to_bits);
+        // The spare bits of a wide integer are in no lane.
+        lanes.truncate(to_count.unwrap_or(1) as usize);
         lanes
             .iter_mut()
             .for_each(|lane| *lane = bits::reinterpret(&mut self.builder, *lane, lane_type));

@@ -50,6 +50,10 @@ impl<'a> Body<'_, 'a> {
             self.lower(ty)?;
         }
         if !self.has_shape(row, ty, &operands) {
+            let mut types = operands.iter().map(|operand| operand.ty).chain([ty]);
+            if types.any(|ty| self.unit.types.wide_bits(ty).is_some()) {
+                return Err(self.too_wide(&format!("`llvm.{}`", row.name)));
+            }
             return Err(self.error(format!("`llvm.{}` is called with the wrong types", row.name)));
         }
         if ty == Ty::VOID {

@@ -265,6 +265,10 @@ impl Body<'_, '_> {
         if let Some(bits) = ty.int_bits() {
             return Ok(bits::load(&mut self.builder, bits, address, marks));
         }
+        if let Some(bits) = self.unit.types.wide_bits(ty) {
+            let limbs = self.wide(bits).load(address, marks);
+            return Ok(self.builder.make(lowered, &limbs));
+        }
         if let Some(packed) = self.packed_form(ty)? {
             let value = self.load_in_parts(packed, address, marks)?;
             return self.reinterpret(Operand { value, ty: packed }, ty);
@@ -283,6 +287,9 @@ impl Body<'_, '_> {
             self.builder.store(address, x.value, marks);
         } else if let Some(bits) = x.ty.int_bits() {
             bits::store(&mut self.builder, bits, address, x.value, marks);
+        } else if let Some(bits) = self.unit.types.wide_bits(x.ty) {
+            let limbs = self.members(x.value);
+            self.wide(bits).store(address, &limbs, marks);
         } else if let Some(ty) = self.packed_form(x.ty)? {
             let value = self.reinterpret(x, ty)?;
             self.store_in_parts(address, Operand { value, ty }, marks)?;

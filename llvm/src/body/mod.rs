@@ -21,6 +21,7 @@ mod phi;
 mod scopes;
 mod signature;
 mod variables;
+mod wide;
 
 use crate::attributes::Traits;
 use crate::cursor::{Cursor, unsupported};

@@ -135,6 +135,13 @@ impl<'a> Body<'_, 'a> {
             return Ok(self.address_of(symbol));
         }
         let lowered = self.lower(ty)?;
+        if lowered.is_aggregate()
+            && let Some(limbs) = literal::eat_wide(&mut self.text, &self.unit.types, ty)?
+        {
+            let limbs: Vec<_> =
+                limbs.iter().map(|&limb| self.int(64).constant(limb.into())).collect();
+            return Ok(self.builder.make(lowered, &limbs));
+        }
         if let Some(bits) = literal::eat_scalar(&mut self.text, &self.unit.types, ty)? {
             return Ok(match lowered {
                 Type::I128 => self.builder.wide_constant(bits as i128),
@@ -215,10 +222,13 @@ impl<'a> Body<'_, 'a> {
         Int::new(&mut self.builder, bits)
     }
 
-    /// The width of a type that must be an integer.
+    /// The width of a type that must be an integer of up to 128 bits.
     #[inline]
     pub(super) fn int_bits(&self, ty: Ty) -> Result<u32> {
-        ty.int_bits().ok_or_else(|| self.wrong_type("an integer", ty))
+        ty.int_bits().ok_or_else(|| match self.unit.types.wide_bits(ty) {
+            Some(_) => self.too_wide("this operation"),
+            None => self.wrong_type("an integer", ty),
+        })
     }
 
     /// The IR type of a type that must be a float.

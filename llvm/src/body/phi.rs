@@ -135,7 +135,7 @@ impl Body<'_, '_> {
     fn incoming(&mut self, ty: Ty) -> Result<(Value, Label)> {
         let is_plain = match self.text.peek() {
             b'%' => true,
-            b'0'..=b'9' | b'-' => ty.scalar() != Some(Type::I128),
+            b'0'..=b'9' | b'-' => ty.scalar().is_some_and(|scalar| scalar != Type::I128),
             _ => false,
         };
         let operand = self.text;

@@ -98,6 +98,10 @@ impl Crossings<'_, '_> {
                 let construct = format!("passing the vector {vector} by the C convention");
                 return self.claim_own_convention(&construct).map(|()| lowered);
             }
+            Kind::Int(bits) if bits > Ty::MAX_INT_BITS => {
+                let construct = "passing an integer of more than 128 bits by the C convention";
+                return self.claim_own_convention(construct).map(|()| lowered);
+            }
             Kind::Array(member, count) => Aggregate::Array(self.carrier(member)?, count as u32),
             Kind::Struct { members, .. } => {
                 let carriers = members.iter().map(|&member| self.carrier(member));
@@ -175,6 +179,10 @@ impl Body<'_, '_> {
         }
         if let Some(bits) = ty.int_bits() {
             return Ok(self.int(bits).wrap(value));
+        }
+        if self.unit.types.wide_bits(ty).is_some() {
+            // Only this module can have sent it.
+            return Ok(value);
         }
         if self.builder.type_of(value) == Type::I128 {
             return self.reinterpret(Operand { value, ty: Ty::I128 }, ty);

@@ -19,11 +19,12 @@ pub fn as_integer(builder: &mut FunctionBuilder, x: Value) -> Value {
 }
 
 /// Joins integers of `from` bits each, the first lowest, and cuts them into integers of `to` bits.
+/// Zeros fill up the last.
 pub fn regroup(builder: &mut FunctionBuilder, lanes: &[Value], from: u32, to: u32) -> Vec<Value> {
     let starts = (0..lanes.len() as u32 * from).step_by(to as usize);
     let gather = |start: u32| {
         let mut result = None;
-        for index in start / from..(start + to).div_ceil(from) {
+        for index in start / from..(start + to).div_ceil(from).min(lanes.len() as u32) {
             let (mut part, lane_start) = (lanes[index as usize], index * from);
             if lane_start < start {
                 let count = (start - lane_start).into();

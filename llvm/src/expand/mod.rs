@@ -4,3 +4,4 @@
 pub mod bits;
 pub mod float;
 pub mod integer;
+pub mod wide;

@@ -49,8 +49,10 @@ impl Ty {
     pub const FP128: Ty = Ty(135);
     pub const PPC_FP128: Ty = Ty(136);
 
-    /// The widest integer that can be a value.
+    /// The widest integer that is one scalar of the IR.
     pub const MAX_INT_BITS: u32 = 128;
+    /// The widest integer that can be a value.
+    pub const MAX_WIDE_BITS: u32 = 4096;
 
     /// The integer of 1 to 128 bits.
     pub fn int(bits: u32) -> Ty {
@@ -58,7 +60,7 @@ impl Ty {
         Ty(bits)
     }
 
-    /// The width of an integer that can be a value.
+    /// The width of an integer of up to 128 bits.
     #[inline]
     pub fn int_bits(self) -> Option<u32> {
         (1..=Self::MAX_INT_BITS).contains(&self.0).then_some(self.0)
@@ -70,7 +72,7 @@ impl Ty {
         self == Ty::FLOAT || self == Ty::DOUBLE
     }
 
-    /// The IR type of an integer, a pointer or a float that can be a value.
+    /// The IR type of an integer of up to 128 bits, a pointer, a `float` or a `double`.
     #[inline]
     pub fn scalar(self) -> Option<Type> {
         static SCALARS: [Type; 1 + Ty::DOUBLE.0 as usize] = {
@@ -100,6 +102,17 @@ impl Ty {
     pub fn whole_scalar(self) -> Option<Type> {
         self.scalar().filter(|ty| self.0 >= Self::MAX_INT_BITS || self.0 == ty.bits())
     }
+}
+
+/// How many `i64`s hold an integer of more than 128 `bits`, unless it is past the limit.
+pub fn limb_count(bits: u32, at: usize) -> Result<u32> {
+    if bits > Ty::MAX_WIDE_BITS {
+        return Err(unsupported(
+            at,
+            format_args!("an integer of more than {} bits", Ty::MAX_WIDE_BITS),
+        ));
+    }
+    Ok(bits.div_ceil(64))
 }
 
 /// What a type is made of.
@@ -249,6 +262,15 @@ impl<'a> TypeTable<'a> {
         }
     }
 
+    /// The width of an integer of more than 128 bits.
+    #[inline]
+    pub fn wide_bits(&self, ty: Ty) -> Option<u32> {
+        match *self.kind(ty) {
+            Kind::Int(bits) if bits > Ty::MAX_INT_BITS => Some(bits),
+            _ => None,
+        }
+    }
+
     /// The width of a scalar or a vector, and 0 for any other type.
     pub fn bits(&self, ty: Ty) -> u64 {
         let (lane, count) = self.lanes(ty);
@@ -304,7 +326,8 @@ impl<'a> TypeTable<'a> {
     }
 
     /// The IR type that holds a value of `ty`. A vector is an array, and an integer of an odd width
-    /// lies zero-extended in the next wider one. The two types need not have the same layout.
+    /// lies zero-extended in the next wider one, or past 128 bits in an array of `i64`. The two types
+    /// need not have the same layout.
     #[inline]
     pub fn lower(&mut self, ty: Ty, into: &mut Types, at: usize) -> Result<Type> {
         ty.scalar().map_or_else(|| self.lower_nested(ty, into, at, 0), Ok)
@@ -319,6 +342,9 @@ impl<'a> TypeTable<'a> {
             return Err(refuse(TypeError::TooLarge));
         }
         let kind = self.kind(ty).clone();
+        if matches!(kind, Kind::Vector(lane, _) if self.wide_bits(lane).is_some()) {
+            return Err(unsupported(at, "a vector of integers of more than 128 bits"));
+        }
         let mut lower = |member| self.lower_nested(member, into, at, depth + 1);
         let shape = match kind {
             Kind::Array(member, count) => {
@@ -328,10 +354,7 @@ impl<'a> TypeTable<'a> {
             Kind::Struct { members, .. } => {
                 Aggregate::Struct(members.iter().copied().map(lower).collect::<Result<_>>()?)
             }
-            Kind::Int(bits) => {
-                let construct = format_args!("an integer of more than 128 bits, as i{bits} is,");
-                return Err(unsupported(at, construct));
-            }
+            Kind::Int(bits) => Aggregate::Array(Type::I64, limb_count(bits, at)?),
             Kind::Keyword(name, _) if ty != Ty::VOID => {
                 return Err(unsupported(at, format_args!("a value of type {name}")));
             }

@@ -24,7 +24,6 @@ fn unsupported_instructions_are_named() {
     refuses_body("§%y = load x86_fp80, ptr %p", "a value of type x86_fp80 is not supported");
     refuses_body("§%y = sitofp i32 %x to fp128", "a value of type fp128 is not supported");
     refuses_body("§%y = fadd half 0xH3C00, 0xH3C00", "a value of type half is not supported");
-    refuses_body("§%y = zext i32 %x to i136", "more than 128 bits");
     refuses_body("§invoke void @g() to label %a unwind label %b", "`invoke`");
     refuses_body("§musttail call void @g()", "`musttail`");
     refuses_body("call void asm §\"nop\", \"\"()", "inline assembly is not supported");
@@ -40,6 +39,24 @@ fn unsupported_instructions_are_named() {
     refuses_body("%y = load §<vscale x 4 x i32>, ptr %p", "scalable vector");
     refuses_body("§call void @g(<4 x i32> zeroinitializer)", "passing the vector <4 x i32>");
     refuses_body("§%y = load [2000 x i8], ptr %p", "at most 1024");
+}
+
+#[test]
+fn what_wide_integers_lack_is_named() {
+    let lacks = |body| refuses_body(body, "with an integer of more than 128 bits is not supported");
+    lacks("§%y = udiv i136 1, 1");
+    lacks("§%y = sitofp i136 1 to double");
+    lacks("§%y = ptrtoint ptr %p to i136");
+    lacks("§%y = getelementptr i8, ptr %p, i136 1");
+    lacks("§%y = call i136 @llvm.ctpop.i136(i136 1)");
+    lacks("§switch i136 1, label %a []\na:");
+    refuses_body("§%y = load atomic i256, ptr %p seq_cst, align 32", "atomic access to i256");
+    refuses_body("§call void @g(i136 1)", "passing an integer of more than 128 bits");
+    refuses_body("§%y = load <2 x i136>, ptr %p", "a vector of integers of more than 128 bits");
+    refuses_body("§%y = zext i32 %x to i4097", "more than 4096 bits");
+    refuses("@g = global i4097 §1", "more than 4096 bits");
+    refuses_body("§%y = trunc i136 1 to i192", "cannot convert i136 to i192");
+    refuses_body("%y = add i136 1, §1.5", "expected a value of type i136");
 }
 
 #[test]

@@ -1,0 +1,178 @@
+//! Every operation on integers of more than 128 bits, against `num-bigint`.
+
+use num_bigint::BigInt;
+
+const WIDTHS: [u32; 6] = [129, 136, 168, 192, 255, 328];
+
+/// An integer of some width.
+struct Number {
+    unsigned: BigInt,
+    signed: BigInt,
+}
+
+fn power(exponent: u32) -> BigInt {
+    BigInt::from(1) << exponent
+}
+
+impl Number {
+    fn new(bits: u32, value: BigInt) -> Number {
+        let unsigned = value & (power(bits) - 1);
+        let signed = &unsigned - (&unsigned & power(bits - 1)) * 2;
+        Number { unsigned, signed }
+    }
+}
+
+fn samples(bits: u32) -> Vec<Number> {
+    let pattern = BigInt::from(0x9e37_79b9_7f4a_7c15u64).pow(bits / 63 + 1);
+    let edges = [0.into(), 1.into(), (-1).into(), power(64), power(128) - 1, power(bits - 1)];
+    let values = edges.into_iter().chain([power(bits - 1) - 1, !&pattern, pattern]);
+    values.map(|value| Number::new(bits, value)).collect()
+}
+
+/// Checks `body`, which makes a `%r` of `result_bits` from `%x` and `%y` of type `T`, on each pair.
+/// The result is read with its spare bits, which must be zero.
+fn check_pairs(
+    [bits, result_bits]: [u32; 2],
+    body: &str,
+    [xs, ys]: [&[Number]; 2],
+    model: impl Fn(&Number, &Number) -> BigInt,
+) {
+    let shown_bits = (result_bits / 128 + 1) * 128;
+    let definition = format!(
+        "define internal i128 @f(T %x, T %y, i64 %part) {{
+            %shown = alloca i{shown_bits}
+            {body}
+            %whole = zext i{result_bits} %r to i{shown_bits}
+            store i{shown_bits} %whole, ptr %shown
+            %place = getelementptr i128, ptr %shown, i64 %part
+            %found = load i128, ptr %place
+            ret i128 %found
+        }}"
+    );
+    let definition = definition.replace('T', &format!("i{bits}"));
+    let (mut calls, mut expected) = (Vec::new(), Vec::new());
+    for (x, y) in xs.iter().flat_map(|x| ys.iter().map(move |y| (x, y))) {
+        let answer = Number::new(result_bits, model(x, y)).unsigned;
+        for part in 0..shown_bits / 128 {
+            calls.push(format!("i{bits} {}, i{bits} u0x{:X}, i64 {part}", x.signed, y.unsigned));
+            expected.push(Number::new(128, &answer >> (128 * part)).unsigned);
+        }
+    }
+    let found = super::results(&definition, 128, &calls);
+    for ((call, found), expected) in calls.iter().zip(found).zip(expected) {
+        assert_eq!(BigInt::from(found), expected, "{definition} on {call}");
+    }
+}
+
+fn check_binary(body: &str, model: impl Fn(&Number, &Number) -> BigInt) {
+    for bits in WIDTHS {
+        check_pairs([bits, bits], body, [&samples(bits); 2].map(Vec::as_slice), &model);
+    }
+}
+
+fn check_unary(widths: [u32; 2], body: &str, model: impl Fn(&Number) -> BigInt) {
+    let xs = samples(widths[0]);
+    check_pairs(widths, body, [&xs, &xs[..1]], |x, _| model(x));
+}
+
+#[test]
+fn arithmetic_and_logic() {
+    check_binary("%r = add T %x, %y", |x, y| &x.unsigned + &y.unsigned);
+    check_binary("%r = sub T %x, %y", |x, y| &x.unsigned - &y.unsigned);
+    check_binary("%r = mul T %x, %y", |x, y| &x.unsigned * &y.unsigned);
+    check_binary("%r = and T %x, %y", |x, y| &x.unsigned & &y.unsigned);
+    check_binary("%r = or T %x, %y", |x, y| &x.unsigned | &y.unsigned);
+    check_binary("%r = xor T %x, %y", |x, y| &x.unsigned ^ &y.unsigned);
+    check_unary([4095, 4095], "%r = mul T %x, %x", |x| x.unsigned.pow(2));
+}
+
+#[test]
+fn shifts() {
+    for bits in WIDTHS {
+        for count in [0, 1, 63, 64, 65, 127, 128, bits - 1] {
+            for operand in ["%y", &count.to_string()] {
+                let check = |op: &str, model: fn(&Number, u32) -> BigInt| {
+                    let pairs = [&samples(bits)[..], &[Number::new(bits, count.into())]];
+                    let body = format!("%r = {op} T %x, {operand}");
+                    check_pairs([bits, bits], &body, pairs, |x, _| model(x, count));
+                };
+                check("shl", |x, count| &x.unsigned << count);
+                check("lshr", |x, count| &x.unsigned >> count);
+                check("ashr", |x, count| &x.signed >> count);
+            }
+        }
+    }
+}
+
+#[test]
+fn comparisons() {
+    let check = |predicate: &str, holds: fn(&Number, &Number) -> bool| {
+        let body = format!("%c = icmp {predicate} T %x, %y %r = select i1 %c, T -2, T %x");
+        check_binary(&body, |x, y| if holds(x, y) { (-2).into() } else { x.unsigned.clone() });
+    };
+    check("eq", |x, y| x.unsigned == y.unsigned);
+    check("ne", |x, y| x.unsigned != y.unsigned);
+    check("ult", |x, y| x.unsigned < y.unsigned);
+    check("uge", |x, y| x.unsigned >= y.unsigned);
+    check("sgt", |x, y| x.signed > y.signed);
+    check("sle", |x, y| x.signed <= y.signed);
+}
+
+#[test]
+fn conversions() {
+    for wide in WIDTHS {
+        for narrow in [1, 7, 32, 64, 65, 128].into_iter().chain(WIDTHS).filter(|&bits| bits < wide)
+        {
+            let extend = |op| format!("%r = {op} T %x to i{wide}");
+            check_unary([narrow, wide], &extend("zext"), |x| x.unsigned.clone());
+            check_unary([narrow, wide], &extend("sext"), |x| x.signed.clone());
+            let truncate = format!("%r = trunc T %x to i{narrow}");
+            check_unary([wide, narrow], &truncate, |x| x.unsigned.clone());
+        }
+    }
+    for (count, lane) in [(17, 8), (3, 43), (2, 128)] {
+        let (bits, vector) = (count * lane, format!("<{count} x i{lane}>"));
+        let body = format!(
+            "%v = bitcast T %x to {vector}
+            %w = insertelement {vector} %v, i{lane} 0, i32 1
+            %r = bitcast {vector} %w to T"
+        );
+        check_unary([bits, bits], &body, |x| &x.unsigned & !((power(lane) - 1u8) << lane));
+    }
+}
+
+#[test]
+fn phis() {
+    let body = "br label %loop
+        loop:
+            %r = phi T [ -3, %0 ], [ %next, %loop ]
+            %is_first = phi i1 [ true, %0 ], [ false, %loop ]
+            %next = add T %r, %x
+            br i1 %is_first, label %loop, label %done
+        done:";
+    check_unary([136, 136], body, |x| &x.unsigned - 3);
+}
+
+/// The interpreter stops at an access outside a slot, so one of just the right size shows any.
+#[test]
+fn accesses_touch_only_their_own_bytes() {
+    for bits in 129..=192u32 {
+        let start = format!("%p = alloca [{} x i8] store T %x, ptr %p", bits.div_ceil(8));
+        check_unary([bits, bits], &format!("{start} %r = load T, ptr %p"), |x| x.unsigned.clone());
+        let middle = format!("{start} %q = getelementptr i8, ptr %p, i64 3 %r = load i104, ptr %q");
+        check_unary([bits, 104], &middle, |x| &x.unsigned >> 24);
+    }
+}
+
+#[test]
+fn initialisers() {
+    for bits in WIDTHS {
+        for x in samples(bits) {
+            let source = format!("@g = global {{ i{bits}, i8 }} {{ i{bits} {}, i8 7 }}", x.signed);
+            let module = super::read_valid(&source);
+            let bytes = &module[module.find("g").unwrap()].data().unwrap().bytes;
+            let expected = x.unsigned + 7u8 * power(bits.next_multiple_of(128));
+            assert_eq!(*bytes, expected.to_bytes_le().1, "{source}");
+        }
+    }
+}
