@@ -318,12 +318,12 @@ impl<'a> Body<'_, 'a> {
         self.emit_dispatch(&indirect)
     }
 
-    /// The edge that a branch on the answer of `llvm.is.constant` or `llvm.objectsize` takes. C may
-    /// call a function that does not exist on the other, so that must go even at `-O0`.
+    /// The edge that a branch takes if it is on a literal, or on the answer of `llvm.is.constant` or
+    /// `llvm.objectsize`. C may call a function that does not exist on the other, even at `-O0`.
     fn decided_edge(&self, exit: &Exit) -> Option<usize> {
-        const MAX_DEPTH: u32 = 6;
-        let condition = exit.operand.filter(|_| self.has_answered && exit.op == Op::Branch)?;
-        Some(usize::from(self.folded(condition, MAX_DEPTH)? == 0))
+        let condition = exit.operand.filter(|_| exit.op == Op::Branch)?;
+        let depth = if self.has_answered { 6 } else { 0 };
+        Some(usize::from(self.folded(condition, depth)? == 0))
     }
 
     /// The bits of an integer that is at most `depth` operations away from constants.

@@ -1,5 +1,5 @@
-; A branch that `llvm.is.constant` or `llvm.objectsize` decides is gone before any pass, since what it
-; guards may not link.
+; A branch that a literal, `llvm.is.constant` or `llvm.objectsize` decides is gone before any pass, since
+; what it guards may not link.
 ; RUN: compile -O0 --target x86_64-linux-gnu --emit asm
 ; CHECK-NOT: missing
 ; CHECK: present
@@ -23,6 +23,15 @@ never:
   ret void
 always:
   call void @present()
+  ret void
+}
+
+define void @literal() {
+  br i1 false, label %never, label %always
+never:
+  call void @missing()
+  br label %always
+always:
   ret void
 }
 ; ---
