@@ -107,13 +107,17 @@ impl Body<'_, '_> {
 
     fn integer_binary(&mut self, op: Op) -> Result<Operand> {
         let operands = self.operand_pair()?;
-        self.lanewise(operands, |body, [x, y]| {
-            if let Some(bits) = body.unit.types.wide_bits(x.ty) {
-                return body.wide_binary(op, bits, [x, y]);
-            }
-            let bits = body.int_bits(x.ty)?;
-            Ok(Operand { value: body.int(bits).binary(op, x.value, y.value), ..x })
-        })
+        self.lanewise(operands, |body, pair| body.integer_lane(op, pair))
+    }
+
+    /// Arithmetic, logic or a shift, on two integers of any one width.
+    #[inline]
+    pub(super) fn integer_lane(&mut self, op: Op, [x, y]: [Operand; 2]) -> Result<Operand> {
+        if let Some(bits) = self.unit.types.wide_bits(x.ty) {
+            return self.wide_binary(op, bits, [x, y]);
+        }
+        let bits = self.int_bits(x.ty)?;
+        Ok(Operand { value: self.int(bits).binary(op, x.value, y.value), ..x })
     }
 
     fn float_binary(&mut self, op: Op) -> Result<Operand> {

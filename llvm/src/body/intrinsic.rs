@@ -7,7 +7,7 @@ use crate::Result;
 use crate::cursor::unsupported;
 use crate::expand::float::is_in_classes;
 use crate::expand::integer::Sign;
-use crate::types::Ty;
+use crate::types::{Kind, Ty};
 use planish_ssa::{Emit, Inst, Marks, Op, TrapCode, Type, Value};
 use smallvec::SmallVec;
 
@@ -68,6 +68,7 @@ impl<'a> Body<'_, 'a> {
             row.meaning,
             Meaning::Lanewise(_) | Meaning::WithOverflow(..) | Meaning::Reduce(_) | Meaning::Expect
         );
+        let takes_wide = matches!(row.meaning, Meaning::WithOverflow(..));
         let letters = row.shape.bytes().filter(|&letter| letter != b':');
         let types = [result].into_iter().chain(operands.iter().map(|operand| operand.ty));
         let mut variable = None;
@@ -75,6 +76,7 @@ impl<'a> Body<'_, 'a> {
             && letters.zip(types).all(|(letter, ty)| {
                 let ty = if takes_vectors { self.unit.types.lanes(ty).0 } else { ty };
                 let is_in_class = match letter.to_ascii_lowercase() {
+                    b'i' if takes_wide => matches!(self.unit.types.kind(ty), Kind::Int(_)),
                     b'i' => ty.int_bits().is_some(),
                     b'f' => ty.is_float(),
                     b'w' => ty == Ty::I32,
@@ -232,12 +234,14 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn with_overflow(&mut self, op: Op, sign: Sign, operands: &[Operand]) -> Result<Operand> {
-        let bits = self.int_bits(self.unit.types.lanes(operands[0].ty).0)?;
-        let result = self.map_lanes(operands, &mut |body, x| {
-            Ok(Operand { value: body.int(bits).binary(op, x[0].value, x[1].value), ty: x[0].ty })
-        })?;
+        let bits = self.unit.types.scalar_bits(self.unit.types.lanes(operands[0].ty).0);
+        let result =
+            self.map_lanes(operands, &mut |body, x| body.integer_lane(op, [x[0], x[1]]))?;
         let overflows = self.map_lanes(operands, &mut |body, x| {
-            let value = body.int(bits).overflows(op, sign, x[0].value, x[1].value);
+            let value = match bits {
+                ..=Ty::MAX_INT_BITS => body.int(bits).overflows(op, sign, x[0].value, x[1].value),
+                _ => body.wide_overflows(op, sign, bits, [x[0], x[1]]),
+            };
             Ok(Operand { value, ty: Ty::BOOL })
         })?;
         let ty = self.unit.types.pair(result.ty, overflows.ty);

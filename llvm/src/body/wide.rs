@@ -25,6 +25,18 @@ impl Body<'_, '_> {
         self.wide(bits).compare(op, &x, &y)
     }
 
+    /// Whether `add`, `sub` or `mul` overflows.
+    pub(super) fn wide_overflows(
+        &mut self,
+        op: Op,
+        sign: Sign,
+        bits: u32,
+        pair: [Operand; 2],
+    ) -> Value {
+        let [x, y] = pair.map(|operand| self.members(operand.value));
+        self.wide(bits).overflows(op, sign, &x, &y)
+    }
+
     /// Extends or truncates an integer to another, where one of the two or both are wide.
     pub(super) fn wide_resize(&mut self, sign: Sign, x: Operand, to: Ty) -> Result<Operand> {
         let [from_bits, to_bits] = [x.ty, to].map(|ty| self.unit.types.scalar_bits(ty));

@@ -97,6 +97,19 @@ impl<'b> Wide<'b> {
         Some(self.wrap(limbs))
     }
 
+    /// Whether `add`, `sub` or `mul` gives another number than it does at twice the width.
+    pub fn overflows(&mut self, op: Op, sign: Sign, x: &[Value], y: &[Value]) -> Value {
+        let double = 2 * self.bits.next_multiple_of(64);
+        let [x, y] = [x, y].map(|limbs| self.resize(sign, limbs, double));
+        let exact = match op {
+            Op::Mul => self.multiply(&x, &y),
+            _ => self.carry_through(op, &x, &y),
+        };
+        let wrapped = self.wrap(exact.clone());
+        let wrapped = self.resize(sign, &wrapped, double);
+        Wide::new(self.builder, double).compare(Op::Ne, &wrapped, &exact)
+    }
+
     /// `add` or `sub`, on as many limbs as the shorter operand has.
     fn carry_through(&mut self, op: Op, x: &[Value], y: &[Value]) -> Limbs {
         let wraps = if op == Op::Add { Op::UaddOverflows } else { Op::Ult };

@@ -87,6 +87,28 @@ fn arithmetic_and_logic() {
 }
 
 #[test]
+fn overflow() {
+    let check = |name: &str, exact: fn(&Number, &Number) -> BigInt| {
+        let call = format!("%v = call {{T, i1}} @llvm.{name}.with.overflow.T(T %x, T %y)");
+        let member = |index| format!("{call} %r = extractvalue {{T, i1}} %v, {index}");
+        check_binary(&member(0), exact);
+        for bits in WIDTHS {
+            check_pairs([bits, 1], &member(1), [&samples(bits); 2].map(Vec::as_slice), |x, y| {
+                let wrapped = Number::new(bits, exact(x, y));
+                let kept = if name.starts_with('s') { wrapped.signed } else { wrapped.unsigned };
+                (kept != exact(x, y)).into()
+            });
+        }
+    };
+    check("sadd", |x, y| &x.signed + &y.signed);
+    check("ssub", |x, y| &x.signed - &y.signed);
+    check("smul", |x, y| &x.signed * &y.signed);
+    check("uadd", |x, y| &x.unsigned + &y.unsigned);
+    check("usub", |x, y| &x.unsigned - &y.unsigned);
+    check("umul", |x, y| &x.unsigned * &y.unsigned);
+}
+
+#[test]
 fn shifts() {
     for bits in WIDTHS {
         for count in [0, 1, 63, 64, 65, 127, 128, bits - 1] {
