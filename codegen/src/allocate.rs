@@ -32,6 +32,13 @@ impl Allocator {
     }
 
     pub fn allocate(&mut self, function: &MachineFunction) -> Result<&Output, Error> {
+        // regalloc2 panics at this many spills, and each virtual register may need one.
+        const MAX_VREGS: usize = (1 << 24) - 1;
+        if regalloc2::Function::num_vregs(function) > MAX_VREGS {
+            return Err(Error::new(format_args!(
+                "once lowered, it has more than {MAX_VREGS} values"
+            )));
+        }
         let environment = &self.environments[usize::from(frame::has_pointer(&function.frame))];
         let output =
             regalloc2::run_with_ctx(function, environment, &self.options, &mut self.context)

@@ -31,7 +31,7 @@ pub use error::{Error, error};
 pub use flat::FlatImage;
 #[cfg(target_os = "linux")]
 pub use jit::{Jit, Loaded, Trap};
-pub use options::{NilChecks, Options};
+pub use options::{NilChecks, Options, with_scrutiny};
 pub use pipeline::{compile, compile_timed, compile_to_assembly};
 pub use planish_arch::{Target, TargetError};
 pub use timings::{Stage, Timings};

@@ -2,7 +2,7 @@
 
 use crate::{Error, Target};
 use planish_lower::routine_of;
-use planish_ssa::passes::OptLevel;
+use planish_ssa::passes::{OptLevel, Scrutiny};
 use planish_ssa::{Module, Routine, Symbol};
 
 /// How a module is compiled.
@@ -20,6 +20,7 @@ pub struct Options {
     routine_names: Vec<(Routine, String)>,
     pub(crate) has_debug_info: bool,
     pub(crate) check_allocation: bool,
+    pub(crate) scrutiny: Scrutiny,
 }
 
 /// What becomes of a nil check that the optimiser could not remove.
@@ -49,6 +50,7 @@ impl Options {
             routine_names: Vec::new(),
             has_debug_info: false,
             check_allocation: false,
+            scrutiny: Scrutiny::default(),
         }
     }
 
@@ -127,4 +129,9 @@ impl Options {
     pub fn check_allocation(self, check_allocation: bool) -> Options {
         Options { check_allocation, ..self }
     }
+}
+
+/// Options with scrutiny of the optimiser. It is no method, since the methods of [`Options`] are exported.
+pub fn with_scrutiny(options: Options, scrutiny: Scrutiny) -> Options {
+    Options { scrutiny, ..options }
 }

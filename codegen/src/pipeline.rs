@@ -91,10 +91,12 @@ fn compile_functions(
             Purpose::Assembly(names) => Some(Listing::new(names.clone(), symbol.as_u32() as usize)),
             Purpose::Object | Purpose::Memory => None,
         };
-        let code = worker.compile(body, listing, &mut timings);
+        let body = timings.time(Stage::Optimise, || worker.optimise(symbol, body))?;
+        let code = worker.encode(body, listing, &mut timings);
         Ok((symbol, code.map_err(|cause| Error::in_symbol(&module[symbol], cause))?, timings))
     };
-    let outcomes: Vec<Result<_, Error>> = if options.threads == 1 || bodies.len() <= 1 {
+    let is_serial = options.threads == 1 || bodies.len() <= 1 || !options.scrutiny.gate.is_open();
+    let outcomes: Vec<Result<_, Error>> = if is_serial {
         let mut worker = start();
         bodies.iter().map(|body| compile(&mut worker, body)).collect()
     } else {
@@ -149,28 +151,29 @@ impl<'a> Worker<'a> {
             module,
             options,
             is_debugged,
-            optimizer: Optimizer::default(),
+            optimizer: Optimizer::new(options.scrutiny.clone()),
             lowerer: Lowerer::new(&options.target, demands),
             allocator: Allocator::new(machine, options),
             emitter: Emitter::new(machine, options.level, is_debugged),
         }
     }
 
-    fn compile(
+    fn optimise(&mut self, symbol: Symbol, body: &Function) -> Result<Function, Error> {
+        let (mut body, passes) = (body.clone(), pipeline(self.options.level));
+        if !self.is_debugged {
+            self.optimizer.run(Pass::Strip, self.module, &mut body);
+        }
+        self.optimizer.run_on_body(passes, self.module, symbol, &mut body).map_err(Error::new)?;
+        Ok(body)
+    }
+
+    fn encode(
         &mut self,
-        body: &Function,
+        mut function: Function,
         listing: Option<Listing>,
         timings: &mut Timings,
     ) -> Result<Code, Error> {
-        let Worker { module, options, is_debugged, optimizer, lowerer, allocator, emitter } = self;
-        let mut function = timings.time(Stage::Optimise, || {
-            let mut function = body.clone();
-            if !*is_debugged {
-                optimizer.run(Pass::Strip, module, &mut function);
-            }
-            optimizer.run_all(pipeline(options.level), module, &mut function);
-            function
-        });
+        let Worker { module, lowerer, allocator, emitter, .. } = self;
         let lowered = timings.time(Stage::Lower, || lowerer.lower(module, &mut function));
         let lowered = lowered.map_err(Error::new)?;
         let allocation = timings.time(Stage::Allocate, || allocator.allocate(lowered))?;

@@ -135,6 +135,9 @@ impl Program {
                 &certain(&leaves),
                 false,
             );
+        } else {
+            let names: BTreeSet<_> = self.variants.iter().map(rule_name).collect();
+            rust += &format!("{ALLOW}pub const NAMES: &[&str] = &{:?};\n", Vec::from_iter(names));
         }
         Ok(rust)
     }
@@ -146,7 +149,9 @@ impl Program {
             let steps = steps.map(|(index, step)| format!("let step_{index} = {step};"));
             let end = format!("return Some({});", variant.result);
             let statements = trace.into_iter().chain(steps).chain([end]).collect();
-            Leaf { place: &variant.place, tests: &variant.tests, statements }
+            let consent = (self.mode == Mode::Rewrite)
+                .then(|| format!("cx.permits({:?})", rule_name(variant)));
+            Leaf { place: &variant.place, tests: &variant.tests, consent, statements }
         };
         self.function(helper).map(leaf).collect()
     }
@@ -188,8 +193,14 @@ fn certain<'a>(leaves: &[Leaf<'a>]) -> Vec<Leaf<'a>> {
     for leaf in leaves {
         if !leaf.tests.guards.iter().any(|guard| guard.mentions(&is_query)) {
             general.retain(|earlier| !leaf.tests.subsume(earlier.tests));
-            general.push(Leaf { statements: vec!["return Some(());".into()], ..*leaf });
+            let statements = vec!["return Some(());".into()];
+            general.push(Leaf { consent: None, statements, ..*leaf });
         }
     }
     general
+}
+
+/// What the command line calls a generic rule, as in `bits:12`.
+fn rule_name(variant: &Variant) -> String {
+    variant.place.rsplit('/').next().unwrap_or_default().replace(".rules:", ":")
 }

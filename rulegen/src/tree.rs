@@ -11,6 +11,8 @@ pub struct Leaf<'a> {
     /// Its file and line.
     pub place: &'a str,
     pub tests: &'a Tests,
+    /// A further condition, which is asked only if all the tests hold.
+    pub consent: Option<String>,
     pub statements: Vec<String>,
 }
 
@@ -92,8 +94,10 @@ impl Writer {
         let types = types.map(|test| {
             format!("TypeSet::from_bits({:#x}).contains({})", test.allowed, test.subject)
         });
-        let conditions: Vec<String> =
-            types.chain(leaf.tests.guards.iter().map(Node::to_string)).collect();
+        let conditions: Vec<String> = types
+            .chain(leaf.tests.guards.iter().map(Node::to_string))
+            .chain(leaf.consent.clone())
+            .collect();
         self.line(0, &format!("// {}", leaf.place));
         self.line(
             0,

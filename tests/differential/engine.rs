@@ -12,7 +12,7 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::{fmt, io};
 
-const LEVELS: [OptLevel; 2] = [OptLevel::O0, OptLevel::O2];
+const LEVELS: [OptLevel; 3] = [OptLevel::O0, OptLevel::O1, OptLevel::O2];
 
 #[derive(Clone, Copy)]
 pub enum Engine {

@@ -11,6 +11,7 @@ mod dice;
 mod emitter;
 mod engine;
 mod expression;
+mod hazards;
 mod ops;
 mod probe;
 mod rules;
@@ -18,8 +19,8 @@ mod suite;
 
 use anyhow::{Result, anyhow, ensure};
 use engine::Engine;
-use libtest_mimic::Arguments;
-use planish_corpus::{Machine, test_needing};
+use libtest_mimic::{Arguments, Trial};
+use planish_corpus::{Machine, Tool, test_needing};
 use planish_ssa::Op;
 use std::process::ExitCode;
 use std::sync::{Arc, LazyLock};
@@ -37,18 +38,27 @@ fn main() -> Result<ExitCode> {
     }
     let ops: Vec<Op> = Op::ALL.iter().copied().filter(|&op| ops::has_probes(op)).collect();
     for ops in ops.chunks(OPS_PER_TEST).map(<[Op]>::to_vec) {
-        let names = format!("{}..{}", ops[0].name(), ops[ops.len() - 1].name());
-        // The tests of every machine share these probes, and the last to end frees them.
-        let suite = Arc::new(LazyLock::new(move || suite_of(&ops, seed)));
-        for (place, tools, engines) in Engine::groups() {
-            let suite = suite.clone();
-            trials.push(test_needing(format!("{place}::ops::{names}"), tools, move || {
-                let suite = suite.as_ref().as_ref().map_err(|error| anyhow!("{error:#}"))?;
-                engines.into_iter().try_for_each(|engine| suite.check(engine))
-            }));
-        }
+        let name = format!("ops::{}..{}", ops[0].name(), ops[ops.len() - 1].name());
+        trials.extend(on_every_engine(&name, move || suite_of(&ops, seed)));
     }
+    trials.extend(on_every_engine("hazards", || Suite::new(hazards::probes())));
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
+}
+
+fn on_every_engine(
+    name: &str,
+    suite: impl FnOnce() -> Result<Suite> + Send + 'static,
+) -> Vec<Trial> {
+    // The tests of every machine share the probes, and the last to end frees them.
+    let suite = Arc::new(LazyLock::new(suite));
+    let test = |(place, tools, engines): (&str, Vec<Tool>, Vec<Engine>)| {
+        let suite = suite.clone();
+        test_needing(format!("{place}::{name}"), tools, move || {
+            let suite = suite.as_ref().as_ref().map_err(|error| anyhow!("{error:#}"))?;
+            engines.into_iter().try_for_each(|engine| suite.check(engine))
+        })
+    };
+    Engine::groups().into_iter().map(test).collect()
 }
 
 fn suite_of(ops: &[Op], seed: u64) -> Result<Suite> {

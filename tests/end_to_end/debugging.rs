@@ -48,7 +48,8 @@ fn check(
     level: u8,
     share: usize,
 ) -> Result<()> {
-    sources.flags.push("-g".into());
+    // GNU ld 2.40 crashes on the relocations in the DWARF 5 that llc writes for RISC-V.
+    sources.flags.push("-gdwarf-4".into());
     let (front_end, directory) = (FrontEnd::new(machine), tempfile::tempdir()?);
     let compile =
         |input: &PathBuf| described_object(Setting::unchecked(level), input, directory.path());

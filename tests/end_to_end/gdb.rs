@@ -92,6 +92,32 @@ pub fn declarations(objects: &[PathBuf]) -> Result<HashMap<(String, String), u32
 
 /// Links objects, and yields the stack, innermost call first, at each hit of a breakpoint.
 pub fn stacks(machine: Machine, objects: &[PathBuf], breakpoint: &str) -> Result<Vec<Vec<Frame>>> {
+    let setup = format!(
+        r"break {breakpoint}
+          commands
+            silent
+            frame apply all info args
+            echo LOCALS\n
+            frame apply all info locals
+            echo END\n
+            continue
+          end"
+    );
+    let transcript = transcript(machine, objects, &setup, "")?;
+    let stops = transcript.split_inclusive("END\n").filter_map(|stop| stop.strip_suffix("END\n"));
+    let stacks: Vec<_> = stops.map(read_stack).collect::<Result<_>>()?;
+    ensure!(!stacks.is_empty(), "gdb says:\n{transcript}");
+    Ok(stacks)
+}
+
+/// Links objects, and yields what gdb prints when it has commands to run before starting the program
+/// and once that first stops. They must take it to its end.
+pub fn transcript(
+    machine: Machine,
+    objects: &[PathBuf],
+    before: &str,
+    after: &str,
+) -> Result<String> {
     let directory = tempfile::tempdir()?;
     let [program, script, socket] =
         ["program", "script", "socket"].map(|name| directory.path().join(name));
@@ -103,26 +129,16 @@ pub fn stacks(machine: Machine, objects: &[PathBuf], breakpoint: &str) -> Result
             "continue",
         ),
     };
-    let actions = "silent\nframe apply all info args\necho LOCALS\\n\nframe apply all info locals\necho END\\n\ncontinue";
-    fs::write(
-        &script,
-        format!("{SETTINGS}\n{connect}\nbreak {breakpoint}\ncommands\n{actions}\nend\n{start}\n"),
-    )?;
+    fs::write(&script, [SETTINGS, &connect, before, start, after, ""].join("\n"))?;
 
     let mut gdb = GDB.command();
     gdb.args(["-batch", "-nx", "-x"]).arg(&script).arg(&program);
-    let transcript = if machine.is_host() {
-        output_of(&mut gdb)?
-    } else {
-        attach(gdb, machine.runner(&program), &socket)?
+    let transcript = match machine.is_host() {
+        true => output_of(&mut gdb)?,
+        false => attach(gdb, machine.runner(&program), &socket)?,
     };
-    let stops = transcript.split_inclusive("END\n").filter_map(|stop| stop.strip_suffix("END\n"));
-    let stacks: Vec<_> = stops.map(read_stack).collect::<Result<_>>()?;
-    ensure!(
-        !stacks.is_empty() && transcript.contains("exited normally"),
-        "gdb says:\n{transcript}"
-    );
-    Ok(stacks)
+    ensure!(transcript.contains("exited normally"), "gdb says:\n{transcript}");
+    Ok(transcript)
 }
 
 /// Runs gdb once an emulator is waiting for it.

@@ -206,7 +206,7 @@ instruction_table! { Format;
     tail      "jmp {0:=}"       [] (SYMBOL)     Format::Call(&[0xe9]), effect(Branch);
     tail_r    "jmpq *{0:64}"    [] (fixed(Use, R[10])) plain(0xff).digit(4).rm(0), effect(Branch);
     // By this prefix the unwinder of Windows tells the end of an epilogue from a jump within a function.
-    tail_rex  "rex64 jmpq *{0:64}" [64] (fixed(Use, R[10])) int(0xff).digit(4).rm(0), effect(Branch);
+    tail_rex  "rex64 jmpq *{0:64}" [64] (fixed(Use, RAX)) int(0xff).digit(4).rm(0), effect(Branch);
     ret       "retq"            [] ()           plain(0xc3), effect(Branch);
     ud2       "ud2"             [] ()           plain(0x0f0b), effect(Other);
 }

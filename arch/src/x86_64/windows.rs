@@ -27,7 +27,7 @@ pub(super) const CONVENTION: Convention = Convention {
     finish: |_| {},
     returned_pointer: Some(RAX),
     sign_extends_i32: false,
-    fast: [&[RCX, RDX, R[8], R[9], RAX], &Register::run::<5>(XMM[0])],
+    fast: [&[RCX, RDX, R[8], R[9], R[10]], &Register::run::<5>(XMM[0])],
     variadic_entry,
     va_list: VaList::POINTER,
 };

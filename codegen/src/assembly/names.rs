@@ -2,7 +2,7 @@
 
 use crate::formats::is_nameless;
 use crate::{Error, Options};
-use planish_ssa::{Module, Routine};
+use planish_ssa::{Module, Routine, SymbolData};
 use std::sync::Arc;
 
 /// How each symbol is written, followed by each routine.
@@ -11,21 +11,29 @@ pub(crate) fn symbol_names(module: &Module, options: &Options) -> Result<Arc<[St
     let own = module.symbols().iter().map(|(symbol, data)| match data.name() {
         _ if is_nameless(module, data) => Ok(format!(".L{symbol}")),
         // A call that Planish makes to a routine must not reach an internal namesake.
-        name if data.is_internal()
-            && (name.starts_with('.') || routines().any(|routine| routine == name)) =>
-        {
+        name if data.is_internal() && routines().any(|routine| routine == name) => {
             Ok(format!(".L{symbol}"))
         }
+        // Nothing outside needs an internal symbol's name, so it can do without one.
+        _ if data.is_internal() => own_name(data).or_else(|_| Ok(format!(".L{symbol}"))),
+        _ => own_name(data),
+    });
+    own.chain(routines().map(spelled)).collect()
+}
+
+fn own_name(data: &SymbolData) -> Result<String, Error> {
+    match data.name() {
         name if name.starts_with('.') => {
             Err(refusal(name, "starts with a dot, as the assembler's own do"))
         }
+        name if name.starts_with('%') => Err(refusal(name, "starts as a register does")),
+        name if name.contains('@') => Err(refusal(name, "holds an `@`, as a relocation does")),
         // Even within quotes, these end the assembler's search for a relocation's `@` on x86-64.
         name if name.contains([',', ';']) && (!data.is_local() || data.thread_local.is_some()) => {
             Err(refusal(name, "holds a comma or a semicolon, and is not reached directly"))
         }
         name => spelled(name),
-    });
-    own.chain(routines().map(spelled)).collect()
+    }
 }
 
 fn spelled(name: &str) -> Result<String, Error> {

@@ -33,7 +33,7 @@ use crate::unit::Unit;
 use crate::{ReadOptions, Result};
 use cranelift_entity::EntityRef;
 use operand::{Local, Operand};
-use planish_ssa::verify::Verifier;
+use planish_ssa::verify::{MAX_WEIGHT, Verifier, overweight};
 use planish_ssa::*;
 use rustc_hash::FxHashMap;
 
@@ -172,6 +172,10 @@ impl<'a> Body<'_, 'a> {
             self.debug_record(kind, false)?;
         }
         let first_value = self.begin_statement(self.text.offset());
+        // One short line may make thousands of values, so this cannot wait for the verifier.
+        if first_value > MAX_WEIGHT {
+            return Err(self.error(overweight()));
+        }
         let mut name = None;
         if self.text.peek() == b'%' {
             name = Some(self.text.name(b'%')?);

@@ -245,6 +245,12 @@ impl Legaliser<'_, '_> {
 
     // What the expansion rules call.
 
+    /// An expansion cannot be left out, as a rewrite can.
+    #[inline]
+    fn permits(&self, _rule: &str) -> bool {
+        true
+    }
+
     fn inst(&self, value: Value) -> Inst {
         self.function()[value]
     }

@@ -1,6 +1,7 @@
 //! The command line. These comments are its help.
 
 use crate::input::Input;
+use crate::scrutiny::ScrutinyOptions;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use planish::{NilChecks, OptLevel, Target};
@@ -25,6 +26,8 @@ pub enum Command {
     Opt(Opt),
     /// Compile a module into memory, and run its `main`
     Run(Run),
+    /// Shrink a module for as long as a command keeps failing on it
+    Reduce(Reduce),
 }
 
 #[derive(Args)]
@@ -59,6 +62,8 @@ pub struct Compile {
     /// Check each register allocation symbolically, which is slow
     #[arg(long)]
     pub check_allocation: bool,
+    #[command(flatten)]
+    pub scrutiny: ScrutinyOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -86,6 +91,8 @@ pub struct Opt {
     /// The passes to run, in order and separated by commas
     #[arg(long, value_delimiter = ',', value_parser = pass())]
     pub passes: Vec<Pass>,
+    #[command(flatten)]
+    pub scrutiny: ScrutinyOptions,
 }
 
 #[derive(Args)]
@@ -101,6 +108,24 @@ pub struct Run {
     /// The program's arguments
     #[arg(last = true, value_name = "ARGS")]
     pub arguments: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct Reduce {
+    #[command(flatten)]
+    pub input: Input,
+    /// The file that gets the smallest module so far, or - for standard output at the end
+    #[arg(short, long, value_name = "OUT", default_value = "reduced.pir")]
+    pub output: PathBuf,
+    /// Count a failure only if the command prints this
+    #[arg(long, value_name = "TEXT")]
+    pub message: Option<String>,
+    /// How long the command may take before it counts as stuck [default: ten times its first run, and a second]
+    #[arg(long, value_name = "SECONDS")]
+    pub timeout: Option<NonZero<u32>>,
+    /// The command. It gets a .pir file in place of each {}, or else as its last argument
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    pub command: Vec<OsString>,
 }
 
 fn one_of<T: Copy + Send + Sync>(

@@ -6,15 +6,17 @@ mod input;
 #[cfg(target_os = "linux")]
 mod native;
 mod output;
+mod reduce;
+mod scrutiny;
 
 use arguments::{Arguments, Command, Compile, Emit, Opt, Run};
 use clap::Parser;
 use failure::Failure;
 use output::Output;
 use planish::{Options, Target};
+use planish_codegen::{compile_to_assembly, with_scrutiny};
 use planish_ssa::interpret::{Interpreter, Streams};
-use planish_ssa::passes::{Optimizer, Pass, pipeline};
-use planish_ssa::verify::verify_module;
+use planish_ssa::passes::{Optimizer, Pass, Scrutiny, pipeline};
 use planish_ssa::{Module, text};
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -24,6 +26,7 @@ fn main() -> ExitCode {
         Command::Compile(arguments) => compile(&arguments),
         Command::Opt(arguments) => opt(&arguments),
         Command::Run(arguments) => run(&arguments),
+        Command::Reduce(arguments) => reduce::reduce(&arguments),
     };
     outcome.unwrap_or_else(Failure::report)
 }
@@ -41,21 +44,23 @@ fn compile(arguments: &Compile) -> Result<ExitCode, Failure> {
         .nil_checks(arguments.nil_checks)
         .debug_info(arguments.debug_info)
         .check_allocation(arguments.check_allocation);
-    let bytes = match emit {
-        Emit::Obj => {
-            planish_codegen::compile(&module, &options).map_err(|error| input.failure(error))?
+    let bytes = arguments.scrutiny.apply(|scrutiny| {
+        let options = with_scrutiny(options, scrutiny.clone());
+        match emit {
+            Emit::Obj => {
+                planish_codegen::compile(&module, &options).map_err(|error| input.failure(error))
+            }
+            Emit::Asm => compile_to_assembly(&module, &options)
+                .map(String::into_bytes)
+                .map_err(|error| input.failure(error)),
+            Emit::Ir => {
+                let strip = (!arguments.debug_info).then_some(Pass::Strip);
+                let passes: Vec<_> =
+                    strip.into_iter().chain(pipeline(*level).iter().copied()).collect();
+                text_after(&passes, scrutiny, &mut module, input)
+            }
         }
-        Emit::Asm => planish_codegen::compile_to_assembly(&module, &options)
-            .map_err(|error| input.failure(error))?
-            .into_bytes(),
-        Emit::Ir => {
-            let strip = (!arguments.debug_info).then_some(Pass::Strip);
-            let passes: Vec<_> =
-                strip.into_iter().chain(pipeline(*level).iter().copied()).collect();
-            run_passes(&passes, &mut module, input)?;
-            text::print(&module).into_bytes()
-        }
-    };
+    })?;
     // The process is about to end, and freeing a large module would only delay that.
     std::mem::forget(module);
     output.write(&bytes).map(|()| ExitCode::SUCCESS)
@@ -72,8 +77,10 @@ fn target(arguments: &Compile, module: &Module) -> Result<Target, Failure> {
 
 fn opt(arguments: &Opt) -> Result<ExitCode, Failure> {
     let mut module = arguments.input.read()?;
-    run_passes(&arguments.passes, &mut module, &arguments.input)?;
-    Output::new(&arguments.output).write(text::print(&module).as_bytes())?;
+    let text = arguments
+        .scrutiny
+        .apply(|scrutiny| text_after(&arguments.passes, scrutiny, &mut module, &arguments.input))?;
+    Output::new(&arguments.output).write(&text)?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -97,12 +104,13 @@ fn run(Run { input, interpret, fuel, arguments }: &Run) -> Result<ExitCode, Fail
 }
 
 /// Runs passes and verifies after each, so that a pass's fault is laid at its own door.
-fn run_passes(passes: &[Pass], module: &mut Module, input: &input::Input) -> Result<(), Failure> {
-    let mut optimizer = Optimizer::default();
-    passes.iter().try_for_each(|&pass| {
-        optimizer.run_on_module(&[pass], module).map_err(|error| input.failure(error))?;
-        verify_module(module).map_err(|error| {
-            input.failure(format!("a bug in Planish: after the pass `{}`, {error}", pass.name()))
-        })
-    })
+fn text_after(
+    passes: &[Pass],
+    scrutiny: Scrutiny,
+    module: &mut Module,
+    input: &input::Input,
+) -> Result<Vec<u8>, Failure> {
+    let mut optimizer = Optimizer::new(Scrutiny { verifies_each: true, ..scrutiny });
+    optimizer.run_on_module(passes, module).map_err(|error| input.failure(error))?;
+    Ok(text::print(module).into_bytes())
 }

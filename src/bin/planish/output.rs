@@ -19,23 +19,26 @@ impl Output {
 
     /// Where an object file goes: by default into this directory, as a C compiler's does.
     pub fn for_object(path: Option<&Path>, input: &Input) -> Result<Output, Failure> {
-        let output = match (path, input.path.file_name()) {
-            (Some(path), _) => Output::new(path),
-            (None, _) if input.is_standard_input() => Output::Standard,
-            (None, name) => Output::File(Path::new(name.unwrap_or_default()).with_extension("o")),
-        };
-        let is_input = |path| {
-            fs::canonicalize(path)
-                .is_ok_and(|path| fs::canonicalize(&input.path).ok() == Some(path))
-        };
-        match &output {
+        let beside = Path::new(input.path.file_name().unwrap_or_default()).with_extension("o");
+        let usual = if input.is_standard_input() { Path::new("-") } else { &beside };
+        match Output::apart_from(path.unwrap_or(usual), input)? {
             Output::Standard if io::stdout().is_terminal() => {
                 Err(Failure::in_call("an object file is not for a terminal: name a file with -o"))
             }
-            Output::File(path) if is_input(path) => Err(Failure::in_call(
-                "the object file would replace its input: name another with -o",
-            )),
-            _ => Ok(output),
+            output => Ok(output),
+        }
+    }
+
+    /// An output that must not take the input's place.
+    pub fn apart_from(path: &Path, input: &Input) -> Result<Output, Failure> {
+        match Output::new(path) {
+            Output::File(_)
+                if fs::canonicalize(path)
+                    .is_ok_and(|path| fs::canonicalize(&input.path).ok() == Some(path)) =>
+            {
+                Err(Failure::in_call("the output would replace its input: name another with -o"))
+            }
+            output => Ok(output),
         }
     }
 

@@ -220,6 +220,27 @@ impl Function {
         self.blocks.keys().map(|block| self.insts(block).len()).sum()
     }
 
+    /// What it costs to compile: the entries of its tables, with a compound value counted as its
+    /// scalars where it is defined and wherever it is used. The function need not be verified.
+    pub fn weight(&self, types: &Types) -> usize {
+        let scalars = |ty: Type| if ty.is_compound() { types.leaves(ty).len() } else { 1 };
+        let of_all = |values: &[Value]| {
+            values.iter().map(|&value| scalars(self.type_of(value))).sum::<usize>()
+        };
+        let of_inst =
+            |inst: &Inst| scalars(inst.ty).max(1).max(of_all(inst.args()).saturating_sub(2));
+        let lists = self.lists.values().map(|list| of_all(list.as_slice(&self.pool)));
+        let edges = self.edges.keys().map(|edge| 1 + of_all(self.edge_args(edge)));
+        let tables = [
+            self.blocks.len(),
+            self.slots.len(),
+            self.positions.len(),
+            self.scopes.len(),
+            self.variables.len(),
+        ];
+        self.values.values().map(of_inst).chain(lists).chain(edges).chain(tables).sum()
+    }
+
     /// Adds an empty block.
     pub fn add_block(&mut self) -> Block {
         self.blocks.push(BlockData::default())

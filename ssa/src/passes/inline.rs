@@ -24,7 +24,7 @@ pub struct InlineError {
 }
 
 impl InlineError {
-    /// The most values, operand list entries, blocks and positions that inlining adds to a module.
+    /// The most [weight](Function::weight) that inlining adds to a module.
     pub const LIMIT: usize = 1 << 24;
 }
 
@@ -136,7 +136,11 @@ fn plan(module: &Module) -> Result<Vec<Caller>, InlineError> {
             if growth > InlineError::LIMIT {
                 return Err(InlineError { function: module[caller.symbol].name().into() });
             }
-            let own = if inlinable[caller.symbol] { size(body(module, caller.symbol)) } else { 0 };
+            let own = if inlinable[caller.symbol] {
+                body(module, caller.symbol).weight(&module.types)
+            } else {
+                0
+            };
             progress[caller.symbol] = Progress::Closed { size: own + added };
             if !caller.calls.is_empty() {
                 callers.push(caller);
@@ -181,17 +185,6 @@ fn inlinable_calls(
         fits.then_some((call, callee.symbol()))
     });
     direct.collect()
-}
-
-/// A measure of the work of copying a function.
-fn size(function: &Function) -> usize {
-    let listed = function.values.values().map(|inst| function.list_of(inst).len());
-    let passed = function.edges.keys().map(|edge| 1 + function.edge_args(edge).len());
-    let tables = function.slots.len()
-        + function.positions.len()
-        + function.scopes.len()
-        + function.variables.len();
-    function.values.len() + function.blocks.len() + tables + listed.chain(passed).sum::<usize>()
 }
 
 /// Copies one function into another. Its tables say what each part of the callee became.

@@ -7,6 +7,7 @@ mod branches;
 mod dce;
 mod decompose;
 mod frontier;
+mod gate;
 mod graph;
 mod inline;
 mod params;
@@ -14,12 +15,15 @@ mod promote;
 mod simplify;
 mod variables;
 
+pub use gate::{Gate, Tally, is_rule_or_group, rule_groups};
 pub use inline::{InlineError, inline_always};
 
 use crate::EditBuffers;
-use crate::ir::{Definition, Function, Module, Signature, Type, Value};
+use crate::ir::{Definition, Function, Module, Symbol, Value};
+use crate::verify::{Verifier, VerifyError};
 use graph::Graph;
 use simplify::Parts;
+use std::fmt;
 
 /// How hard the compiler works on the code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -108,6 +112,11 @@ impl Pass {
         Self::ALL.iter().copied().find(|pass| pass.name() == name)
     }
 
+    /// Whether the code would be right without it.
+    fn is_optional(self) -> bool {
+        !matches!(self, Pass::Inline | Pass::Decompose | Pass::Strip | Pass::Track)
+    }
+
     /// What it asks of the simplifying walk, if it is one of the passes that share it.
     fn parts(self) -> Option<Parts> {
         Some(match self {
@@ -123,9 +132,41 @@ impl Pass {
     }
 }
 
+/// The ways to corner a fault in the optimiser. By default none is taken.
+#[derive(Clone, Debug, Default)]
+pub struct Scrutiny {
+    /// Which rewrites may be made.
+    pub gate: Gate,
+    /// Whether each pass's result is verified.
+    pub verifies_each: bool,
+}
+
+/// Why passes could not be run.
+#[derive(Debug)]
+pub enum PassError {
+    /// Inlining would pass its limit.
+    Inline(InlineError),
+    /// A pass has left invalid IR.
+    Broken(Pass, Box<VerifyError>),
+}
+
+impl fmt::Display for PassError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            PassError::Inline(cause) => cause.fmt(f),
+            PassError::Broken(pass, cause) => {
+                write!(f, "a bug in Planish: after the pass `{}`, {cause}", pass.name())
+            }
+        }
+    }
+}
+
+impl std::error::Error for PassError {}
+
 /// Runs passes, and keeps their memory from one function to the next. Each thread needs its own.
 #[derive(Default)]
 pub struct Optimizer {
+    scrutiny: Scrutiny,
     graph: Graph,
     edits: EditBuffers,
     decompose: decompose::Buffers,
@@ -141,9 +182,15 @@ struct Context<'a> {
     function: &'a mut Function,
     graph: &'a mut Graph,
     edits: &'a mut EditBuffers,
+    gate: &'a Gate,
 }
 
 impl Optimizer {
+    /// An optimiser under scrutiny.
+    pub fn new(scrutiny: Scrutiny) -> Optimizer {
+        Optimizer { scrutiny, ..Optimizer::default() }
+    }
+
     /// Runs one pass on a function of `module`, or on a copy of one.
     pub fn run(&mut self, pass: Pass, module: &Module, function: &mut Function) {
         self.run_all(&[pass], module, function);
@@ -154,9 +201,13 @@ impl Optimizer {
     /// Neighbours that are parts of [`Pass::Simplify`] run as one walk.
     pub fn run_all(&mut self, passes: &[Pass], module: &Module, function: &mut Function) {
         self.graph.invalidate();
-        for group in passes.chunk_by(|a, b| a.parts().is_some() && b.parts().is_some()) {
+        for group in walks(passes) {
+            let gate = &self.scrutiny.gate;
+            if group[0].is_optional() && !gate.permits(group[0].name()) {
+                continue;
+            }
             let context =
-                Context { module, function, graph: &mut self.graph, edits: &mut self.edits };
+                Context { module, function, graph: &mut self.graph, edits: &mut self.edits, gate };
             match group[0] {
                 Pass::Inline => {}
                 Pass::Decompose => decompose::run(context, &mut self.decompose),
@@ -174,24 +225,42 @@ impl Optimizer {
         }
     }
 
-    /// Runs passes, such as a level's [`pipeline`], on every function of a module.
-    pub fn run_on_module(
+    /// As [`run_all`](Self::run_all), for the body of `symbol`, with any scrutiny that was asked for.
+    pub fn run_on_body(
         &mut self,
         passes: &[Pass],
-        module: &mut Module,
-    ) -> Result<(), InlineError> {
+        module: &Module,
+        symbol: Symbol,
+        body: &mut Function,
+    ) -> Result<(), PassError> {
+        if self.scrutiny.verifies_each {
+            let mut verifier = Verifier::default();
+            for group in walks(passes) {
+                self.run_all(group, module, body);
+                verifier
+                    .function(module, symbol, body)
+                    .map_err(|cause| PassError::Broken(group[0], cause.into()))?;
+            }
+        } else {
+            self.run_all(passes, module, body);
+        }
+        self.scrutiny.gate.finish_function(module[symbol].name());
+        Ok(())
+    }
+
+    /// Runs passes, such as a level's [`pipeline`], on every function of a module.
+    pub fn run_on_module(&mut self, passes: &[Pass], module: &mut Module) -> Result<(), PassError> {
         for stage in passes.chunk_by(|_, &next| next != Pass::Inline) {
             if stage[0] == Pass::Inline {
-                for (symbol, function) in inline_always(module)? {
+                for (symbol, function) in inline_always(module).map_err(PassError::Inline)? {
                     module[symbol].definition = Definition::Function(Box::new(function));
                 }
             }
-            // A function leaves the module while it is edited, since passes read the module.
-            let mut edited = Function::new(Signature::new([Type::VOID; 0], Type::VOID));
             for symbol in module.symbols().keys() {
-                if swap_body(&mut module[symbol].definition, &mut edited) {
-                    self.run_all(stage, module, &mut edited);
-                    swap_body(&mut module[symbol].definition, &mut edited);
+                // Passes and the verifier read the module, so they work on a copy.
+                if let Some(mut body) = module[symbol].function().cloned() {
+                    self.run_on_body(stage, module, symbol, &mut body)?;
+                    module[symbol].definition = Definition::Function(Box::new(body));
                 }
             }
         }
@@ -199,11 +268,9 @@ impl Optimizer {
     }
 }
 
-/// Exchanges `other` with the body of a definition, if it has one.
-fn swap_body(definition: &mut Definition, other: &mut Function) -> bool {
-    let Definition::Function(body) = definition else { return false };
-    std::mem::swap(&mut **body, other);
-    true
+/// Passes in the groups that run as one.
+fn walks(passes: &[Pass]) -> impl Iterator<Item = &[Pass]> {
+    passes.chunk_by(|a, b| a.parts().is_some() && b.parts().is_some())
 }
 
 /// A short list of values, such as one edge's arguments.

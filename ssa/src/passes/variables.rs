@@ -53,7 +53,7 @@ pub(super) fn strip(context: Context) {
 }
 
 pub(super) fn track(context: Context) {
-    let Context { module, function, graph, edits } = context;
+    let Context { module, function, graph, edits, .. } = context;
     if function.variables.is_empty() || !function.values.values().any(Inst::is_marker) {
         return;
     }

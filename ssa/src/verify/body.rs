@@ -5,7 +5,7 @@
 
 use super::instruction::Context;
 use super::signature::{check_reach, check_signature};
-use super::{Checked, Fault, MAX_FRAME_SIZE, VerifyError, check_alignment, require};
+use super::{Checked, Fault, MAX_FRAME_SIZE, MAX_WEIGHT, VerifyError, check_alignment, require};
 use crate::analysis::{Dominators, FlowGraph};
 use crate::ir::*;
 use cranelift_entity::{EntityRef, EntitySet};
@@ -54,6 +54,7 @@ impl Verifier {
             signature.variadic_after.is_none_or(|named| named as usize == signature.params.len()),
             "a variadic function's own signature lists only its named parameters"
         );
+        require!(function.weight(&module.types) <= MAX_WEIGHT, "{}", super::overweight());
         let slots_size = check_slots(function)?;
         super::source::check_function(module, function)?;
         self.check_shape(function)?;

@@ -23,11 +23,20 @@ pub const MAX_FRAME_SIZE: u64 = 1 << 30;
 pub const MAX_DATA_SIZE: u64 = (1 << 31) - 1;
 /// The most parameters of a signature, with a compound one counted as its scalars.
 pub const MAX_PARAMETERS: usize = 4096;
-
+/// The greatest [weight](crate::Function::weight) of a function, which keeps a short input from
+/// asking for more memory than a machine has.
+pub const MAX_WEIGHT: usize = 1 << 23;
 /// The deepest nesting of a function's scopes, with inlined calls counted.
 pub const MAX_SCOPE_DEPTH: u32 = 500;
 /// The greatest offset and size that `bind` and `unbind` take.
 pub const MAX_VARIABLE_SIZE: u32 = 1 << 30;
+
+/// Why a function that is past [`MAX_WEIGHT`] is refused.
+pub fn overweight() -> String {
+    format!(
+        "a function has at most {MAX_WEIGHT} values, blocks and edges, with an aggregate counted as its scalars at each use"
+    )
+}
 
 /// Checks a whole module, and reports the first fault.
 pub fn verify_module(module: &Module) -> Result<(), VerifyError> {

@@ -50,6 +50,12 @@ fn check_symbol(module: &Module, symbol: Symbol, data_size: &mut u64) -> Checked
             "a common symbol must be data that is all zeros, in no named section"
         );
     }
+    let padded = own.data().map_or(0, |data| data.size).saturating_add(u64::from(own.align) - 1);
+    *data_size = data_size.saturating_add(padded);
+    require!(
+        *data_size <= MAX_DATA_SIZE,
+        "a module holds at most {MAX_DATA_SIZE} bytes of data, with its padding"
+    );
     let is_thread_local = own.thread_local.is_some();
     match &own.definition {
         Definition::Import => require!(
@@ -57,14 +63,7 @@ fn check_symbol(module: &Module, symbol: Symbol, data_size: &mut u64) -> Checked
             "an internal, private or odr symbol must be defined in its module"
         ),
         Definition::Function(_) => require!(!is_thread_local, "a function cannot be thread-local"),
-        Definition::Data(data) => {
-            *data_size = data_size.saturating_add(data.size);
-            require!(
-                *data_size <= MAX_DATA_SIZE,
-                "a module holds at most {MAX_DATA_SIZE} bytes of data"
-            );
-            check_data(module, symbol, data)?;
-        }
+        Definition::Data(data) => check_data(module, symbol, data)?,
         &Definition::Alias { target, offset } => {
             let target = look_up(module, target)?;
             let is_place = target.function().is_some() || target.data().is_some();

@@ -27,4 +27,9 @@ ACCESS(index_mapped, result = p->bytes[index])
 ACCESS(mapped_then_near, result = p->bytes[MAPPED - BYTES_OFFSET] + p->first)
 ACCESS(after_call, result = helper(); result += p->first)
 ACCESS(after_nil_test, if (!p) helper(); result = p->first)
+ACCESS(answer_then_access, record(p == 0); result = p->first)
+// LLVM's optimiser would move the load, and so the check, into the branch.
+__attribute__((optnone, noinline)) long used_on_one_side(struct object *, long);
+ACCESS(used_on_one_side, long first = p->first; if (index == 0) result = first)
+ACCESS(gigabyte_then_near, result = p->bytes[1 << 30] + p->first)
 ACCESS(end_of_list, for (struct object *at = valid; index--; at = at->next) result += at->first)

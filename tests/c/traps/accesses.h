@@ -11,3 +11,5 @@ struct object {
 extern volatile int progress;
 extern struct object *valid;
 long helper(void);
+// Sets `progress`.
+void record(int);

@@ -24,7 +24,7 @@ pub(super) struct Buffers {
 }
 
 pub(super) fn run(context: Context, buffers: &mut Buffers) {
-    let Context { module, function, graph, edits } = context;
+    let Context { module, function, graph, edits, .. } = context;
     if !function.values.values().any(|inst| inst.ty.is_compound()) {
         return;
     }

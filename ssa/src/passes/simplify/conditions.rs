@@ -51,7 +51,8 @@ impl Walk<'_, '_> {
     /// The constant that a value is known to equal here, or else the value.
     #[inline]
     pub(super) fn known_condition(&self, condition: Value) -> Value {
-        self.state.conditions.get(condition, self.state.scope).unwrap_or(condition)
+        let known = self.state.conditions.get(condition, self.state.scope);
+        known.filter(|_| self.permits("conditions")).unwrap_or(condition)
     }
 
     pub(super) fn trap_if(&mut self, value: Value) -> Edit {

@@ -25,7 +25,10 @@ impl Walk<'_, '_> {
         };
         let (x, constant) = (inst.arg(0), self.inst(inst.arg(1)).as_int()?);
         let divisor = inst.ty.unsigned(constant);
-        if divisor.count_ones() < 2 || is_signed && constant < 0 {
+        if divisor.count_ones() < 2
+            || is_signed && constant < 0
+            || !self.permits(super::rules::DIVISION)
+        {
             return None;
         }
         let quotient =

@@ -156,13 +156,16 @@ impl Walk<'_, '_> {
         }
         let (module, function, scope) = (self.module, self.editor.function(), self.state.scope);
         let address = alias::unchecked(function, inst.arg(0));
-        if let Some(bits) = read_only_bits(module, function, address, inst.ty) {
+        if let Some(bits) = read_only_bits(module, function, address, inst.ty)
+            && self.permits("loads")
+        {
             return Edit::Replace(self.constant(Inst::constant(inst.ty, bits)));
         }
         if let Some(contents) = self.state.memory.recall(address, scope) {
             let read = self.access(address, inst.ty, inst.immediate());
             let is_harmless = |write| !alias::may_overlap(module, function, read, write);
             if self.state.memory.is_untouched(contents.version, is_harmless)
+                && self.permits("loads")
                 && let Some(known) = self.reinterpret(contents.value, inst.ty)
             {
                 if inst.marks.contains(Marks::NON_NIL) {

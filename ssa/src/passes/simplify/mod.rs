@@ -19,7 +19,9 @@ mod numbering;
 mod reach;
 mod rules;
 
-use super::Context;
+pub(super) use rules::names as rule_names;
+
+use super::{Context, Gate};
 use crate::eval::evaluate;
 use crate::ir::*;
 use crate::{Edit, Editor, Emit};
@@ -56,6 +58,7 @@ impl Parts {
 #[derive(Default)]
 pub(super) struct State {
     parts: Parts,
+    gate: Gate,
     scope: Scope,
     reach: Reach,
     constants: Numbering,
@@ -75,9 +78,10 @@ struct Walk<'a, 'f> {
 }
 
 pub(super) fn run(context: Context, parts: Parts, state: &mut State) {
-    let Context { module, function, graph, edits } = context;
+    let Context { module, function, graph, edits, gate } = context;
     let (flow, dominators) = graph.flow_and_dominators(function);
     state.start(function, parts);
+    state.gate.clone_from(gate);
     let mut editor = Editor::new(function, edits);
     Walk::new(module, &mut editor, state).merge_constants();
     let mut place = 0;
@@ -90,7 +94,7 @@ pub(super) fn run(context: Context, parts: Parts, state: &mut State) {
         editor.rewrite_block(block, |editor, value| Walk::new(module, editor, state).visit(value));
         place += 1;
     }
-    state.nil.settle_loops(&mut editor, dominators.preorder());
+    state.nil.settle_loops(&mut editor, dominators.preorder(), gate);
     if state.reach.finish(editor.function_mut()) {
         graph.invalidate();
     }
@@ -117,6 +121,12 @@ impl<'a, 'f> Walk<'a, 'f> {
     #[inline]
     fn inst(&self, value: Value) -> Inst {
         self.editor.function()[value]
+    }
+
+    /// Asks the [`Gate`] for a rewrite that is about to be made.
+    #[inline]
+    fn permits(&self, rewrite: &'static str) -> bool {
+        self.state.gate.permits(rewrite)
     }
 
     #[inline]
@@ -200,6 +210,7 @@ impl<'a, 'f> Walk<'a, 'f> {
             *bits = arg.ty.unsigned(arg.bits()).into();
         }
         let bits = evaluate(inst.op, inst.ty, operand_type, &operands[..inst.args().len()])?;
-        Some(self.constant(Inst::constant(inst.ty, bits as i64)))
+        self.permits("constant folding")
+            .then(|| self.constant(Inst::constant(inst.ty, bits as i64)))
     }
 }

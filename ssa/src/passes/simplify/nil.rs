@@ -13,7 +13,7 @@
 //! is not nil, by induction over the run.
 
 use super::conditions::implied;
-use super::{Facts, Parts, Scope, Walk};
+use super::{Facts, Gate, Parts, Scope, Walk};
 use crate::ir::*;
 use crate::{Edit, Editor, Emit};
 use cranelift_entity::{EntityRef, EntitySet};
@@ -85,12 +85,13 @@ impl Nil {
     }
 
     /// Removes the waiting checks and comparisons whose parameters turned out not to be nil.
-    pub fn settle_loops(&mut self, editor: &mut Editor, blocks: &[Block]) {
+    pub fn settle_loops(&mut self, editor: &mut Editor, blocks: &[Block], gate: &Gate) {
         if self.waiting.is_empty() {
             return;
         }
         self.spread_doubt();
-        self.waiting.retain(|&(_, param)| !self.doubted.contains(param));
+        self.waiting
+            .retain(|&(_, param)| !self.doubted.contains(param) && gate.permits("nilcheck"));
         if self.waiting.is_empty() {
             return;
         }
@@ -154,11 +155,11 @@ impl Walk<'_, '_> {
     pub(super) fn nilcheck(&mut self, check: Value, pointer: Value) -> Edit {
         let scope = self.state.scope;
         match self.judge(pointer) {
-            Verdict::NotNil => {
+            Verdict::NotNil if self.permits("nilcheck") => {
                 return Edit::Replace(self.state.nil.proved.get(pointer, scope).unwrap_or(pointer));
             }
             Verdict::Follows(param) => self.state.nil.waiting.push((check, param)),
-            Verdict::Unknown => {}
+            Verdict::NotNil | Verdict::Unknown => {}
         }
         self.state.nil.establish(pointer, check, scope);
         Edit::Keep
@@ -175,7 +176,8 @@ impl Walk<'_, '_> {
     /// The outcome of a comparison with nil, if it is known.
     #[inline]
     pub(super) fn fold_nil_test(&mut self, inst: &Inst) -> Option<Value> {
-        matches!(self.judge_test(inst), Verdict::NotNil).then(|| self.truth(inst.op == Op::Ne))
+        let is_known = matches!(self.judge_test(inst), Verdict::NotNil) && self.permits("nilcheck");
+        is_known.then(|| self.truth(inst.op == Op::Ne))
     }
 
     /// Notes an instruction that stays, in case it is a comparison that a loop will decide.

@@ -98,6 +98,7 @@ impl Walk<'_, '_> {
             return None;
         }
         let function = self.editor.function_mut();
-        self.state.expressions.find_or_add(function, inst, value, self.state.scope)
+        let earlier = self.state.expressions.find_or_add(function, inst, value, self.state.scope);
+        earlier.filter(|_| self.permits("cse"))
     }
 }

@@ -14,6 +14,14 @@ mod rotate {
     include!(concat!(env!("OUT_DIR"), "/rotate.rs"));
 }
 
+/// What the command line calls division by a constant, which is written in Rust.
+pub(super) const DIVISION: &str = "division";
+
+/// The name of every rule.
+pub(in crate::passes) fn names() -> impl Iterator<Item = &'static str> {
+    algebra::NAMES.iter().chain(rotate::NAMES).copied().chain([DIVISION])
+}
+
 /// The rewriting of one instruction of the function, and of all that rules build in its place.
 #[derive(Clone, Copy)]
 pub(super) struct Rewrite {

@@ -6,9 +6,12 @@ use crate::ir::{Data, Module, Reference, Type};
 use crate::text::lexer::{Kind, Parsed, Token};
 use crate::verify::MAX_DATA_SIZE;
 
-/// A datum whose references are still names.
+/// A datum whose references are still names. Its zeros take no memory until the module is known to
+/// be within its limit.
 pub struct Contents<'a> {
     data: Data,
+    /// The bytes that were written out, in runs, each with its offset.
+    runs: Vec<(u64, Vec<u8>)>,
     references: Vec<NamedReference<'a>>,
 }
 
@@ -22,6 +25,10 @@ struct NamedReference<'a> {
 
 impl Contents<'_> {
     pub fn resolve(mut self, module: &Module) -> Parsed<Data> {
+        for (offset, bytes) in self.runs {
+            self.data.bytes.resize(offset as usize, 0);
+            self.data.bytes.extend(bytes);
+        }
         for NamedReference { offset, size, target, minus, addend } in self.references {
             let target = resolve(module, target)?;
             let minus = minus.map(|minus| resolve(module, minus)).transpose()?;
@@ -32,9 +39,12 @@ impl Contents<'_> {
 
     /// Appends bytes, and gives their number.
     fn append(&mut self, bytes: &[u8]) -> u64 {
-        if bytes.iter().any(|&byte| byte != 0) {
-            self.data.bytes.resize(self.data.size as usize, 0);
-            self.data.bytes.extend(bytes);
+        match self.runs.last_mut() {
+            _ if bytes.iter().all(|&byte| byte == 0) => {}
+            Some((offset, run)) if *offset + run.len() as u64 == self.data.size => {
+                run.extend(bytes)
+            }
+            _ => self.runs.push((self.data.size, bytes.into())),
         }
         bytes.len() as u64
     }
@@ -43,13 +53,14 @@ impl Contents<'_> {
 impl<'a> Parser<'a> {
     pub(super) fn contents(&mut self, mutable: bool) -> Parsed<Contents<'a>> {
         let data = Data::new(0, Vec::new(), mutable);
-        let mut contents = Contents { data, references: Vec::new() };
+        let mut contents = Contents { data, runs: Vec::new(), references: Vec::new() };
         self.lexer.expect("=")?;
         loop {
             let start = self.lexer.token;
             let size = self.item(&mut contents)?;
             contents.data.size = contents.data.size.saturating_add(size);
-            if contents.data.size > MAX_DATA_SIZE {
+            self.data_size = self.data_size.saturating_add(size);
+            if self.data_size > MAX_DATA_SIZE {
                 let message = format!("a module holds at most {MAX_DATA_SIZE} bytes of data");
                 return Err(start.error(message));
             }

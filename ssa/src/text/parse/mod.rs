@@ -50,6 +50,7 @@ pub fn parse(source: &str) -> Result<Module, SourceError> {
         declared_at: PrimaryMap::new(),
         prototypes: SecondaryMap::new(),
         pending: Vec::new(),
+        data_size: 0,
         bodies: Vec::new(),
     };
     parser.version()?;
@@ -76,6 +77,8 @@ struct Parser<'a> {
     /// The signatures that direct calls need not repeat.
     prototypes: SecondaryMap<Symbol, Option<Signature>>,
     pending: Vec<Pending<'a>>,
+    /// The bytes in all the data so far.
+    data_size: u64,
     bodies: Vec<(Symbol, Body<'a>)>,
 }
 

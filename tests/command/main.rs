@@ -1,11 +1,14 @@
 //! The command as a user calls it: files and streams, exit statuses, and what a failure leaves.
 
+mod cornering;
+mod limits;
+
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use tempfile::TempDir;
 
-const HELLO: &str = include_str!("../examples/hello.pir");
+const HELLO: &str = include_str!("../../examples/hello.pir");
 const LLVM: &str = "; ModuleID = 'a.c'
 define i32 @first(ptr %list) {
     %head = load i32, ptr %list
