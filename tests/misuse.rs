@@ -1,8 +1,8 @@
 //! Each misuse of the interface is an error that says what was wrong, and which line did it.
 
 use planish::{
-    Attributes, Data, Function, FunctionBuilder, Linkage, Module, Options, Position, Shape,
-    Signature, Target, TrapCode, Type,
+    Access, Attributes, Data, Function, FunctionBuilder, Linkage, Module, OptLevel, Options,
+    Ordering, Position, Shape, Signature, Target, TrapCode, Type,
 };
 use std::panic::Location;
 
@@ -186,4 +186,122 @@ fn a_module_that_is_not_whole_does_not_compile() {
     let module = Module::new();
     module.declare_global("absent", Linkage::Internal).unwrap();
     assert!(compile(&module).unwrap_err().to_string().contains("absent"));
+}
+
+/// Calls methods at random, with whatever handles and types there are.
+struct Monkey<'m> {
+    body: FunctionBuilder<'m>,
+    random: fastrand::Rng,
+    types: Vec<Type>,
+    values: Vec<planish::Value>,
+    blocks: Vec<planish::Block>,
+    variables: Vec<planish::Variable>,
+}
+
+impl Monkey<'_> {
+    fn act(&mut self, callee: Function) {
+        let Monkey { body, random, types, values, blocks, variables } = self;
+        let [x, y, z] = [(); 3].map(|()| values[random.usize(..values.len())]);
+        let [here, there] = [(); 2].map(|()| blocks[random.usize(..blocks.len())]);
+        let (ty, variable) =
+            (types[random.usize(..types.len())], variables[random.usize(..variables.len())]);
+        let number = [0, 1, 2, 64, 1 << 31, u32::MAX][random.usize(..6)];
+        let (some, order) = (
+            &[x, y, z][..random.usize(..4)],
+            [Ordering::Relaxed, Ordering::AcqRel][random.usize(..2)],
+        );
+        let signature = Signature::new(&[ty], &[ty]).variadic();
+        let described = body.module().describe_type(Shape::float("real", number)).unwrap();
+        match random.u8(..40) {
+            0 => values.push(body.int(ty, number)),
+            1 => values.push(body.float(ty, 0.5)),
+            2 => values.push(body.zero(ty)),
+            3 => values.push(body.add(x, y)),
+            4 => values.push(body.shl(x, y)),
+            5 => values.push(body.select(x, y, z)),
+            6 => values.push(body.ult(x, y)),
+            7 => values.push(body.bitcast(ty, x)),
+            8 => values.push(body.make(ty, some)),
+            9 => values.push(body.extract(x, number)),
+            10 => values.push(body.insert(x, number, y)),
+            11 => values.push(body.load_with(ty, x, Access::new().class(number).volatile())),
+            12 => values.push(body.field(ty, x, number)),
+            13 => values.push(body.element(ty, x, y)),
+            14 => values.push(body.stack_slot(number, [1, number][random.usize(..2)])),
+            15 => values.push(body.alloca(x, number)),
+            16 => values.push(body.get(variable)),
+            17 => values.push(body.address_of(variable)),
+            18 => values.push(body.add_param(here, ty)),
+            19 => values.push(body.call(callee, some)),
+            20 => values.push(body.call_indirect(x, &signature, some)),
+            21 => values.push(body.call_indirect(x, &signature.copied_param(0, number, 8), some)),
+            22 => values.push(body.boundscheck(x, y, TrapCode(number))),
+            23 => values.push(body.atomic_load(ty, x, order)),
+            24 => values.push(body.va_arg(ty, x)),
+            25 => variables.push(body.variable(x)),
+            26 => body.set(variable, x),
+            27 => body.store(x, y),
+            28 => body.mem_copy(x, y, z),
+            29 => body.assume_non_nil(x),
+            30 => body.describe_variable(variable, "v", described),
+            31 => body.describe_parameter(variable, "p", described),
+            32 => body.describe_slot(x, "s", described),
+            33 => body.set_position(Position::new(body.module().add_file(""), number, number)),
+            34 => body.enter_scope(),
+            action => {
+                match action {
+                    35 => body.jump_with(there, some),
+                    36 => body.branch(x, here, there),
+                    37 => body.switch(x, &[(number.into(), here), (-1, there)], there),
+                    38 => body.tail_call(callee, some),
+                    _ => body.ret(some),
+                }
+                body.switch_to(here);
+            }
+        }
+    }
+}
+
+#[test]
+fn no_sequence_of_calls_panics() {
+    let options = Options::new(Target::parse("x86_64-linux-gnu").unwrap()).debug_info(true);
+    let compiles = |seed: u64| {
+        let module = Module::new();
+        let function = declare(&module, "f");
+        let mut body = module.build(function).unwrap();
+        let pair = module.struct_type(&[Type::PTR, Type::I128]).unwrap();
+        let mut types = vec![
+            Type::BOOL,
+            Type::I8,
+            Type::I64,
+            Type::I128,
+            Type::F32,
+            pair,
+            module.struct_type(&[]).unwrap(),
+        ];
+        let mut values: Vec<_> = types.iter().map(|&ty| body.zero(ty)).collect();
+        values.extend([0, 1, 2, 2, 2].map(|index| body.param(index)));
+        types.extend([Type::PTR, Type::VOID]);
+        let (blocks, variables) =
+            (vec![body.add_block(), body.add_block()], vec![body.variable(values[5])]);
+        let mut monkey = Monkey {
+            body,
+            random: fastrand::Rng::with_seed(seed),
+            types,
+            values,
+            blocks,
+            variables,
+        };
+        (0..=seed % 6).for_each(|_| monkey.act(function));
+        for block in [monkey.body.current_block()].into_iter().chain(monkey.blocks) {
+            monkey.body.switch_to(block);
+            if !monkey.body.is_ended() {
+                monkey.body.ret(&[]);
+            }
+        }
+        let options = options.clone().level([OptLevel::O0, OptLevel::O2][seed as usize / 6 % 2]);
+        monkey.body.finish().and_then(|()| planish::compile(&module, &options)).is_ok()
+    };
+    let accepted = (0..60_000).filter(|&seed| compiles(seed)).count();
+    assert!((3000..30_000).contains(&accepted), "{accepted} are accepted");
 }
