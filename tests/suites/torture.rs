@@ -24,12 +24,15 @@ const DIALECT_OPTIONS: [&str; 8] = [
     "-std=gnu89",
 ];
 
-/// Tests that a correct backend may fail, and that `llc` passes on just one machine.
-const UNFIT: [(&str, &str); 3] = [
-    ("20030125-1", "20030125-1 defines a `floor` that aborts"),
-    ("921202-1", "921202-1 is undefined, and LLVM's optimiser empties its `main`"),
-    ("compare-3", "compare-3 links only if comparisons are folded"),
+/// Tests that a correct backend may fail, and that `llc` passes on some machines only.
+const UNFIT: [(&str, &str); 5] = [
+    ("20030125-1", "it defines a `floor` that aborts"),
+    ("921202-1", "it is undefined, and LLVM's optimiser empties its `main`"),
+    ("compare-3", NEEDS_FOLDING),
+    ("ieee/fp-cmp-6", NEEDS_FOLDING),
+    ("ieee/fp-cmp-7", NEEDS_FOLDING),
 ];
+const NEEDS_FOLDING: &str = "it links only if comparisons are folded";
 
 pub struct Torture {
     directory: PathBuf,
