@@ -133,3 +133,23 @@ function @is_volatile() -> i32 {
 ;>     v0 = load.i32 s0
 ;>     return v0
 ;> }
+
+; --- A store before a longjmp is seen after it.
+; CALL: @jumps_back() == 2
+import @_setjmp(ptr) -> i32 returns_twice
+import @_longjmp(ptr, i32)
+function @jumps_back() -> i32 {
+    slot buffer [size 1024, align 16]
+    slot s [size 4, align 4]
+    store s, 1:i32
+    answer = call @_setjmp(buffer)
+    is_first = eq answer, 0
+    branch is_first, first, again
+first:
+    store s, 2:i32
+    call @_longjmp(buffer, 1)
+    unreachable
+again:
+    v = load.i32 s
+    return v
+}

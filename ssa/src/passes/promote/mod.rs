@@ -37,7 +37,8 @@ pub(super) struct Buffers {
 
 pub(super) fn run(context: Context, buffers: &mut Buffers) {
     let Context { function, graph, edits, .. } = context;
-    if function.slots.is_empty() {
+    // A second return comes by an edge that the graph lacks, so no parameter could carry a store.
+    if function.slots.is_empty() || function.signatures.values().any(|call| call.returns_twice) {
         return;
     }
     let Buffers { survey, placement, residents, variables } = buffers;
