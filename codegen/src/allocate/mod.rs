@@ -1,10 +1,11 @@
 //! Register allocation, by regalloc2: its backtracking allocator, or its single-pass one at `-O0`.
 
+mod check;
+
 use crate::{Error, Options, frame};
 use planish_arch::{Class, Machine, Register};
 use planish_lower::{MachineFunction, to_preg};
 use planish_ssa::passes::OptLevel;
-use regalloc2::checker::Checker;
 use regalloc2::{Algorithm, Ctx, MachineEnv, Output, RegallocOptions};
 
 pub(crate) struct Allocator {
@@ -44,10 +45,8 @@ impl Allocator {
             regalloc2::run_with_ctx(function, environment, &self.options, &mut self.context)
                 .map_err(|cause| Error::new(format_args!("register allocation failed: {cause}")))?;
         if self.is_checked {
-            let mut checker = Checker::new(function, environment);
-            checker.prepare(output);
-            checker.run().map_err(|faults| {
-                Error::new(format_args!("the register allocation is wrong: {faults:?}"))
+            check::run(function, environment, output).map_err(|fault| {
+                Error::new(format_args!("the register allocation is wrong: {fault}"))
             })?;
         }
         Ok(output)
