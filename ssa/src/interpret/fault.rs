@@ -1,6 +1,6 @@
 //! Why a program stopped, and where.
 
-use crate::ir::TrapCode;
+use crate::ir::{Position, TrapCode};
 use std::fmt;
 
 pub(super) type Outcome<T = ()> = Result<T, Cause>;
@@ -54,6 +54,7 @@ impl fmt::Display for Cause {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
     cause: Cause,
+    position: Option<Position>,
     trace: Vec<String>,
 }
 
@@ -61,23 +62,32 @@ impl Fault {
     /// The most calls that are shown: a runaway recursion has millions.
     const TRACE_LENGTH: usize = 12;
 
-    pub(super) fn new(cause: Cause, mut calls: impl ExactSizeIterator<Item = String>) -> Fault {
+    pub(super) fn new(
+        cause: Cause,
+        position: Option<Position>,
+        mut calls: impl ExactSizeIterator<Item = String>,
+    ) -> Fault {
         let mut trace: Vec<_> = calls.by_ref().take(Self::TRACE_LENGTH).collect();
         if calls.len() > 0 {
             trace.push(format!("and {} more calls", calls.len()));
         }
-        Fault { cause, trace }
+        Fault { cause, position, trace }
     }
 
     /// Why the program stopped.
     pub fn cause(&self) -> &Cause {
         &self.cause
     }
+
+    /// Where in the source it stopped, if that instruction says.
+    pub fn position(&self) -> Option<Position> {
+        self.position
+    }
 }
 
 impl From<Cause> for Fault {
     fn from(cause: Cause) -> Fault {
-        Fault { cause, trace: Vec::new() }
+        Fault { cause, position: None, trace: Vec::new() }
     }
 }
 

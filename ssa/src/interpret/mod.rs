@@ -82,6 +82,11 @@ impl<'a> Interpreter<'a> {
         outcome
     }
 
+    /// The first bytes of a datum, as the program has left them.
+    pub fn bytes_of(&self, datum: Symbol, length: u64) -> Result<&[u8], Fault> {
+        Ok(self.memory.bytes(self.image.address_of(datum), length)?)
+    }
+
     /// Runs the constructors, `main` and what runs at exit, and gives the exit status.
     pub fn run_main(&mut self, arguments: &[&[u8]]) -> Result<i32, Fault> {
         let status = match self.start(arguments) {
@@ -145,7 +150,13 @@ impl<'a> Interpreter<'a> {
     }
 
     fn locate(&self, cause: Cause) -> Fault {
-        Fault::new(cause, self.frames.iter().rev().map(|frame| frame.describe(self.module)))
+        let position =
+            self.frames.last().and_then(|frame| frame.code.function.position(frame.current()));
+        Fault::new(
+            cause,
+            position,
+            self.frames.iter().rev().map(|frame| frame.describe(self.module)),
+        )
     }
 }
 

@@ -1,0 +1,70 @@
+//! Runs the body of each fuzz target on inputs that seeds give, and generated programs on every machine.
+//!
+//! `PLANISH_SEED=n` draws other inputs, `PLANISH_SCALE=n` draws n times as many, and
+//! `PLANISH_INPUT=file` runs only that input, such as one that the fuzzer has saved.
+
+mod machines;
+mod reach;
+mod texts;
+
+use anyhow::{Context, Result, anyhow};
+use libtest_mimic::Arguments;
+use planish_corpus::{Machine, test_needing};
+use planish_generator::{bytes_of_seed, properties};
+use std::ops::Range;
+use std::panic::catch_unwind;
+use std::process::ExitCode;
+use std::{env, fs};
+
+type Property = fn(&[u8]) -> Result<()>;
+type Inputs = fn(u64) -> Vec<u8>;
+
+/// Each target, where its inputs come from, and how many it is given.
+const TARGETS: [(&str, Property, Inputs, u64); 5] = [
+    ("native", properties::native, bytes_of_seed, 1500),
+    ("passes", properties::passes, bytes_of_seed, 1500),
+    ("compile", properties::compile, bytes_of_seed, 150),
+    ("round_trip", properties::round_trip, bytes_of_seed, 1000),
+    ("parsers", properties::parsers, texts::damaged_case, 10_000),
+];
+const PROGRAMS_PER_MACHINE: u64 = 300;
+
+fn main() -> Result<ExitCode> {
+    let number = |name, default| env::var(name).map_or(Ok(default), |text| text.parse::<u64>());
+    let (seed, scale) = (number("PLANISH_SEED", 0)?, number("PLANISH_SCALE", 1)?);
+    // Each test has seeds of its own.
+    let mut starts = (seed << 40..).step_by(1 << 32);
+    let mut seeds = |count: u64| starts.next().map_or(0..0, |start| start..start + count * scale);
+
+    let mut trials = vec![
+        test_needing("reach::every_op_at_every_type", [], reach::every_op_at_every_type),
+        test_needing("reach::every_feature", [], reach::every_feature),
+    ];
+    for (name, property, inputs, count) in TARGETS {
+        let seeds = seeds(count);
+        trials.push(test_needing(name, [], move || match env::var_os("PLANISH_INPUT") {
+            Some(path) => property(&fs::read(path)?),
+            None => check_each(name, property, inputs, seeds),
+        }));
+    }
+    for &machine in Machine::ALL {
+        let seeds = seeds(PROGRAMS_PER_MACHINE);
+        let name = format!("machines::{}", machine.name);
+        trials.push(test_needing(name, machine.tools(), move || machines::run(machine, seeds)));
+    }
+    Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
+}
+
+/// Saves the first input that fails, for `PLANISH_INPUT` and `cargo fuzz tmin`.
+fn check_each(name: &str, property: Property, inputs: Inputs, seeds: Range<u64>) -> Result<()> {
+    for input in seeds.map(inputs) {
+        if let Err(error) =
+            catch_unwind(|| property(&input)).unwrap_or_else(|_| Err(anyhow!("it panicked")))
+        {
+            let path = format!("{}/{name}.input", env!("CARGO_TARGET_TMPDIR"));
+            fs::write(&path, input)?;
+            return Err(error).context(format!("on {path}"));
+        }
+    }
+    Ok(())
+}
