@@ -153,3 +153,19 @@ again:
     v = load.i32 s
     return v
 }
+;> function @jumps_back() -> i32 {
+;>     slot s0 [size 1024, align 16]
+;>     slot s1 [size 4, align 4]
+;> b0:
+;>     store s1, 1:i32
+;>     v0 = call @_setjmp(s0)
+;>     v1 = eq v0, 0
+;>     branch v1, b1, b2
+;> b1:
+;>     store s1, 2:i32
+;>     call @_longjmp(s0, 1)
+;>     unreachable
+;> b2:
+;>     v2 = load.i32 s1
+;>     return v2
+;> }
