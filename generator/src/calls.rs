@@ -28,9 +28,7 @@ impl World<'_> {
         let passing = match (kind.ty(), self.dice.below(4)) {
             (Type::I8 | Type::I16 | Type::I32, 1) => Passing::SignExtended,
             (Type::I8 | Type::I16 | Type::I32 | Type::BOOL, 2) => Passing::ZeroExtended,
-            (ty, 3) if ty.is_aggregate() && self.module.types.leaves(ty).len() <= 2 => {
-                Passing::Group
-            }
+            (ty, 3) if ty.is_aggregate() => Passing::Group,
             _ => Passing::Natural,
         };
         (kind, Param::new(kind.ty(), passing))
@@ -39,7 +37,8 @@ impl World<'_> {
     fn by_value(&self) -> (Kind, Param) {
         let size =
             if self.dice.one_in(3) { OBJECT_SIZE } else { 1 + self.dice.up_to(PLAIN_SIZE - 1) };
-        let passing = Passing::ByValue { size: size as u32, align: 8 };
+        let passing =
+            Passing::ByValue { size: size as u32, align: self.dice.pick(&[8, 8, 16, 64]) };
         (Kind::OBJECT, Param::new(Type::PTR, passing))
     }
 

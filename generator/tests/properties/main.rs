@@ -21,13 +21,13 @@ type Inputs = fn(u64) -> Vec<u8>;
 
 /// Each target, where its inputs come from, and how many it is given.
 const TARGETS: [(&str, Property, Inputs, u64); 5] = [
-    ("native", properties::native, bytes_of_seed, 1500),
-    ("passes", properties::passes, bytes_of_seed, 1500),
-    ("compile", properties::compile, bytes_of_seed, 150),
+    ("native", properties::native, bytes_of_seed, 4000),
+    ("passes", properties::passes, bytes_of_seed, 4000),
+    ("compile", properties::compile, bytes_of_seed, 250),
     ("round_trip", properties::round_trip, bytes_of_seed, 1000),
-    ("parsers", properties::parsers, texts::damaged_case, 10_000),
+    ("parsers", properties::parsers, texts::damaged_case, 50_000),
 ];
-const PROGRAMS_PER_MACHINE: u64 = 300;
+const PROGRAMS_PER_MACHINE: u64 = 1500;
 
 fn main() -> Result<ExitCode> {
     let number = |name, default| env::var(name).map_or(Ok(default), |text| text.parse::<u64>());
