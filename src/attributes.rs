@@ -65,11 +65,17 @@ impl Attributes {
         Attributes { inlining, ..self }
     }
 
+    /// Whether code that was verified with a symbol as it is stays so with these.
+    pub(crate) fn suit(&self, symbol: &SymbolData) -> bool {
+        (self.linkage, self.visibility, self.thread_local)
+            == (symbol.linkage, symbol.visibility, symbol.thread_local)
+    }
+
     pub(crate) fn apply(&self, symbol: &mut SymbolData) {
         symbol.linkage = self.linkage;
         symbol.visibility = self.visibility;
         symbol.thread_local = self.thread_local;
-        symbol.resolves_locally = self.resolves_locally;
+        symbol.resolves_locally |= self.resolves_locally;
         symbol.section = self.section.clone();
         symbol.align = self.align.unwrap_or(1);
     }

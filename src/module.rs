@@ -73,7 +73,8 @@ impl Module {
         Module::around(ir::Module::new())
     }
 
-    /// Declares a function. To declare it again in the same way gives the same handle.
+    /// Declares a function. To declare it again in the same way gives the same handle, and so it does
+    /// to declare one that the file which was read imports.
     #[track_caller]
     pub fn declare_function(
         &self,
@@ -81,9 +82,10 @@ impl Module {
         signature: &Signature,
         attributes: impl Into<Attributes>,
     ) -> Result<Function, Error> {
+        let attributes = attributes.into();
         self.edit(|contents| {
             let signature = Some(signature.open(self.owner, &mut contents.ir.types)?);
-            let declared = Declared { signature, attributes: attributes.into() };
+            let declared = Declared { signature, attributes };
             Ok(Function(self.owner, contents.declare(name, declared)?))
         })
     }
@@ -104,6 +106,14 @@ impl Module {
         let contents = self.read();
         let symbol = contents.ir.find(name)?;
         contents.signature(symbol).map(|_| Function(self.owner, symbol))
+    }
+
+    /// The global of this name that was declared, or that the file which was read defines.
+    pub fn find_global(&self, name: &str) -> Option<Global> {
+        let contents = self.read();
+        let symbol = contents.ir.find(name)?;
+        let is_declared = contents.declared.get(&symbol).is_some_and(|it| it.signature.is_none());
+        (is_declared || contents.ir[symbol].data().is_some()).then_some(Global(self.owner, symbol))
     }
 
     /// Starts the body of a function.
@@ -140,9 +150,10 @@ impl Module {
 
     /// A private constant that holds these bytes and a NUL. Equal strings are stored once.
     pub fn string(&self, text: impl AsRef<[u8]>) -> Global {
+        let text = text.as_ref().to_vec();
         let Contents { ir, strings, .. } = &mut *self.write();
         let mut number = strings.len();
-        let symbol = strings.entry(text.as_ref().into()).or_insert_with_key(|text| {
+        let symbol = strings.entry(text).or_insert_with_key(|text| {
             while ir.find(&format!(".string.{number}")).is_some() {
                 number += 1;
             }
@@ -162,30 +173,37 @@ impl Module {
         alias: impl Into<Symbol>,
         target: impl Into<Symbol>,
     ) -> Result<(), Error> {
+        let (alias, target): (Symbol, Symbol) = (alias.into(), target.into());
         self.edit(|contents| {
-            let alias = contents.undefined(alias.into().open(self.owner)?)?;
-            let target = target.into().open(self.owner)?;
+            let (alias, target) =
+                (contents.undefined(alias.open(self.owner)?)?, target.open(self.owner)?);
+            if contents.signature(alias) != contents.signature(target) {
+                return Err(
+                    "an alias and its target must be globals, or functions with one signature"
+                        .into(),
+                );
+            }
             contents.ir[alias].definition = Definition::Alias { target, offset: 0 };
             Ok(())
         })
     }
 
-    /// Has a function run before `main`. Lower priorities run earlier; the usual one is 65535.
+    /// Has a function without parameters or results run before `main`. Lower priorities run earlier; the usual one is 65535.
     #[track_caller]
     pub fn add_constructor(&self, function: Function, priority: u16) -> Result<(), Error> {
         self.edit(|contents| {
-            let function = function.open(self.owner)?;
-            contents.ir.constructors.push(Initializer { function, priority });
+            let initializer = contents.initializer(function.open(self.owner)?, priority)?;
+            contents.ir.constructors.push(initializer);
             Ok(())
         })
     }
 
-    /// Has a function run at exit. Lower priorities run later; the usual one is 65535.
+    /// Has such a function run at exit. Lower priorities run later; the usual one is 65535.
     #[track_caller]
     pub fn add_destructor(&self, function: Function, priority: u16) -> Result<(), Error> {
         self.edit(|contents| {
-            let function = function.open(self.owner)?;
-            contents.ir.destructors.push(Initializer { function, priority });
+            let initializer = contents.initializer(function.open(self.owner)?, priority)?;
+            contents.ir.destructors.push(initializer);
             Ok(())
         })
     }
@@ -232,17 +250,34 @@ impl Module {
 
 impl Contents {
     fn declare(&mut self, name: &str, declared: Declared) -> Result<ir::Symbol, Refusal> {
-        if let Some(symbol) = self.ir.find(name) {
-            let differs =
-                || format!("@{} is declared already, in another way", name.escape_debug());
-            return (self.declared.get(&symbol) == Some(&declared))
-                .then_some(symbol)
-                .ok_or_else(differs);
+        let (is_new, symbol) = (self.ir.find(name).is_none(), self.ir.declare(name));
+        let data = &mut self.ir[symbol];
+        match self.declared.get(&symbol) {
+            Some(earlier) if *earlier == declared => {}
+            None if is_new
+                || matches!(data.definition, Definition::Import)
+                    && declared.attributes.suit(data) =>
+            {
+                declared.attributes.apply(data);
+                self.declared.insert(symbol, declared);
+            }
+            _ => {
+                return Err(format!(
+                    "@{} is declared already, in another way",
+                    name.escape_debug()
+                ));
+            }
         }
-        let symbol = self.ir.declare(name);
-        declared.attributes.apply(&mut self.ir[symbol]);
-        self.declared.insert(symbol, declared);
         Ok(symbol)
+    }
+
+    fn initializer(&self, function: ir::Symbol, priority: u16) -> Result<Initializer, Refusal> {
+        match self.signature(function) {
+            Some(own) if own.params.is_empty() && own.result.ty == ir::Type::VOID => {
+                Ok(Initializer { function, priority })
+            }
+            _ => Err("a constructor or destructor takes and returns nothing".into()),
+        }
     }
 
     fn undefined(&self, symbol: ir::Symbol) -> Result<ir::Symbol, Refusal> {

@@ -67,12 +67,14 @@ impl Signature {
     }
 
     /// This, with a `ptr` parameter that stands for a C struct which is too large to be a value. The
-    /// memory is copied, and the callee's pointer is to the copy.
+    /// memory is copied, and the callee's pointer is to the copy. C has other ways for a struct of at most 16
+    /// bytes, which is refused here, and for one of up to eight floats: write those as their types.
     pub fn copied_param(self, index: usize, size: u32, align: u32) -> Signature {
         self.passing(index, Passing::ByValue { size, align })
     }
 
     /// This, with a first parameter that points to memory for a result which is too large to be a value.
+    /// It matches C for the same structs as [`copied_param`](Self::copied_param) does.
     pub fn result_pointer(self) -> Signature {
         self.passing(0, Passing::ResultPointer)
     }
@@ -88,6 +90,11 @@ impl Signature {
             (open(&self.params), open(&self.results));
         let mut params: Vec<_> = params?.into_iter().map(|ty| plain(ty, self.convention)).collect();
         for &(index, passing) in &self.passings {
+            if let Passing::ByValue { size: ..=16, .. } = passing {
+                return Err(
+                    "C does not copy a struct of at most 16 bytes so: pass it as its type".into()
+                );
+            }
             let absent = || format!("the signature has no parameter {index}");
             params.get_mut(index).ok_or_else(absent)?.passing = passing;
         }

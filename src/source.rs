@@ -210,11 +210,12 @@ impl Module {
         ty: SourceType,
         position: Position,
     ) -> Result<(), Error> {
+        let symbol: Symbol = symbol.into();
         self.edit(|contents| {
             let (ty, at) = (Some(ty.open(self.owner)?), position.open(self.owner)?);
             let declaration = Declaration { name: name.into(), ty, line: Some((at.file, at.line)) };
             let origin = Origin { declaration: Arc::new(declaration), within: None };
-            contents.ir[symbol.into().open(self.owner)?].origin = Some(origin);
+            contents.ir[symbol.open(self.owner)?].origin = Some(origin);
             Ok(())
         })
     }

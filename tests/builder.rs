@@ -185,3 +185,26 @@ fn bodies_that_are_built_on_threads_give_the_same_object() {
     };
     assert!(object_from(1) == object_from(8));
 }
+
+#[test]
+fn a_module_that_was_read_can_be_added_to() {
+    let runtime = "import @hook(i64) -> i64
+        data @base [align 8] = 100:i64
+        function @relay(x: i64) -> i64 {\n y = call @hook(x)\n return y\n}";
+    let module = planish::text::parse("runtime.pir", runtime).unwrap();
+    let signature = Signature::new(&[Type::I64], &[Type::I64]);
+    assert!(module.declare_function("hook", &signature, Linkage::Weak).is_err());
+    assert!(module.declare_function("relay", &signature, Linkage::External).is_err());
+    assert!(module.find_global("relay").is_none() && module.find_function("base").is_none());
+
+    let mut body = module
+        .build(module.declare_function("hook", &signature, Linkage::External).unwrap())
+        .unwrap();
+    let (x, address) = (body.param(0), body.address(module.find_global("base").unwrap()));
+    let base = body.load(Type::I64, address);
+    let sum = body.add(x, base);
+    body.ret(&[sum]);
+    body.finish().unwrap();
+    define(&module, |body, x| body.call(module.find_function("relay").unwrap(), &[x]));
+    at_each_level(&module, |f| assert_eq!(f(5), 105));
+}

@@ -63,6 +63,7 @@ fn wrong_types() {
     assert_blames(build(|s| s.body.param(3)), "no parameter 3");
     assert_blames(build(|s| s.body.stack_slot(8, 3)), "power of two");
     assert_blames(build(|s| s.body.assume_non_nil(s.int)), "only a ptr");
+    assert_blames(build(|s| s.body.trap(TrapCode(77))), "reserved");
     assert_blames(build(|s| s.body.leave_scope()), "no scope");
 
     let outcome = build(|s| {
@@ -159,6 +160,10 @@ fn wrong_symbols() {
     assert_blames(module.declare_global("f", Linkage::External), "declared already");
     assert_blames(module.declare_global("g", Linkage::Internal), "declared already");
     assert_blames(module.set_trap_handler(TrapCode::NIL, function), "handler");
+    assert_blames(module.add_constructor(function, 1), "takes and returns nothing");
+    assert_blames(module.define_alias(declare(&module, "alias"), global), "one signature");
+    let small = Signature::new(&[Type::PTR], &[]).copied_param(0, 16, 8);
+    assert_blames(module.declare_function("small", &small, Linkage::External), "16 bytes");
     assert_blames(module.array_type(Type::I8, u32::MAX), "1024");
     assert_blames(module.struct_type(&[Type::VOID]), "void");
     let int = module.describe_type(Shape::signed("int", 4)).unwrap();

@@ -14,8 +14,8 @@ use planish::{Jit, Linkage, Module, OptLevel, Options, Signature, Target, Type};
 use planish_corpus::Machine;
 use std::time::{Duration, Instant};
 
-/// The time of `count` lives.
-pub fn time_jit(backend: Backend, count: u32) -> Result<Duration> {
+/// The time of each of `count` lives.
+pub fn time_jit(backend: Backend, count: u32) -> Result<Vec<Duration>> {
     match backend {
         Backend::Planish(level) => time(count, planish(level)?),
         Backend::Cranelift(effort) => time(count, cranelift(effort)?),
@@ -23,12 +23,13 @@ pub fn time_jit(backend: Backend, count: u32) -> Result<Duration> {
 }
 
 /// Each function adds its own number to the squares from its argument down.
-fn time(count: u32, mut life: impl FnMut(i64) -> Result<i64>) -> Result<Duration> {
-    let start = Instant::now();
-    for number in 0..count.into() {
+fn time(count: u32, mut life: impl FnMut(i64) -> Result<i64>) -> Result<Vec<Duration>> {
+    let timed = |number| {
+        let start = Instant::now();
         ensure!(life(number)? == number + 9 + 4 + 1, "the function gives a wrong result");
-    }
-    Ok(start.elapsed())
+        Ok(start.elapsed())
+    };
+    (0..count.into()).map(timed).collect()
 }
 
 /// # Safety

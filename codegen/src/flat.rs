@@ -4,7 +4,7 @@
 //! among the constants, and calls it through a stub after the code.
 
 use crate::image::{Field, Image, Place, Referent, Relocation, Section};
-use crate::pipeline::image_for_memory;
+use crate::pipeline::{Worker, image_for_memory};
 use crate::{Error, Options};
 use cranelift_entity::SecondaryMap;
 use planish_arch::{Fixup, Route, STUB_SIZE};
@@ -34,6 +34,8 @@ fn segment_of(section: &Section) -> Result<usize, Error> {
             section.name
         ))),
         (true, false) => Ok(0),
+        // Most functions have no other constants, and so need one page and not two.
+        (false, false) if section.name == ".eh_frame" => Ok(0),
         (false, is_writable) => Ok(1 + usize::from(is_writable && !section.is_in(".data.rel.ro"))),
     }
 }
@@ -46,6 +48,15 @@ fn fill<const N: usize>(field: &mut [u8], contents: [u8; N]) -> Option<()> {
 impl<'a> FlatImage<'a> {
     /// Compiles a module, and lays it out for pages of the given size.
     pub fn new(module: &'a Module, options: &'a Options, page: usize) -> Result<Self, Error> {
+        Self::with_worker(module, options, page, &mut None)
+    }
+
+    pub(crate) fn with_worker(
+        module: &'a Module,
+        options: &'a Options,
+        page: usize,
+        warm: &mut Option<Worker>,
+    ) -> Result<Self, Error> {
         if let Some(symbol) = module.symbols().values().find(|symbol| symbol.thread_local.is_some())
         {
             return Err(Error::in_symbol(
@@ -53,7 +64,7 @@ impl<'a> FlatImage<'a> {
                 "thread-local data is not supported in memory, only in object files",
             ));
         }
-        let image = image_for_memory(module, options)?;
+        let image = image_for_memory(module, options, warm)?;
         let mut flat = FlatImage {
             module,
             options,

@@ -8,7 +8,7 @@ use crate::image::Image;
 use crate::{Error, NilChecks, Options, Stage, Target, Timings, assembly, debug, formats};
 use planish_arch::{Listing, ObjectFormat, architecture_of, machine_of, platform_of};
 use planish_lower::{Demands, Lowerer};
-use planish_ssa::passes::{Optimizer, Pass, inline_always, pipeline};
+use planish_ssa::passes::{OptLevel, Optimizer, Pass, inline_always, pipeline};
 use planish_ssa::{Function, Module, Symbol};
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -21,7 +21,7 @@ pub fn compile(module: &Module, options: &Options) -> Result<Vec<u8>, Error> {
 /// As [`compile`], and also says where the time went.
 pub fn compile_timed(module: &Module, options: &Options) -> Result<(Vec<u8>, Timings), Error> {
     let mut timings = Timings::default();
-    let functions = compile_functions(module, options, Purpose::Object, &mut timings)?;
+    let functions = compile_functions(module, options, Purpose::Object, &mut None, &mut timings)?;
     let object = timings.time(Stage::Write, || {
         let mut image = Image::lay_out(module, options, &functions)?;
         if options.has_debug_info {
@@ -41,15 +41,26 @@ pub fn compile_to_assembly(module: &Module, options: &Options) -> Result<String,
         ));
     }
     let names = assembly::symbol_names(module, options)?;
-    let functions =
-        compile_functions(module, options, Purpose::Assembly(&names), &mut Timings::default())?;
+    let functions = compile_functions(
+        module,
+        options,
+        Purpose::Assembly(&names),
+        &mut None,
+        &mut Timings::default(),
+    )?;
     let image = Image::lay_out(module, options, &functions)?;
     assembly::write(module, &options.target, &image, &functions, &names)
 }
 
-pub(crate) fn image_for_memory(module: &Module, options: &Options) -> Result<Image, Error> {
+/// `warm` is empty, or is what an earlier call with the same options left there.
+pub(crate) fn image_for_memory(
+    module: &Module,
+    options: &Options,
+    warm: &mut Option<Worker>,
+) -> Result<Image, Error> {
     require_elf(&options.target, "compiling into memory")?;
-    let functions = compile_functions(module, options, Purpose::Memory, &mut Timings::default())?;
+    let functions =
+        compile_functions(module, options, Purpose::Memory, warm, &mut Timings::default())?;
     Image::lay_out(module, options, &functions)
 }
 
@@ -76,6 +87,7 @@ fn compile_functions(
     module: &Module,
     options: &Options,
     purpose: Purpose,
+    warm: &mut Option<Worker>,
     timings: &mut Timings,
 ) -> Result<Vec<(Symbol, Code)>, Error> {
     check_target(module, &options.target)?;
@@ -84,21 +96,21 @@ fn compile_functions(
     let bodies: Vec<_> =
         bodies.map(|(symbol, body)| (symbol, inlined.get(&symbol).unwrap_or(body))).collect();
 
-    let start = || Worker::new(module, options, purpose);
+    let start = || Worker::new(options, purpose);
     let compile = |worker: &mut Worker, &(symbol, body): &(Symbol, &Function)| {
         let mut timings = Timings::default();
         let listing = match purpose {
             Purpose::Assembly(names) => Some(Listing::new(names.clone(), symbol.as_u32() as usize)),
             Purpose::Object | Purpose::Memory => None,
         };
-        let body = timings.time(Stage::Optimise, || worker.optimise(symbol, body))?;
-        let code = worker.encode(body, listing, &mut timings);
+        let body = timings.time(Stage::Optimise, || worker.optimise(module, symbol, body))?;
+        let code = worker.encode(module, body, listing, &mut timings);
         Ok((symbol, code.map_err(|cause| Error::in_symbol(&module[symbol], cause))?, timings))
     };
     let is_serial = options.threads == 1 || bodies.len() <= 1 || !options.scrutiny.gate.is_open();
     let outcomes: Vec<Result<_, Error>> = if is_serial {
-        let mut worker = start();
-        bodies.iter().map(|body| compile(&mut worker, body)).collect()
+        let worker = warm.get_or_insert_with(start);
+        bodies.iter().map(|body| compile(worker, body)).collect()
     } else {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.min(bodies.len()));
         let pool = pool.build().map_err(Error::new)?;
@@ -126,9 +138,8 @@ fn check_target(module: &Module, target: &Target) -> Result<(), Error> {
 }
 
 /// One thread's share of the compiler. It owns every buffer, so that they stay warm.
-struct Worker<'a> {
-    module: &'a Module,
-    options: &'a Options,
+pub(crate) struct Worker {
+    level: OptLevel,
     is_debugged: bool,
     optimizer: Optimizer,
     lowerer: Lowerer,
@@ -136,8 +147,8 @@ struct Worker<'a> {
     emitter: Emitter,
 }
 
-impl<'a> Worker<'a> {
-    fn new(module: &'a Module, options: &'a Options, purpose: Purpose) -> Worker<'a> {
+impl Worker {
+    fn new(options: &Options, purpose: Purpose) -> Worker {
         let machine = machine_of(&options.target);
         let is_debugged = options.has_debug_info && matches!(purpose, Purpose::Object);
         let demands = Demands {
@@ -148,8 +159,7 @@ impl<'a> Worker<'a> {
             is_debugged,
         };
         Worker {
-            module,
-            options,
+            level: options.level,
             is_debugged,
             optimizer: Optimizer::new(options.scrutiny.clone()),
             lowerer: Lowerer::new(&options.target, demands),
@@ -158,22 +168,28 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn optimise(&mut self, symbol: Symbol, body: &Function) -> Result<Function, Error> {
-        let (mut body, passes) = (body.clone(), pipeline(self.options.level));
+    fn optimise(
+        &mut self,
+        module: &Module,
+        symbol: Symbol,
+        body: &Function,
+    ) -> Result<Function, Error> {
+        let (mut body, passes) = (body.clone(), pipeline(self.level));
         if !self.is_debugged {
-            self.optimizer.run(Pass::Strip, self.module, &mut body);
+            self.optimizer.run(Pass::Strip, module, &mut body);
         }
-        self.optimizer.run_on_body(passes, self.module, symbol, &mut body).map_err(Error::new)?;
+        self.optimizer.run_on_body(passes, module, symbol, &mut body).map_err(Error::new)?;
         Ok(body)
     }
 
     fn encode(
         &mut self,
+        module: &Module,
         mut function: Function,
         listing: Option<Listing>,
         timings: &mut Timings,
     ) -> Result<Code, Error> {
-        let Worker { module, lowerer, allocator, emitter, .. } = self;
+        let Worker { lowerer, allocator, emitter, .. } = self;
         let lowered = timings.time(Stage::Lower, || lowerer.lower(module, &mut function));
         let lowered = lowered.map_err(Error::new)?;
         let allocation = timings.time(Stage::Allocate, || allocator.allocate(lowered))?;

@@ -146,7 +146,7 @@ impl Body<'_, '_> {
         let ordering = match form.op {
             Op::AtomicLoad => self.dice.pick(&[Relaxed, Acquire, SeqCst]),
             Op::AtomicStore => self.dice.pick(&[Relaxed, Release, SeqCst]),
-            _ => self.dice.pick(&Ordering::ALL),
+            _ => self.dice.pick(Ordering::ALL),
         };
         let value = self
             .builder

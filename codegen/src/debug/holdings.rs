@@ -21,8 +21,9 @@ impl Holdings {
         self.0.iter().filter(move |fact| fact.1 == vreg).map(|fact| fact.0)
     }
 
-    pub fn vregs(&self) -> impl Iterator<Item = VReg> {
-        self.0.iter().map(|fact| fact.1)
+    /// The virtual registers of the facts that `other` lacks.
+    pub fn beyond(&self, other: &Holdings) -> impl Iterator<Item = VReg> {
+        self.0.iter().filter(|fact| !other.0.contains(fact)).map(|fact| fact.1)
     }
 
     fn add(&mut self, place: Allocation, vreg: VReg) {

@@ -11,6 +11,7 @@ use planish_lower::{Area, Holder, Home, from_preg};
 use planish_ssa::{BindingCursor, PositionId, Type, Variable};
 use regalloc2::{Allocation, Block, InstOrEdit, VReg};
 use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 pub(super) struct Locator<'a> {
@@ -21,20 +22,31 @@ pub(super) struct Locator<'a> {
     changes: Changes,
     /// What each variable is now, and since which offset.
     current: SecondaryMap<Variable, (u32, Vec<Part>)>,
+    /// The variables of which something may be known, some perhaps twice.
+    shown: Vec<Variable>,
     locations: SecondaryMap<Variable, Location>,
 }
 
+/// What may have changed since the variables were last settled. The lists may hold repeats.
 #[derive(Default)]
 struct Changes {
-    /// The variables that may have changed, some perhaps twice.
     stale: Vec<Variable>,
-    /// The variables that were bound to each virtual register when they were last looked at.
-    watchers: FxHashMap<VReg, Vec<Variable>>,
+    moved: Vec<VReg>,
+    /// Where each virtual register was, and the variables that were found to be bound to it.
+    watchers: FxHashMap<VReg, (Seat, Vec<Variable>)>,
 }
 
-impl Changes {
-    fn moved(&mut self, vreg: VReg) {
-        self.stale.extend(self.watchers.remove(&vreg).into_iter().flatten());
+/// The place that has held a virtual register longest, and the register that has.
+#[derive(Clone, Copy, PartialEq)]
+struct Seat {
+    anywhere: Option<Allocation>,
+    in_register: Option<Allocation>,
+}
+
+impl Seat {
+    fn of(vreg: VReg, holdings: &Holdings) -> Seat {
+        let places = || holdings.places_of(vreg);
+        Seat { anywhere: places().next(), in_register: places().find(|place| place.is_reg()) }
     }
 }
 
@@ -47,6 +59,7 @@ impl<'a> Locator<'a> {
             cursor: BindingCursor::default(),
             changes: Changes::default(),
             current: SecondaryMap::new(),
+            shown: Vec::new(),
             locations: SecondaryMap::new(),
         };
         for &(variable, Home { offset, rounding }) in &code.function.whereabouts.homes {
@@ -58,36 +71,56 @@ impl<'a> Locator<'a> {
 
     pub fn enter(&mut self, block: Block) {
         let before = std::mem::replace(&mut self.holdings, self.analysis.at_start(block));
-        before.vregs().chain(self.holdings.vregs()).for_each(|vreg| self.changes.moved(vreg));
+        let changed = before.beyond(&self.holdings).chain(self.holdings.beyond(&before));
+        self.changes.moved.extend(changed);
     }
 
     /// Goes past an item that was encoded as `bytes`.
     pub fn pass(&mut self, item: &InstOrEdit, bytes: Range<u32>, position: Option<PositionId>) {
-        if !bytes.is_empty() {
-            let bindings = &self.code.source.bindings;
-            let state = position.and_then(|position| bindings.at[position].expand());
-            self.cursor.move_to(bindings, state, |variable| self.changes.stale.push(variable));
-            self.settle(bytes.start);
+        match position {
+            _ if bytes.is_empty() => {}
+            Some(position) => {
+                let bindings = &self.code.source.bindings;
+                self.cursor.move_to(bindings, bindings.at[position].expand(), |variable| {
+                    self.changes.stale.push(variable)
+                });
+                self.settle(bytes.start);
+            }
+            None => self.hide_all(bytes.start),
         }
         // What it overwrites is gone from its second byte on. It may be several instructions, and a
         // debugger looks at the last byte of a call to see the caller's variables.
-        self.analysis.begin(&mut self.holdings, item, |vreg| self.changes.moved(vreg));
-        if bytes.len() > 1 {
+        self.analysis.begin(&mut self.holdings, item, |vreg| self.changes.moved.push(vreg));
+        if bytes.len() > 1 && position.is_some() {
             self.settle(bytes.start + 1);
         }
-        self.analysis.complete(&mut self.holdings, item, |vreg| self.changes.moved(vreg));
+        self.analysis.complete(&mut self.holdings, item, |vreg| self.changes.moved.push(vreg));
     }
 
     /// The location of each variable, given where the blocks end.
     pub fn finish(mut self, end: u32) -> SecondaryMap<Variable, Location> {
-        for variable in self.code.source.variables.keys() {
-            self.change(variable, end, Vec::new());
-        }
+        self.hide_all(end);
         self.locations
     }
 
+    /// Nothing is known until the next position. The cursor stays, since that is likely to be near.
+    fn hide_all(&mut self, offset: u32) {
+        for variable in std::mem::take(&mut self.shown) {
+            self.change(variable, offset, Vec::new());
+            self.changes.stale.push(variable);
+        }
+    }
+
     fn settle(&mut self, offset: u32) {
-        let mut stale = std::mem::take(&mut self.changes.stale);
+        let Changes { stale, moved, watchers } = &mut self.changes;
+        for vreg in moved.drain(..) {
+            if let Entry::Occupied(entry) = watchers.entry(vreg)
+                && entry.get().0 != Seat::of(vreg, &self.holdings)
+            {
+                stale.extend(entry.remove().1);
+            }
+        }
+        let mut stale = std::mem::take(stale);
         stale.sort_unstable();
         stale.dedup();
         for variable in stale {
@@ -95,6 +128,7 @@ impl<'a> Locator<'a> {
             let mut parts: Vec<_> = pieces.filter_map(|piece| self.part(variable, piece)).collect();
             parts.sort_unstable_by_key(|part| part.offset);
             if parts != self.current[variable].1 {
+                self.shown.push(variable);
                 self.change(variable, offset, parts);
             }
         }
@@ -115,7 +149,8 @@ impl<'a> Locator<'a> {
             Holder::Constant(bits) => (Place::Constant(bits), Form::Plain),
             Holder::Local(offset) => (Place::Address(self.local(offset)), Form::Plain),
             Holder::Register(vreg, ty) => {
-                self.changes.watchers.entry(vreg).or_default().push(variable);
+                let seat = Seat::of(vreg, &self.holdings);
+                self.changes.watchers.entry(vreg).or_insert((seat, Vec::new())).1.push(variable);
                 let form = match ty {
                     Type::BOOL => Form::Bit,
                     Type::F32 if self.code.machine.widens_singles => Form::Widened,
@@ -124,8 +159,7 @@ impl<'a> Locator<'a> {
                 // Between the two returns of a call, a spill that is dead may have been reused.
                 let shuns_spills =
                     form == Form::Widened || self.code.function.whereabouts.is_returned_to_twice;
-                let place =
-                    self.holdings.places_of(vreg).find(|place| place.is_reg() || !shuns_spills)?;
+                let place = if shuns_spills { seat.in_register } else { seat.anywhere }?;
                 (self.place(place), form)
             }
         };

@@ -7,7 +7,7 @@ use crate::layout::Layout;
 use planish_arch::Machine;
 use planish_lower::MachineFunction;
 use planish_ssa::{Function, PositionId};
-use regalloc2::{Block, InstOrEdit, Output};
+use regalloc2::{Block, Function as _, InstOrEdit, Output};
 
 /// A function that has just been encoded.
 pub(crate) struct Emitted<'a> {
@@ -52,7 +52,7 @@ pub(crate) fn survey(code: &Emitted, offsets: &[u32]) -> Notes {
 }
 
 /// A block's instructions and moves. One without a position takes that of the next, or else of the
-/// last, unless it is part of the prologue.
+/// last, or else of the branch that alone leads here, unless it is part of the prologue.
 fn items_of<'a>(code: &Emitted<'a>, block: Block) -> Vec<(InstOrEdit<'a>, Option<PositionId>)> {
     let position = |item: &InstOrEdit| match item {
         // A block that stands for its twins too is at no one place in the source.
@@ -67,7 +67,11 @@ fn items_of<'a>(code: &Emitted<'a>, block: Block) -> Vec<(InstOrEdit<'a>, Option
     let leading = items.iter().take_while(|(_, position)| block.index() == 0 && position.is_none());
     let insts = leading.enumerate().filter(|(_, (item, _))| matches!(item, InstOrEdit::Inst(_)));
     let prologue = insts.last().map_or(0, |(index, _)| index + 1);
-    let mut next = items.iter().rev().find_map(|&(_, position)| position);
+    let branch = match code.function.block_preds(block) {
+        &[source] => position(&InstOrEdit::Inst(code.function.block_insns(source).last())),
+        _ => None,
+    };
+    let mut next = items.iter().rev().find_map(|&(_, position)| position).or(branch);
     for (_, position) in items[prologue..].iter_mut().rev() {
         next = position.or(next);
         *position = next;

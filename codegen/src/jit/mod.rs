@@ -7,21 +7,32 @@ mod system;
 
 use crate::flat::FlatImage;
 use crate::image::TRAP_TABLE;
+use crate::pipeline::Worker;
 use crate::{Error, Options, Target};
 use planish_arch::{architecture_of, platform_of};
 use planish_ssa::{Initializer, Linkage, Module, TrapCode};
 use rustc_hash::FxHashMap;
+use std::cell::Cell;
 use std::ffi::CStr;
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 use system::{Mapping, Pages};
+
+/// After more code than this, a worker's buffers are too large to keep.
+const MAX_WARM_CODE: usize = 1 << 16;
+
+thread_local! {
+    /// The worker of the thread's latest load, with the options of its JIT. A small function costs less
+    /// to compile than buffers do to grow, and a [`Jit`] cannot own them, since regalloc2's are not `Send`.
+    static WARM: Cell<Option<(Arc<Options>, Worker)>> = const { Cell::new(None) };
+}
 
 /// Compiles modules into memory, and links each to the host and to those before it.
 ///
 /// An import is looked for among the names given to [`define`](Self::define), then among the external
 /// symbols of the [`Loaded`] modules that are still alive, and then in the process's shared libraries.
 pub struct Jit {
-    options: Options,
+    options: Arc<Options>,
     host_symbols: FxHashMap<String, usize>,
     exports: FxHashMap<String, Weak<Resident>>,
     /// How many exports there may be before those of freed modules are swept out.
@@ -69,7 +80,7 @@ impl Jit {
             )));
         }
         Ok(Jit {
-            options,
+            options: Arc::new(options),
             host_symbols: FxHashMap::default(),
             exports: FxHashMap::default(),
             sweep_at: 0,
@@ -83,7 +94,12 @@ impl Jit {
 
     /// Compiles a module into memory. None of its code is run.
     pub fn load(&mut self, module: &Module) -> Result<Loaded, Error> {
-        let flat = FlatImage::new(module, &self.options, system::page_size())?;
+        let warm = WARM.try_with(Cell::take).unwrap_or_default();
+        let mut worker =
+            warm.filter(|(owner, _)| Arc::ptr_eq(owner, &self.options)).map(|(_, worker)| worker);
+        let flat = FlatImage::with_worker(module, &self.options, system::page_size(), &mut worker)?;
+        let kept = worker.filter(|_| flat.segments[0].len() <= MAX_WARM_CODE);
+        _ = WARM.try_with(|warm| warm.set(kept.map(|worker| (self.options.clone(), worker))));
         let defined = || {
             module.symbols().iter().filter_map(|(symbol, own)| Some((own, flat.offset_of(symbol)?)))
         };

@@ -67,7 +67,10 @@ impl Pages {
         [code, constants, _]: &[Range<usize>; 3],
         unwind_table: Option<usize>,
     ) -> io::Result<Mapping> {
-        for (range, protection) in [(code, PROT_READ | PROT_EXEC), (constants, PROT_READ)] {
+        for (range, protection) in [(code, PROT_READ | PROT_EXEC), (constants, PROT_READ)]
+            .into_iter()
+            .filter(|(range, _)| !range.is_empty())
+        {
             let segment = self.bytes()[range.clone()].as_mut_ptr_range();
             // SAFETY: the segment is whole pages of this mapping, and nothing will write to it again.
             if unsafe { libc::mprotect(segment.start.cast::<c_void>(), range.len(), protection) }

@@ -325,6 +325,6 @@ pub enum Ordering {
 
 impl Ordering {
     /// Every ordering, by number.
-    pub const ALL: [Ordering; 5] =
-        [Self::Relaxed, Self::Acquire, Self::Release, Self::AcqRel, Self::SeqCst];
+    pub const ALL: &[Ordering] =
+        &[Self::Relaxed, Self::Acquire, Self::Release, Self::AcqRel, Self::SeqCst];
 }

@@ -30,6 +30,11 @@ impl TrapCode {
     }
 }
 
+/// Whether a code is kept for a meaning that Planish may yet give it.
+pub(crate) fn is_reserved(code: TrapCode) -> bool {
+    (TrapCode::NAMES.len() as u32..TrapCode::FIRST_USER).contains(&code.0)
+}
+
 /// What a trap handler takes: the code, the file's name or nil, the line and the column.
 pub fn handler_signature() -> &'static Signature {
     static SIGNATURE: LazyLock<Signature> = LazyLock::new(|| {

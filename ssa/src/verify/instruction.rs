@@ -5,7 +5,7 @@
 use super::body::{Place, Verifier};
 use super::signature::{check_reach, check_signature, check_tail_call};
 use super::symbols::look_up;
-use super::{Checked, Fault, MAX_FRAME_SIZE, check_alignment, require};
+use super::{Checked, Fault, MAX_FRAME_SIZE, check_alignment, check_trap_code, require};
 use crate::ir::*;
 use cranelift_entity::EntityRef;
 use std::fmt;
@@ -110,6 +110,7 @@ impl Context<'_> {
                 (self.function.signatures.is_valid(inst.signature()), "signature")
             }
             Operand::Variable => (self.function.variables.is_valid(inst.variable()), "variable"),
+            Operand::TrapCode => return check_trap_code(inst.trap_code()),
             Operand::Routine => (inst.routine().is_some(), "routine"),
             _ => return Ok(()),
         };

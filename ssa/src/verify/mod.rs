@@ -12,7 +12,7 @@ mod symbols;
 pub use body::Verifier;
 pub use symbols::{check_handler_signature, verify_symbols};
 
-use crate::ir::{Block, Module, Symbol, Value};
+use crate::ir::{Block, Module, Symbol, TrapCode, Value, is_reserved};
 use std::fmt;
 
 /// The greatest alignment of a symbol, a slot, an `alloca` or an argument, in bytes.
@@ -125,6 +125,16 @@ macro_rules! require {
     };
 }
 use require;
+
+fn check_trap_code(code: TrapCode) -> Checked {
+    if !is_reserved(code) {
+        return Ok(());
+    }
+    let first = TrapCode::FIRST_USER;
+    Err(Fault::new(format_args!(
+        "the trap code {code} is reserved; a front end's own start at {first}"
+    )))
+}
 
 fn check_alignment(align: u32) -> Checked {
     if align.is_power_of_two() && align <= MAX_ALIGNMENT {

@@ -1,7 +1,9 @@
 //! Checks everything in a module but the bodies of its functions.
 
 use super::source::{check_declaration, check_tables};
-use super::{Checked, Fault, MAX_DATA_SIZE, VerifyError, check_alignment, require};
+use super::{
+    Checked, Fault, MAX_DATA_SIZE, VerifyError, check_alignment, check_trap_code, require,
+};
 use crate::ir::*;
 
 /// Checks the symbols, data and initialisers of a module.
@@ -14,11 +16,12 @@ pub fn verify_symbols(module: &Module) -> Result<(), VerifyError> {
     }
     for initializer in module.constructors.iter().chain(&module.destructors) {
         let symbol = initializer.function;
-        check_is_code(module, symbol, "a constructor or destructor")
-            .map_err(|fault| fault.in_symbol(module, symbol))?;
+        check_initializer(module, symbol).map_err(|fault| fault.in_symbol(module, symbol))?;
     }
-    for &symbol in module.trap_handlers.values() {
-        check_handler(module, symbol).map_err(|fault| fault.in_symbol(module, symbol))?;
+    for (&code, &symbol) in &module.trap_handlers {
+        check_trap_code(code)
+            .and_then(|()| check_handler(module, symbol))
+            .map_err(|fault| fault.in_symbol(module, symbol))?;
     }
     Ok(())
 }
@@ -151,6 +154,22 @@ fn check_is_code(module: &Module, symbol: Symbol, role: &str) -> Checked {
         _ => own.function().is_some(),
     };
     require!(is_code, "{role} must be a function");
+    Ok(())
+}
+
+/// The C library may pass it `main`'s arguments, and ignores a result that is in a register.
+fn check_initializer(module: &Module, symbol: Symbol) -> Checked {
+    check_is_code(module, symbol, "a constructor or destructor")?;
+    let Some(Function { signature, .. }) = module[symbol].function() else { return Ok(()) };
+    let is_plain = |param: &Param| {
+        !param.ty.is_compound()
+            && !matches!(param.passing, Passing::ByValue { .. } | Passing::ResultPointer)
+    };
+    require!(
+        signature.convention == Convention::C
+            && signature.params.iter().chain([&signature.result]).all(is_plain),
+        "a constructor or destructor is in the C convention, and takes and returns only scalars"
+    );
     Ok(())
 }
 

@@ -169,3 +169,19 @@ again:
 ;>     v2 = load.i32 s1
 ;>     return v2
 ;> }
+
+; --- An address that was only kept in a promoted slot does not escape.
+; RUN: opt --passes promote,dce
+; CHECK: @through(
+; CHECK-NOT: store
+; CHECK: return v0
+; CALL: @through(7) == 7
+function @through(x: i64) -> i64 {
+    slot target [size 8, align 8]
+    slot pointer [size 8, align 8]
+    store pointer, target
+    address = load.ptr pointer
+    store address, x
+    result = load.i64 target
+    return result
+}

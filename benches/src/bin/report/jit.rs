@@ -11,7 +11,7 @@ pub fn report(rounds: u32) -> Result<()> {
     let mut samples = Backend::ALL.map(|_| Vec::new());
     for _ in 0..10 * rounds {
         for (backend, samples) in Backend::ALL.into_iter().zip(&mut samples) {
-            samples.push(1e6 * (time_jit(backend, BATCH)? / BATCH).as_secs_f64());
+            samples.extend(time_jit(backend, BATCH)?.iter().map(|life| 1e6 * life.as_secs_f64()));
         }
     }
     println!("### The life of a small function, in microseconds\n\n| Backend | Time |\n|---|--:|");

@@ -35,11 +35,19 @@ pub(super) struct Buffers {
     variables: Variables,
 }
 
-pub(super) fn run(context: Context, buffers: &mut Buffers) {
+pub(super) fn run(mut context: Context, buffers: &mut Buffers) {
+    // An address that escaped only into a slot no longer does once that slot is promoted.
+    if promote(&mut context, buffers) {
+        promote(&mut context, buffers);
+    }
+}
+
+/// It answers whether a field was given the address of a slot.
+fn promote(context: &mut Context, buffers: &mut Buffers) -> bool {
     let Context { function, graph, edits, .. } = context;
     // A second return comes by an edge that the graph lacks, so no parameter could carry a store.
     if function.slots.is_empty() || function.signatures.values().any(|call| call.returns_twice) {
-        return;
+        return false;
     }
     let Buffers { survey, placement, residents, variables } = buffers;
     let (flow, dominators) = graph.flow_and_dominators(function);
@@ -49,7 +57,7 @@ pub(super) fn run(context: Context, buffers: &mut Buffers) {
     }
     survey.form_fields(dominators);
     if survey.fields.is_empty() {
-        return;
+        return false;
     }
     variables.start(function, survey.fields.len());
     placement.forget_function();
@@ -61,6 +69,7 @@ pub(super) fn run(context: Context, buffers: &mut Buffers) {
     }
     residents.evict(function, survey);
     rename(&mut Editor::new(function, edits), dominators, survey, residents, variables);
+    variables.has_held_address
 }
 
 /// What each field holds at the point that the walk has reached.
@@ -69,6 +78,7 @@ struct Variables {
     current: Vec<Option<Value>>,
     /// What to put back on leaving each subtree that the walk is in.
     shadowed: Vec<Shadowed>,
+    has_held_address: bool,
     /// The new parameters are numbered consecutively from here.
     first_param: usize,
     field_of_param: Vec<u32>,
@@ -84,6 +94,7 @@ impl Variables {
     fn start(&mut self, function: &Function, field_count: usize) {
         super::reset(&mut self.current, field_count, None);
         self.shadowed.clear();
+        self.has_held_address = false;
         self.field_of_param.clear();
         self.first_param = function.values.len();
     }
@@ -155,6 +166,7 @@ fn rename(
                 let whole = variables.read(editor, field, field_type);
                 return Edit::Replace(part.read(editor, whole));
             }
+            variables.has_held_address |= survey.place(inst.arg(1)).is_some();
             let whole = if part.ty.bytes() == field_type.bytes() {
                 reinterpret(editor, inst.arg(1), field_type)
             } else {
