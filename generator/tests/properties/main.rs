@@ -1,7 +1,8 @@
 //! Runs the body of each fuzz target on inputs that seeds give, and generated programs on every machine.
 //!
 //! `PLANISH_SEED=n` draws other inputs, `PLANISH_SCALE=n` draws n times as many, and
-//! `PLANISH_INPUT=file` runs only that input, such as one that the fuzzer has saved.
+//! `PLANISH_LENGTH=n` cuts each to n bytes. `PLANISH_INPUT=file` runs only that input, such
+//! as one that the fuzzer has saved.
 
 mod machines;
 mod reach;
@@ -11,7 +12,6 @@ use anyhow::{Context, Result, anyhow};
 use libtest_mimic::Arguments;
 use planish_corpus::{Machine, test_needing};
 use planish_generator::{bytes_of_seed, properties};
-use std::ops::Range;
 use std::panic::catch_unwind;
 use std::process::ExitCode;
 use std::{env, fs};
@@ -32,6 +32,7 @@ const PROGRAMS_PER_MACHINE: u64 = 1500;
 fn main() -> Result<ExitCode> {
     let number = |name, default| env::var(name).map_or(Ok(default), |text| text.parse::<u64>());
     let (seed, scale) = (number("PLANISH_SEED", 0)?, number("PLANISH_SCALE", 1)?);
+    let length = number("PLANISH_LENGTH", u64::MAX)? as usize;
     // Each test has seeds of its own.
     let mut starts = (seed << 40..).step_by(1 << 32);
     let mut seeds = |count: u64| starts.next().map_or(0..0, |start| start..start + count * scale);
@@ -44,7 +45,7 @@ fn main() -> Result<ExitCode> {
         let seeds = seeds(count);
         trials.push(test_needing(name, [], move || match env::var_os("PLANISH_INPUT") {
             Some(path) => property(&fs::read(path)?),
-            None => check_each(name, property, inputs, seeds),
+            None => check_each(name, property, seeds.map(inputs), length),
         }));
     }
     for &machine in Machine::ALL {
@@ -56,8 +57,14 @@ fn main() -> Result<ExitCode> {
 }
 
 /// Saves the first input that fails, for `PLANISH_INPUT` and `cargo fuzz tmin`.
-fn check_each(name: &str, property: Property, inputs: Inputs, seeds: Range<u64>) -> Result<()> {
-    for input in seeds.map(inputs) {
+fn check_each(
+    name: &str,
+    property: Property,
+    inputs: impl Iterator<Item = Vec<u8>>,
+    length: usize,
+) -> Result<()> {
+    for mut input in inputs {
+        input.truncate(length);
         if let Err(error) =
             catch_unwind(|| property(&input)).unwrap_or_else(|_| Err(anyhow!("it panicked")))
         {
