@@ -43,7 +43,9 @@ fn signature_row((n, signature): (usize, &Signature)) -> String {
 /// A narrow integer is widened on arrival, which shows whether C relies on an extension.
 fn keep(slot: usize, shape: Shape, value: &str) -> String {
     let member = if shape.signedness().is_some() { "wide".into() } else { format!("s{}", shape.0) };
-    format!("found[{slot}].{member} = {value};\n")
+    let widen =
+        if (shape.signedness(), shape.size()) == (Some(false), 4) { "unsigned_word" } else { "" };
+    format!("found[{slot}].{member} = {widen}({value});\n")
 }
 
 fn both_ends((n, signature): (usize, &Signature)) -> String {

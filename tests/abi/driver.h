@@ -23,3 +23,11 @@ struct signature {
 extern const struct shape shapes[];
 extern const struct signature signatures[];
 extern const int signature_count;
+
+// RISC-V extends even an unsigned word by its sign. Unoptimised code does not rely on that, so this looks.
+#ifdef __riscv
+#define unsigned_word(value)                                                                       \
+  ({ int64_t whole; __asm__("" : "=r"(whole) : "0"(value)); whole == (int32_t)whole ? whole & 0xffffffff : -1; })
+#else
+#define unsigned_word(value) (value)
+#endif

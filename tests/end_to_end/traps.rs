@@ -10,6 +10,9 @@ use std::fs;
 /// The accesses whose checks must fold into them when the code is optimised and checks may fault.
 const FOLDED: &[&str] = &["load", "load_field", "load_float", "store", "compare", "last_in_guard"];
 
+/// Those that would fault here, but that nothing promises to.
+const UNGUARDED: &[&str] = &["first_past_guard", "before_nil"];
+
 pub fn tests(machine: Machine) -> Vec<Trial> {
     let front_end = FrontEnd::new(machine);
     let settings = Setting::all().filter(|setting| setting.checks != Checks::Unchecked);
@@ -35,7 +38,7 @@ fn check(front_end: FrontEnd, form: Form, setting: Setting) -> Result<()> {
         let (access, outcome) = line.split_once(' ').unwrap_or_default();
         let signals: &[&str] = match setting.checks {
             Checks::Faulting if setting.level > 0 && FOLDED.contains(&access) => &["SIGSEGV"],
-            Checks::Faulting => &["SIGSEGV", "SIGILL"],
+            Checks::Faulting if !UNGUARDED.contains(&access) => &["SIGSEGV", "SIGILL"],
             _ => &["SIGILL"],
         };
         let is_right =

@@ -1,5 +1,5 @@
 // The driver maps a page at MAPPED, so an access at that offset from nil does not fault by itself.
-enum { GUARD = 4096, MAPPED = 0x10000000, BYTES_OFFSET = 32 };
+enum { GUARD = 4096, MAPPED = 0x10000000 };
 
 struct object {
   long first, second;
@@ -7,6 +7,7 @@ struct object {
   struct object *next;
   char bytes[];
 };
+enum { BYTES_OFFSET = __builtin_offsetof(struct object, bytes) };
 
 extern volatile int progress;
 extern struct object *valid;

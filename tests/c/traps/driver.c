@@ -94,5 +94,5 @@ int main(void) {
   TRY(load) TRY(load_field) TRY(load_float) TRY(store) TRY(update) TRY(compare) TRY(atomic)
   TRY(last_in_guard) TRY(first_past_guard) TRY(load_mapped) TRY(store_mapped) TRY(index_mapped)
   TRY(mapped_then_near) TRY(after_call) TRY(after_nil_test) TRY(end_of_list)
-  TRY(answer_then_access) TRY(used_on_one_side) TRY(gigabyte_then_near)
+  TRY(answer_then_access) TRY(used_on_one_side) TRY(gigabyte_then_near) TRY(before_nil)
 }

@@ -247,3 +247,20 @@ function @cancelled(p: ptr nonnil, i: i64) {
     q = nilcheck before, nil
     return
 }
+
+; --- Nil reaches the checked parameter only after it has been handed round the loop three times.
+; RUN: opt --passes nilcheck
+; CHECK: nilcheck
+; CALL: @relay(nil, 3) == 3
+; CALL: @relay(nil, 4) traps nil
+function @relay(late: ptr, turns: i32) -> i32 {
+    slot good [size 8, align 8]
+    jump step(good, good, good, 1)
+step(first: ptr, second: ptr, third: ptr, turn: i32):
+    nilcheck first, nil
+    next = add turn, 1
+    is_last = eq turn, turns
+    branch is_last, done, step(second, third, late, next)
+done:
+    return turn
+}
