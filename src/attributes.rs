@@ -16,6 +16,7 @@ pub struct Attributes {
     visibility: Visibility,
     thread_local: Option<ThreadModel>,
     resolves_locally: bool,
+    is_retained: bool,
     section: Option<String>,
     pub(crate) align: Option<u32>,
     pub(crate) inlining: Inlining,
@@ -29,6 +30,7 @@ impl Attributes {
             visibility: Visibility::Default,
             thread_local: None,
             resolves_locally: false,
+            is_retained: false,
             section: None,
             align: None,
             inlining: Inlining::Allowed,
@@ -60,6 +62,11 @@ impl Attributes {
         Attributes { align: Some(bytes), ..self }
     }
 
+    /// Has an internal definition written out even if nothing in the module refers to it.
+    pub fn retained(self) -> Attributes {
+        Attributes { is_retained: true, ..self }
+    }
+
     /// Sets whether calls of the function are inlined.
     pub fn inlining(self, inlining: Inlining) -> Attributes {
         Attributes { inlining, ..self }
@@ -76,6 +83,7 @@ impl Attributes {
         symbol.visibility = self.visibility;
         symbol.thread_local = self.thread_local;
         symbol.resolves_locally |= self.resolves_locally;
+        symbol.is_retained |= self.is_retained;
         symbol.section = self.section.clone();
         symbol.align = self.align.unwrap_or(1);
     }

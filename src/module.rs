@@ -143,7 +143,7 @@ impl Module {
             if contents.declared.get(&symbol).is_some_and(|it| it.attributes.align.is_none()) {
                 contents.ir[symbol].align = 1 << data.size.clamp(1, GREATEST_ALIGNMENT).ilog2();
             }
-            contents.ir[symbol].definition = Definition::Data(Box::new(data));
+            contents.ir[symbol].definition = Definition::Data(data.into());
             Ok(())
         })
     }
@@ -160,7 +160,7 @@ impl Module {
             let symbol = ir.declare(&format!(".string.{number}"));
             let data = ir::Data::new(text.len() as u64 + 1, text.clone(), false);
             ir[symbol].linkage = Linkage::Private;
-            ir[symbol].definition = Definition::Data(Box::new(data));
+            ir[symbol].definition = Definition::Data(data.into());
             symbol
         });
         Global(self.owner, *symbol)
@@ -300,7 +300,7 @@ impl Contents {
     ) -> Result<(), Refusal> {
         self.undefined(symbol)?;
         self.unfinished.remove(&symbol);
-        self.ir[symbol].definition = Definition::Function(Box::new(body));
+        self.ir[symbol].definition = Definition::Function(body.into());
         Ok(())
     }
 

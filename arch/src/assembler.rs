@@ -6,13 +6,18 @@
 //!
 //! [`Assembler::finish`] starts with every branch in its longest form and shortens those that then
 //! reach. Distances only shrink, so the choices are valid after every round, and a fixed number of
-//! rounds keeps the cost linear. One copy then merges the bytes and the branches.
+//! rounds keeps the cost linear. Padding is a hole too, which counts at its longest until the branches
+//! are settled. One copy then merges the bytes and the branches.
 
 use crate::{Anchor, Instruction, Label, Listing, Machine, Operand, RowId};
 use std::ops::Range;
 
 /// Further rounds gain less than one byte in a thousand.
 const SHORTENING_ROUNDS: usize = 3;
+
+/// The boundary that padding leads to, and the most bytes that are spent on it.
+const ALIGNMENT: u32 = 16;
+const MAX_PADDING: u8 = 10;
 
 /// A place in the code that stays valid while branches change length.
 #[derive(Clone, Copy, Debug, Default)]
@@ -68,9 +73,10 @@ struct Hole {
     size: u8,
     operands: Range<u32>,
     label: Label,
-    /// The forms from the shortest to the longest, and which is chosen.
+    /// The forms from the shortest to the longest, and which is chosen. Padding has none.
     forms: &'static [Reach],
     form: u8,
+    length: u8,
 }
 
 /// Encodes one function at a time, and keeps its memory for the next.
@@ -160,7 +166,7 @@ impl Assembler {
     pub fn branch(&mut self, branch: Instruction, forms: &'static [Reach]) {
         let first = self.hole_operands.len() as u32;
         self.hole_operands.extend_from_slice(branch.operands);
-        self.holes.push(Hole {
+        self.leave_hole(Hole {
             offset: self.bytes.len() as u32,
             row: branch.row,
             size: branch.size,
@@ -168,7 +174,30 @@ impl Assembler {
             label: branch.label(branch.operands.len() - 1),
             forms,
             form: forms.len() as u8 - 1,
+            length: forms[forms.len() - 1].bytes,
         });
+    }
+
+    /// Aligns what follows for the top of a loop, on a machine where that pays.
+    pub fn align_loop(&mut self) {
+        if self.machine.encode_padding.is_some() {
+            let (offset, row) = (self.bytes.len() as u32, self.machine.jump);
+            let (operands, label) = (0..0, Label(0));
+            self.leave_hole(Hole {
+                offset,
+                row,
+                size: 0,
+                operands,
+                label,
+                forms: &[],
+                form: 0,
+                length: MAX_PADDING,
+            });
+        }
+    }
+
+    fn leave_hole(&mut self, hole: Hole) {
+        self.holes.push(hole);
         if let Some(listing) = &mut self.listing {
             listing.leave_hole();
         }
@@ -221,6 +250,15 @@ impl Assembler {
             }
             self.measure(&holes);
         }
+        let mut grown = 0;
+        for hole in &mut holes {
+            if hole.forms.is_empty() {
+                let gap = ((hole.offset + grown).wrapping_neg() % ALIGNMENT) as u8;
+                hole.length = if gap <= MAX_PADDING { gap } else { 0 };
+            }
+            grown += u32::from(hole.length);
+        }
+        self.measure(&holes);
         let outcome = self.fill(&holes);
         self.holes = holes;
         outcome
@@ -230,7 +268,7 @@ impl Assembler {
         self.growth.clear();
         self.growth.push(0);
         self.growth.extend(holes.iter().scan(0, |total, hole| {
-            *total += u32::from(hole.forms[usize::from(hole.form)].bytes);
+            *total += u32::from(hole.length);
             Some(*total)
         }));
     }
@@ -242,16 +280,15 @@ impl Assembler {
     /// Gives each branch the shortest form that reaches, and says whether any changed.
     fn shorten(&self, holes: &mut [Hole]) -> bool {
         let mut changed = false;
-        for (index, hole) in holes.iter_mut().enumerate() {
+        for (index, hole) in holes.iter_mut().enumerate().filter(|(_, hole)| hole.form > 0) {
             let distance = self.distance(index, hole);
-            let (shorter, chosen) =
-                (&hole.forms[..hole.form.into()], hole.forms[usize::from(hole.form)]);
+            let shorter = &hole.forms[..hole.form.into()];
             // A label that lies ahead comes nearer by what the branch itself saves.
-            let saved = |form: &Reach| if distance > 0 { chosen.bytes - form.bytes } else { 0 };
+            let saved = |form: &Reach| if distance > 0 { hole.length - form.bytes } else { 0 };
             if let Some(form) =
                 shorter.iter().position(|form| reaches(form, distance - i64::from(saved(form))))
             {
-                hole.form = form as u8;
+                (hole.form, hole.length) = (form as u8, shorter[form].bytes);
                 changed = true;
             }
         }
@@ -266,12 +303,16 @@ impl Assembler {
         for (index, hole) in holes.iter().enumerate() {
             self.bytes.extend_from_slice(&unfilled[copied..hole.offset as usize]);
             copied = hole.offset as usize;
-            let distance = self.distance(index, hole);
-            if !reaches(&hole.forms[usize::from(hole.form)], distance) {
-                return Err(OutOfReach);
-            }
             if let Some(listing) = &mut self.listing {
                 listing.fill_hole(index);
+            }
+            let Some(form) = hole.forms.get(usize::from(hole.form)) else {
+                self.pad(hole.length);
+                continue;
+            };
+            let distance = self.distance(index, hole);
+            if !reaches(form, distance) {
+                return Err(OutOfReach);
             }
             let operands = &operands[hole.operands.start as usize..hole.operands.end as usize];
             let branch = Instruction { row: hole.row, size: hole.size, operands };
@@ -281,6 +322,13 @@ impl Assembler {
         self.bytes.extend_from_slice(&unfilled[copied..]);
         (self.spare_bytes, self.hole_operands) = (unfilled, operands);
         Ok(())
+    }
+
+    fn pad(&mut self, length: u8) {
+        if let Some(listing) = &mut self.listing {
+            listing.line(&format!(".balign {ALIGNMENT},,{MAX_PADDING}"));
+        }
+        self.machine.encode_padding.inspect(|encode| encode(self, length.into()));
     }
 
     /// The finished code.

@@ -58,6 +58,8 @@ pub struct Machine {
     pub host_features: fn() -> Option<u32>,
     /// Whether an access that is not aligned costs about as much as one that is.
     pub has_fast_unaligned_access: bool,
+    /// Whether it can choose between two integers without a branch.
+    pub has_select: bool,
     /// Whether its registers hold an `f32` as the `f64` that it equals.
     pub widens_singles: bool,
 
@@ -89,6 +91,8 @@ pub struct Machine {
     pub encode_branch: fn(&mut Assembler, Instruction, usize, i32),
     /// Encodes a move for the allocator. It copies 64 bits and leaves the flags alone.
     pub encode_move: fn(&mut Assembler, Move),
+    /// Encodes this many bytes that do nothing, if it pays to align loops.
+    pub encode_padding: Option<fn(&mut Assembler, usize)>,
     /// Prints a field of a row's syntax.
     pub print: fn(Field) -> String,
 

@@ -102,6 +102,8 @@ pub enum Access {
 pub enum Constraint {
     /// Any that the allocator has in this class.
     Any(Class),
+    /// Any of those, or else the place in the frame that the value was spilled to.
+    AnyOrSpill(Class),
     /// Only this one.
     Fixed(Register),
 }
@@ -121,6 +123,8 @@ pub mod roles {
 
     /// An integer input.
     pub const USE: Role = any(Access::Use, Class::Int);
+    /// An integer input that may be read from its spill.
+    pub const SOURCE: Role = Role::Register(Access::Use, Constraint::AnyOrSpill(Class::Int));
     /// An integer result.
     pub const DEF: Role = any(Access::Def, Class::Int);
     /// An integer result that shares no register with an input.
@@ -131,6 +135,8 @@ pub mod roles {
     pub const TEMP: Role = any(Access::Temp, Class::Int);
     /// A float input.
     pub const FUSE: Role = any(Access::Use, Class::Float);
+    /// A float input that may be read from its spill.
+    pub const FSOURCE: Role = Role::Register(Access::Use, Constraint::AnyOrSpill(Class::Float));
     /// A float result.
     pub const FDEF: Role = any(Access::Def, Class::Float);
     /// A float input that becomes the result.

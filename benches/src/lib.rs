@@ -4,9 +4,11 @@
 mod contender;
 mod cranelift;
 mod latency;
+mod patchwork;
 mod subject;
 
 pub use contender::{Backend, Contender};
 pub use cranelift::Effort;
 pub use latency::time_jit;
+pub use patchwork::Patchwork;
 pub use subject::{Subject, read_module};

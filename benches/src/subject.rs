@@ -6,8 +6,7 @@ use planish_codegen::Target;
 use planish_corpus::{Form, FrontEnd, Machine, Program};
 use planish_llvm::ReadOptions;
 use planish_ssa::passes::{Optimizer, Pass};
-use planish_ssa::{Definition, Linkage, Module, Op, Symbol};
-use std::collections::HashSet;
+use planish_ssa::{Definition, Linkage, Module};
 use std::fs;
 use std::path::Path;
 
@@ -38,21 +37,18 @@ impl Subject {
     }
 
     fn add(&mut self, file: &Path) -> Result<()> {
-        let mut module = read_module(file)?;
-        // Cranelift leaves these two jobs to its front end.
-        Optimizer::default().run_on_module(&[Pass::Inline, Pass::Decompose], &mut module)?;
-        drop_unused(&mut module);
-
-        for symbol in module.symbols().keys() {
-            if let Some(reason) = cranelift::obstacle(&module[symbol]) {
-                if module[symbol].function().is_some() {
-                    self.left_out.push(format!("{} ({reason})", module[symbol].name()));
-                }
-                make_import(&mut module, symbol);
-            }
-        }
+        let mut module = read_module(file, &ReadOptions::new())?;
+        // Cranelift leaves these jobs to its front end.
+        let mut optimizer = Optimizer::default();
+        optimizer
+            .run_on_module(&[Pass::InlineAlways, Pass::Prune, Pass::Decompose], &mut module)?;
+        self.left_out.extend(
+            leave_out_obstacles(&mut module)
+                .into_iter()
+                .map(|(name, reason)| format!("{name} ({reason})")),
+        );
         let before = module.functions().map(|(symbol, _)| symbol).collect::<Vec<_>>();
-        drop_unused(&mut module);
+        optimizer.run_on_module(&[Pass::Prune], &mut module)?;
         let orphans = before.into_iter().filter(|&symbol| module[symbol].function().is_none());
         self.left_out
             .extend(orphans.map(|symbol| format!("{} (now unused)", module[symbol].name())));
@@ -74,53 +70,23 @@ impl Subject {
 }
 
 /// The module in a file of LLVM IR.
-pub fn read_module(file: &Path) -> Result<Module> {
+pub fn read_module(file: &Path, options: &ReadOptions) -> Result<Module> {
     let source = fs::read_to_string(file)?;
-    let read = planish_llvm::read(&source, &ReadOptions::new());
+    let read = planish_llvm::read(&source, options);
     Ok(read.map_err(|error| error.locate(&file.to_string_lossy(), &source))?)
 }
 
-fn make_import(module: &mut Module, symbol: Symbol) {
-    let data = &mut module[symbol];
-    data.resolves_locally = data.is_local();
-    data.linkage = Linkage::External;
-    data.definition = Definition::Import;
-}
-
-/// Removes the definitions that nothing exported leads to, which one backend might skip and the
-/// other compile.
-fn drop_unused(module: &mut Module) {
-    let initializers = module.constructors.iter().chain(&module.destructors);
-    let mut pending: Vec<Symbol> = initializers.map(|initializer| initializer.function).collect();
-    let exported = module.symbols().iter().filter(|(_, data)| !data.is_internal());
-    pending.extend(exported.map(|(symbol, _)| symbol));
-
-    let mut used = HashSet::new();
-    while let Some(symbol) = pending.pop() {
-        if used.insert(symbol) {
-            push_references(&module[symbol].definition, &mut pending);
-        }
-    }
+/// Makes an import of what Cranelift cannot compile, and yields each such function with the reason.
+pub(crate) fn leave_out_obstacles(module: &mut Module) -> Vec<(String, &'static str)> {
+    let mut functions = Vec::new();
     for symbol in module.symbols().keys() {
-        if !used.contains(&symbol) || module[symbol].linkage == Linkage::Elsewhere {
-            make_import(module, symbol);
+        let (reason, data) = (cranelift::obstacle(&module[symbol]), &mut module[symbol]);
+        if reason.is_some() || data.linkage == Linkage::Elsewhere {
+            functions
+                .extend(data.function().and(reason).map(|reason| (data.name().into(), reason)));
+            data.resolves_locally = data.is_local();
+            (data.linkage, data.definition) = (Linkage::External, Definition::Import);
         }
     }
-}
-
-fn push_references(definition: &Definition, symbols: &mut Vec<Symbol>) {
-    match definition {
-        Definition::Function(function) => {
-            for &inst in function.blocks.keys().flat_map(|block| function.insts(block)) {
-                function.for_each_use(inst, |used| {
-                    if matches!(function[used].op, Op::SymbolAddress | Op::ThreadAddress) {
-                        symbols.push(function[used].symbol());
-                    }
-                });
-            }
-        }
-        Definition::Data(data) => symbols.extend(data.references.iter().map(|to| to.target)),
-        Definition::Alias { target, .. } => symbols.push(*target),
-        _ => {}
-    }
+    functions
 }

@@ -6,7 +6,7 @@ use crate::assembly::unwind_directive;
 use crate::code::{Code, CodeRelocation, TableEntry, TrapSite};
 use crate::debug::{self, Emitted, Notes};
 use crate::frame::{Frame, Step};
-use crate::layout::Layout;
+use crate::layout::{Layout, Placement};
 use gimli::write::CallFrameInstruction as Unwind;
 use planish_arch::{
     Assembler, FrameStep, Instruction, Label, Listing, Machine, Mark, Move, Operand,
@@ -69,10 +69,15 @@ impl Emitter {
             &mut self.unwind,
             &mut self.prologue,
         );
-        for place in 0..self.layout.order.len() {
-            let (block, next) =
-                (self.layout.order[place], self.layout.order.get(place + 1).copied());
-            self.asm.bind(Label(block.raw_u32()));
+        for place in 0..self.layout.placements.len() {
+            let Placement { block, is_repeat, starts_loop } = self.layout.placements[place];
+            let next = self.layout.placements.get(place + 1).map(|next| next.block);
+            if starts_loop {
+                self.asm.align_loop();
+            }
+            if !is_repeat {
+                self.asm.bind(Label(block.raw_u32()));
+            }
             for item in allocation.block_insts_and_edits(function, block) {
                 self.note_start();
                 match item {
@@ -175,9 +180,11 @@ impl Emitter {
         }
     }
 
-    /// Points a two-way branch at the successor that does not come next, and yields the other.
+    /// Points a two-way branch at the successor that does not come next, and yields the other. If neither
+    /// does, the earlier is the likelier.
     fn aim_branch(&mut self, branch: &MachineInst, flow: Flow) -> Block {
-        let is_negated = Some(self.layout.destination(flow.successors[0])) == flow.next;
+        let [first, second] = [0, 1].map(|side| self.layout.destination(flow.successors[side]));
+        let is_negated = Some(first) == flow.next || Some(second) != flow.next && second < first;
         let taken = flow.successors[usize::from(is_negated)];
         for (role, operand) in self.machine.row(branch.row).roles.iter().zip(&mut self.operands) {
             match (role, operand) {

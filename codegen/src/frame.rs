@@ -407,6 +407,7 @@ impl Frame {
         let Places { spills, locals, size, incoming, link_depth, .. } = self.places;
         match area {
             Area::Locals => self.fixed(locals as i32),
+            Area::Spill(number) => self.fixed((spills + number * WORD) as i32),
             Area::Incoming => self.fixed((size - incoming) as i32),
             Area::ReturnAddress => self.fixed(size as i32 - link_depth),
             Area::Outgoing => Memory::at(self.rules().stack_pointer, 0),
@@ -417,7 +418,7 @@ impl Frame {
 
     #[inline]
     pub fn locate_spill(&self, spill: Allocation) -> Memory {
-        self.fixed((self.places.spills + spill.index() as u32 * WORD) as i32)
+        self.locate(Area::Spill(spill.index() as u32))
     }
 
     /// The address that depths are measured from.

@@ -4,6 +4,9 @@
 //! except at `-O0`, where each line keeps its own code.
 //! What led to it then leads to its target or its twin. The others keep their order as far as falling
 //! through allows, with the cold ones last.
+//!
+//! Registers are settled by now, so a block can be repeated in place of a jump to it. That rotates
+//! loops, whose test then comes again at the bottom, and gives each computed goto its own jump.
 
 use crate::frame::Frame;
 use planish_arch::{Label, Operand};
@@ -17,14 +20,31 @@ use std::ops::Range;
 /// Longer blocks are seldom alike.
 const MAX_TWIN_LENGTH: usize = 4;
 
+/// The most instructions and moves that are repeated, of a loop's test and of a computed goto.
+const MAX_TEST_LENGTH: usize = 5;
+const MAX_DISPATCH_LENGTH: usize = 12;
+
+/// A block at one place in the code.
+#[derive(Clone, Copy)]
+pub(crate) struct Placement {
+    pub block: Block,
+    /// Whether it only stands in for a jump, and has its label elsewhere.
+    pub is_repeat: bool,
+    /// Whether an innermost loop comes back to it.
+    pub starts_loop: bool,
+}
+
 #[derive(Default)]
 pub(crate) struct Layout {
-    /// The blocks to emit.
-    pub order: Vec<Block>,
+    /// What to emit.
+    pub placements: Vec<Placement>,
+    order: Vec<Block>,
+    /// Where among the placements each block has its label, once it has.
+    places: Vec<Option<usize>>,
     /// The block that stands for each: itself, unless it was left out.
     destinations: Vec<Block>,
     is_placed: Vec<bool>,
-    merges_twins: bool,
+    is_optimised: bool,
     /// The blocks that stand for twins.
     shared: FxHashSet<Block>,
     /// What short blocks do, spelled out so that it can be compared, and the last block of each hash.
@@ -35,7 +55,7 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub fn new(level: OptLevel) -> Layout {
-        Layout { merges_twins: level != OptLevel::O0, ..Layout::default() }
+        Layout { is_optimised: level != OptLevel::O0, ..Layout::default() }
     }
 
     pub fn compute(&mut self, function: &MachineFunction, allocation: &Output, frame: &Frame) {
@@ -78,6 +98,75 @@ impl Layout {
                 blocks.clone().filter(|&block| function.is_block_cold(block) == is_cold),
             );
         }
+        self.finish(function, allocation);
+    }
+
+    /// Turns the order into placements, with repeats.
+    fn finish(&mut self, function: &MachineFunction, allocation: &Output) {
+        self.placements.clear();
+        self.places.clear();
+        self.places.resize(function.num_blocks(), None);
+        for (index, &block) in self.order.iter().enumerate() {
+            self.places[block.index()] = Some(self.placements.len());
+            let (next, own) = (self.order.get(index + 1).copied(), function.blocks[block.index()]);
+            let repeat = match *function.block_succs(block) {
+                [target]
+                    if self.is_optimised
+                        && !own.is_cold
+                        && last_action(function, block) == Action::Jump =>
+                {
+                    Some(self.destination(target)).filter(|&target| {
+                        Some(target) != next
+                            && self.is_worth_repeating(function, allocation, target, next)
+                    })
+                }
+                _ => None,
+            };
+            self.placements.push(Placement { block, is_repeat: false, starts_loop: false });
+            self.placements.extend(repeat.map(|block| Placement {
+                block,
+                is_repeat: true,
+                starts_loop: false,
+            }));
+            if own.is_in_innermost_loop && !own.is_cold {
+                for &target in function.block_succs(repeat.unwrap_or(block)) {
+                    let target = self.destination(target);
+                    if let Some(place) = self.places[target.index()] {
+                        self.placements[place].starts_loop |=
+                            function.blocks[target.index()].is_in_innermost_loop;
+                    }
+                }
+            }
+        }
+    }
+
+    fn is_worth_repeating(
+        &self,
+        function: &MachineFunction,
+        allocation: &Output,
+        block: Block,
+        next: Option<Block>,
+    ) -> bool {
+        let limit = match last_action(function, block) {
+            Action::IndirectJump if !function.label_symbols.is_empty() => MAX_DISPATCH_LENGTH,
+            Action::Branch if self.places[block.index()].is_some() => {
+                let falls_out = function
+                    .block_succs(block)
+                    .iter()
+                    .any(|&it| Some(self.destination(it)) == next);
+                if falls_out || function.blocks[block.index()].is_in_innermost_loop {
+                    MAX_TEST_LENGTH
+                } else {
+                    0
+                }
+            }
+            _ => 0,
+        };
+        allocation.block_insts_and_edits(function, block).nth(limit).is_none()
+            && !function
+                .block_insns(block)
+                .iter()
+                .any(|inst| function.is_call(&function.insts[inst.index()]))
     }
 
     /// Appends blocks in their order, but lets a successor of a branch follow it if neither would.
@@ -114,9 +203,9 @@ impl Layout {
         block: Block,
     ) -> Option<Block> {
         let insts = function.block_insns(block);
-        if !self.merges_twins
+        if !self.is_optimised
             || insts.len() > MAX_TWIN_LENGTH
-            || function.insts[insts.last().index()].action != Action::Jump
+            || last_action(function, block) != Action::Jump
         {
             return None;
         }
@@ -175,6 +264,10 @@ impl Layout {
     pub fn label(&self, block: Block) -> Label {
         Label(self.destination(block).raw_u32())
     }
+}
+
+fn last_action(function: &MachineFunction, block: Block) -> Action {
+    function.insts[function.block_insns(block).last().index()].action
 }
 
 fn only_jumps(function: &MachineFunction, allocation: &Output, block: Block) -> bool {

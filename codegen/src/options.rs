@@ -82,6 +82,7 @@ impl Options {
     }
 
     /// Sets whether every function keeps a frame pointer, for profilers that walk the stack by them.
+    /// No call then becomes a jump, which at `-O2` would leave its function out of backtraces.
     pub fn frame_pointers(self, keeps_frame_pointers: bool) -> Options {
         Options { keeps_frame_pointers, ..self }
     }

@@ -16,7 +16,10 @@ fn main() -> Result<()> {
             fs::create_dir_all(&directory)?;
             let sources = program.sources()?;
             for (source, ir) in sources.files.iter().zip(front_end.ir_files(&sources, form)?) {
-                let name = source.file_name().context("a source file has a name")?;
+                // The workload may have the name of one of the library's files.
+                let is_workload = Some(source) == sources.files.last();
+                let name = if is_workload { Some("workload".as_ref()) } else { source.file_name() };
+                let name = name.context("a source file has a name")?;
                 fs::copy(ir, directory.join(name).with_extension("ll"))?;
             }
         }

@@ -3,7 +3,7 @@
 use crate::{Machine, Sources, Tool, cache};
 use anyhow::Result;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// How much LLVM has done to the IR before Planish sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,12 +68,18 @@ impl FrontEnd {
 
     /// An object file for each source file, built by `llc -O2` from its LLVM IR.
     pub fn llc_objects(self, sources: &Sources, form: Form) -> Result<Vec<PathBuf>> {
+        self.ir_files(sources, form)?.iter().map(|file| llc_object(file)).collect()
+    }
+
+    /// An object file for each source file, built from its raw IR by `opt -O2` without the vectorisers,
+    /// and `llc -O2`.
+    pub fn opt_and_llc_objects(self, sources: &Sources) -> Result<Vec<PathBuf>> {
         let compile = |file: &PathBuf| {
-            let mut llc = Tool::LLC.command();
-            llc.args(["-O2", "-filetype=obj", "-relocation-model=pic"]);
-            cache::compiled(llc, file, "o")
+            let mut opt = Tool::OPT.command();
+            opt.args(["-O2", "-vectorize-loops=false", "-vectorize-slp=false"]);
+            llc_object(&cache::compiled(opt, file, "bc")?)
         };
-        self.ir_files(sources, form)?.iter().map(compile).collect()
+        self.ir_files(sources, Form::Raw)?.iter().map(compile).collect()
     }
 
     fn compile(self, sources: &Sources, flags: &[&str], extension: &str) -> Result<Vec<PathBuf>> {
@@ -84,4 +90,10 @@ impl FrontEnd {
         };
         sources.files.iter().map(compile).collect()
     }
+}
+
+fn llc_object(file: &Path) -> Result<PathBuf> {
+    let mut llc = Tool::LLC.command();
+    llc.args(["-O2", "-filetype=obj", "-relocation-model=pic"]);
+    cache::compiled(llc, file, "o")
 }

@@ -22,6 +22,8 @@ impl Tool {
     pub const OLD_CLANG: Tool = Tool::new("clang-14", "clang-14");
     /// LLVM's backend.
     pub const LLC: Tool = Tool::new("llc-19", "llvm-19");
+    /// LLVM's optimiser.
+    pub const OPT: Tool = Tool::new("opt-19", "llvm-19");
     /// LLVM's linker.
     pub const LLD: Tool = Tool::new("ld.lld-19", "lld-19");
     /// LLVM's linker in the manner of Microsoft's.

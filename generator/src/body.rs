@@ -9,7 +9,7 @@ use planish_ssa::*;
 /// How many edges that may lead backwards one call of a function can take.
 const ROUNDS: i64 = 4;
 /// The deepest nesting of statements, calls included.
-const MAX_NESTING: u32 = 5;
+pub const MAX_NESTING: u32 = 5;
 
 /// A value whose definition dominates the place that is being written.
 #[derive(Clone, Copy)]
@@ -90,7 +90,7 @@ impl<'w, 'a> Body<'w, 'a> {
         let mut function = self.builder.finish();
         function.inlining = inlining;
         let once = function.inst_count() as u64 + self.cost_of_calls;
-        self.world.module[self.symbol].definition = Definition::Function(Box::new(function));
+        self.world.module[self.symbol].definition = Definition::Function(function.into());
         crate::source::describe_function(self.world, self.symbol);
         once * if self.spends_fuel { 1 + ROUNDS as u64 } else { 1 }
     }
@@ -111,7 +111,7 @@ impl<'w, 'a> Body<'w, 'a> {
     }
 
     fn statement(&mut self) {
-        const KINDS: usize = 32;
+        const KINDS: usize = 39;
         self.move_position();
         let roll = self.dice.below(KINDS * 4 / 3);
         match if roll < KINDS { roll } else { self.world.favourite_statement % KINDS } {
@@ -132,6 +132,9 @@ impl<'w, 'a> Body<'w, 'a> {
             26 | 27 if self.may_nest() => self.repeat(),
             28..=30 if self.may_nest() => self.call(),
             31 if self.may_nest() => self.guarded_use(),
+            32..=34 if self.may_nest() => self.counted_loop(),
+            35..=37 => self.related_numbers(),
+            38 => self.gather_bytes(),
             _ => {
                 let kind = self.world.any_kind();
                 let value = self.computed(kind);

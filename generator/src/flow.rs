@@ -143,15 +143,23 @@ impl Body<'_, '_> {
         edges.rotate_left(turn);
         self.choose_among(&edges);
 
-        if self.dice.one_in(3) {
+        let is_tangled = self.dice.one_in(3);
+        if is_tangled {
             self.targets.extend(arms.iter().cloned());
         }
         let (known, scope) = (self.pool.clone(), self.scope);
         for (index, arm) in arms.iter().enumerate() {
             self.enter(arm);
             self.open_scope();
+            if is_tangled && index > 0 && self.dice.one_in(2) {
+                let condition = self.plain(Type::BOOL);
+                self.leave_if(condition, &arms[index - 1]);
+            }
             self.statements();
-            let next = arms.get(index + 1).filter(|_| self.dice.one_in(4)).unwrap_or(&join);
+            let next = arms
+                .get(index + 1)
+                .filter(|_| self.dice.one_in(if is_tangled { 2 } else { 4 }))
+                .unwrap_or(&join);
             let args = self.arguments(next);
             self.observe_from(known.len());
             self.builder.jump(next.block, &args);

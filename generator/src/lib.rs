@@ -15,6 +15,7 @@ mod calls;
 mod damage;
 mod dice;
 mod flow;
+mod idioms;
 mod kind;
 mod memory;
 pub mod properties;

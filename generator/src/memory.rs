@@ -69,7 +69,8 @@ impl Body<'_, '_> {
         }
         let (object, word) = (self.value(Kind::OBJECT), self.dice.up_to(CLASSES - 1));
         let address = self.builder.field_address(object, PLAIN_SIZE + 8 * word);
-        (address, if self.dice.one_in(4) { 0 } else { word as u32 + 1 })
+        let (family, member) = (word as u32 % 2 + 1, word as u32 / 2 + 1);
+        (address, self.dice.pick(&[family | member << 16, family, family | member << 16, 0]))
     }
 
     fn volatility(&self) -> Marks {

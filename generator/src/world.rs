@@ -56,7 +56,7 @@ impl Program {
         Body::define_entry(&mut world, entry);
         let size = world.input_bytes.len() as u64;
         let inputs = Data::new(size, world.input_bytes, true);
-        world.module[world.inputs].definition = Definition::Data(Box::new(inputs));
+        world.module[world.inputs].definition = Definition::Data(inputs.into());
         let observed = [world.journal, world.objects[0], world.objects[1]];
         Program { module: world.module, entry, observed }
     }
@@ -176,7 +176,7 @@ impl<'a> World<'a> {
         }
         builder.ret(None);
         let (handler, handled) = (self.declare("handler"), !self.dice.below(256));
-        self.module[handler].definition = Definition::Function(Box::new(builder.finish()));
+        self.module[handler].definition = Definition::Function(builder.finish().into());
         let codes = TRAP_CODES.iter().enumerate().filter(|(index, _)| handled >> index & 1 != 0);
         self.module.trap_handlers.extend(codes.map(|(_, &code)| (code, handler)));
     }
@@ -189,7 +189,7 @@ impl<'a> World<'a> {
     /// Defines a datum that other object files can name.
     pub fn define_data(&mut self, symbol: Symbol, data: Data) {
         let own = &mut self.module[symbol];
-        own.definition = Definition::Data(Box::new(data));
+        own.definition = Definition::Data(data.into());
         own.align = 8;
         own.visibility = self.dice.pick(&[Visibility::Default, Visibility::Hidden]);
     }

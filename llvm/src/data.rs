@@ -58,8 +58,11 @@ pub fn parse_reserved<'a>(
     let list = match purpose {
         "global_ctors" => &mut unit.module.constructors,
         "global_dtors" => &mut unit.module.destructors,
-        // Every definition is written out, used or not.
-        "used" | "compiler.used" | "global.annotations" => return Ok(()),
+        "used" | "compiler.used" => {
+            data.references.iter().for_each(|used| unit.module[used.target].is_retained = true);
+            return Ok(());
+        }
+        "global.annotations" => return Ok(()),
         _ => return Err(unsupported(start, format_args!("the global @llvm.{purpose}"))),
     };
     // An entry is an `i32` priority, the function, and perhaps a datum that it belongs with.

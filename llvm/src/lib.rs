@@ -10,6 +10,7 @@
 
 mod attributes;
 mod body;
+mod classes;
 mod cursor;
 mod data;
 mod expand;

@@ -99,13 +99,22 @@ impl<'a> Metadata<'a> {
         skip_node(text)
     }
 
+    /// The text at an offset.
+    pub fn at(&self, offset: usize) -> Cursor<'a> {
+        self.start.at(offset)
+    }
+
+    /// The text of the node of this number, if it is defined.
+    pub fn numbered(&self, number: u32) -> Option<Cursor<'a>> {
+        Some(self.at(self.nodes.get(Name::Number(number))?.get() as usize))
+    }
+
     /// The text of the node that is next, wherever it is defined.
     pub fn follow(&self, mut text: Cursor<'a>) -> Result<Cursor<'a>> {
         let start = text.offset();
         let Some(number) = text.eat_numbered(b'!') else { return Ok(text) };
-        let offset = self.nodes.get(Name::Number(number));
-        let undefined = || SourceError::new(start, format!("!{number} is not defined"));
-        Ok(text.at(offset.ok_or_else(undefined)?.get() as usize))
+        self.numbered(number)
+            .ok_or_else(|| SourceError::new(start, format!("!{number} is not defined")))
     }
 
     /// The node that a field refers to, unless it is absent, `null` or a string.

@@ -219,7 +219,7 @@ impl<'a> Walk<'_, 'a> {
             natural_align = layout.align;
             let mut data = Data::new(layout.size, Vec::new(), keyword == "global");
             data::parse_initializer(self.unit, &mut self.text, ty, &mut data)?;
-            Definition::Data(Box::new(data))
+            Definition::Data(data.into())
         };
         self.global_suffix(&mut properties)?;
         properties.align.get_or_insert(natural_align);

@@ -1,6 +1,6 @@
 //! A function as machine instructions on virtual registers, in the flat arrays that regalloc2 reads.
 //!
-//! It is in strict SSA, its blocks are in reverse postorder, and it has no critical edge. The
+//! It is in strict SSA, each block comes after those that dominate it, and it has no critical edge. The
 //! register operands of an instruction lie in the order of its row's roles, followed by those that
 //! the calling convention adds.
 
@@ -116,6 +116,8 @@ pub enum Action {
 pub struct MachineBlock {
     /// Whether it rarely runs.
     pub is_cold: bool,
+    /// Whether it is in a loop that holds no other.
+    pub is_in_innermost_loop: bool,
     pub(crate) insts: Span,
     pub(crate) successors: Span,
     pub(crate) predecessors: Span,
@@ -198,6 +200,8 @@ pub(crate) enum Base {
 pub enum Area {
     /// The stack slots.
     Locals,
+    /// The allocator's spill of this number.
+    Spill(u32),
     /// The arguments that the function was passed on the stack.
     Incoming,
     /// The arguments that it passes. They start at the stack pointer.
@@ -299,27 +303,30 @@ impl MachineFunction {
         locate: impl Fn(Area) -> Memory,
         out: &mut Vec<arch::Operand>,
     ) {
-        let mut registers =
-            allocations.iter().map(|place| from_preg(PReg::from_index(place.index())));
-        let mut register = || registers.next().expect("each register operand was allocated");
+        let mut allocations = allocations.iter();
+        let mut place = || *allocations.next().expect("each register operand was allocated");
+        let register = |place: Allocation| from_preg(PReg::from_index(place.index()));
         let mut immediates = self.immediates[inst.first_immediate as usize..].iter();
         let mut immediate = || *immediates.next().expect("each immediate was stored");
         out.clear();
         out.extend(self.machine.row(inst.row).roles.iter().map(|role| match role {
-            Role::Register(Access::Modify, _) => (register(), register()).0.into(),
-            Role::Register(..) => register().into(),
+            Role::Register(Access::Modify, _) => register((place(), place()).0).into(),
+            Role::Register(..) => match place() {
+                spill if spill.is_stack() => locate(Area::Spill(spill.index() as u32)).into(),
+                place => register(place).into(),
+            },
             Role::Immediate(_) | Role::Condition(_) | Role::Routine => immediate().into(),
             Role::Label => Label(immediate() as u32).into(),
             Role::Address | Role::Symbol => {
                 let Address { base, index, scale, displacement } =
                     self.addresses[inst.address as usize];
                 let start = match base {
-                    Base::Reg(_) => Memory::at(register(), 0),
+                    Base::Reg(_) => Memory::at(register(place()), 0),
                     Base::Anchor(anchor) => Memory::anchored(anchor, 0),
                     Base::Frame(area) => locate(area),
                 };
                 let displacement = start.displacement + displacement;
-                let index = index.map(|_| register());
+                let index = index.map(|_| register(place()));
                 arch::Operand::Memory(Memory { base: start.base, index, scale, displacement })
             }
         }));

@@ -47,6 +47,10 @@ pub struct Demands {
     pub avoids_float_registers: bool,
     /// Whether to fill in the [`Whereabouts`].
     pub is_debugged: bool,
+    /// Whether time is spent on the order of the blocks.
+    pub is_optimised: bool,
+    /// Whether a call that a function ends with may take its place on the stack.
+    pub makes_sibling_calls: bool,
 }
 
 /// What does not change from one function to the next.
@@ -106,7 +110,7 @@ impl Lowerer {
             settings.machine.frame.chains_frames && lowered.frame.saves_link;
         if settings.demands.is_debugged {
             lowered.whereabouts.is_returned_to_twice = legalise.transfers().any_returns_twice();
-            select::variables::locate(function, select, &mut lowered.whereabouts);
+            select::variables::locate(module, function, select, &mut lowered.whereabouts);
         }
         if settings.demands.avoids_float_registers && lowered.uses_float_registers() {
             return Err(LowerError(

@@ -1,7 +1,7 @@
 //! What a debugger needs to know of a lowered function: where its instructions came from, and what
 //! became of the slots and values that hold its variables.
 
-use planish_ssa::{PositionId, Type, Variable};
+use planish_ssa::{PositionId, Symbol, Type, Variable};
 use regalloc2::VReg;
 
 /// It stays empty unless it was asked for.
@@ -24,6 +24,8 @@ pub enum Holder {
     Constant(u64),
     /// Nothing: it is the address this far into the stack slots.
     Local(u32),
+    /// Nothing: it is the address of a symbol that the module defines.
+    Symbol(Symbol),
     /// A virtual register, as a value of this type.
     Register(VReg, Type),
 }

@@ -23,7 +23,9 @@ impl Access {
         Access { marks: self.marks | Marks::VOLATILE, ..self }
     }
 
-    /// This, in an alias class. Accesses of two different classes other than 0 must never overlap.
+    /// This, in an alias class. Its low 16 bits are a family, such as a type, and its high 16 bits a
+    /// member of that, such as a field. Accesses of different families, or of different members of one, must
+    /// never overlap. Family 0 and member 0 stand for all.
     pub fn class(self, class: u32) -> Access {
         Access { class, ..self }
     }

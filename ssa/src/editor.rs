@@ -80,6 +80,24 @@ impl<'a> Editor<'a> {
         self.buffers.unvisited = insts;
     }
 
+    /// Gives a block, in place of its instructions, those that `fill` emits.
+    pub fn fill_block(&mut self, block: Block, fill: impl FnOnce(&mut Self)) {
+        (self.block, self.position) = (block, None);
+        fill(self);
+        self.continue_in(block);
+    }
+
+    /// Lets `append` emit just before a block's terminator.
+    pub fn append_to_block(&mut self, block: Block, append: impl FnOnce(&mut Self)) {
+        let terminator = self.function.terminator(block);
+        self.buffers.rewritten.extend_from_slice(self.function.insts(block));
+        self.buffers.rewritten.pop();
+        self.fill_block(block, |editor| {
+            append(editor);
+            editor.place(terminator);
+        });
+    }
+
     /// The block that emitted instructions go to.
     #[inline]
     pub fn current_block(&self) -> Block {
@@ -147,10 +165,13 @@ impl<'a> Editor<'a> {
         if self.buffers.replacements.is_empty() {
             return;
         }
-        for block in self.function.blocks.keys() {
-            for index in 0..self.function.insts(block).len() {
-                self.update_uses(self.function.insts(block)[index]);
-            }
+        self.function.blocks.keys().for_each(|block| self.update_uses_in(block));
+    }
+
+    /// Brings the operands of one block's instructions up to date.
+    pub fn update_uses_in(&mut self, block: Block) {
+        for index in 0..self.function.insts(block).len() {
+            self.update_uses(self.function.insts(block)[index]);
         }
     }
 }

@@ -5,9 +5,16 @@
 
 #define MODEL(name) __attribute__((tls_model(name)))
 
+// Wine takes a thread's data from its heap, whatever alignment the program asks for.
+#ifdef _WIN32
+#define ALIGNMENT 16
+#else
+#define ALIGNMENT 64
+#endif
+
 _Thread_local int initialised = 5;
 _Thread_local long zeroed[1000];
-static _Thread_local _Alignas(64) char aligned[3] = "ab";
+static _Thread_local _Alignas(ALIGNMENT) char aligned[3] = "ab";
 static _Thread_local struct { char tag; double real; const char *text; } record = {1, 2.5, "text"};
 MODEL("initial-exec") _Thread_local short initial_exec = 7;
 extern _Thread_local long in_peer;
@@ -23,7 +30,7 @@ static void *work(void *argument) {
     in_peer += ++calls;
   }
   long sum = initialised + zeroed[3] + aligned[1] + (long)record.real + *record.text + initial_exec;
-  return (void *)(sum + read_in_peer() + is_aligned(aligned, 64));
+  return (void *)(sum + read_in_peer() + is_aligned(aligned, ALIGNMENT));
 }
 
 int main(void) {

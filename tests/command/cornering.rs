@@ -21,8 +21,8 @@ function @second(p: ptr) -> i32 {
 }";
 
 fn ops_left(desk: &Desk, options: &str) -> Vec<&'static str> {
-    let text =
-        String::from_utf8(desk.succeeds(&format!("compile a.pir --emit ir {options}"))).unwrap();
+    let text = String::from_utf8(desk.succeeds(&format!("compile a.pir -O1 --emit ir {options}")))
+        .unwrap();
     let first = &text[..text.find("@second").unwrap()];
     ["and", "add", "udiv_unchecked"]
         .into_iter()
@@ -50,10 +50,10 @@ fn rules_are_chosen_by_group_or_by_line() {
 fn fuel_adds_one_rewrite_at_a_time() {
     let desk = Desk::with(&[("a.pir", REWRITABLE.as_bytes())]);
     let with = |form, fuel| desk.call(&format!("compile a.pir -o - --emit {form} --fuel {fuel}"));
-    let notes: Vec<_> = (0..40).map(|fuel| with("obj", fuel).stderr).collect();
+    let notes: Vec<_> = (0..80).map(|fuel| with("obj", fuel).stderr).collect();
     let all = notes.iter().position(|note| note.contains("the optimiser was done")).unwrap();
     assert_eq!(notes[0], "note: the fuel ran out after 0 rewrites\n");
-    assert_eq!(notes[all], notes[39]);
+    assert_eq!(notes[all], notes[79]);
     for last in [
         "`division`, in @first",
         "`nilcheck`, in @second",

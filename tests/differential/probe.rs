@@ -96,14 +96,14 @@ pub fn module_of(probes: &[Probe]) -> (Module, Vec<Symbol>) {
         table.references.push(Reference { offset, size: 8, target, addend: 0, minus: None });
     }
     let symbol = module.declare("probes");
-    module[symbol].definition = Definition::Data(Box::new(table));
+    module[symbol].definition = Definition::Data(table.into());
     module[symbol].align = 8;
     (module, symbols)
 }
 
 fn define(module: &mut Module, name: &str, function: Function) -> Symbol {
     let symbol = module.declare(name);
-    module[symbol].definition = Definition::Function(Box::new(function));
+    module[symbol].definition = Definition::Function(function.into());
     module[symbol].linkage = Linkage::Internal;
     symbol
 }

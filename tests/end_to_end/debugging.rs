@@ -51,8 +51,11 @@ fn check(
     // GNU ld 2.40 crashes on the relocations in the DWARF 5 that llc writes for RISC-V.
     sources.flags.push("-gdwarf-4".into());
     let (front_end, directory) = (FrontEnd::new(machine), tempfile::tempdir()?);
-    let compile =
-        |input: &PathBuf| described_object(Setting::unchecked(level), input, directory.path());
+    // A backtrace is whole only if no call becomes a jump. In the optimised form it need not be.
+    let flag = (form == Form::Raw && level > 0).then_some("--frame-pointers");
+    let compile = |input: &PathBuf| {
+        described_object(Setting::unchecked(level), flag, input, directory.path())
+    };
     let objects: Vec<_> =
         front_end.ir_files(&sources, form)?.iter().map(compile).collect::<Result<_>>()?;
     gdb::verify(&objects)?;
@@ -94,7 +97,7 @@ struct Tally {
 }
 
 impl Tally {
-    /// Calls may be missing from the other stacks, since LLVM's optimiser turns some into jumps.
+    /// Calls may be missing from the other stacks, since some become jumps.
     fn add(&mut self, stack: &[Frame], mut truths: &[Frame], mut peers: &[Frame]) {
         for frame in stack {
             let (truth, peer) = (advance(&mut truths, frame), advance(&mut peers, frame));
@@ -150,10 +153,15 @@ fn truths(front_end: FrontEnd, sources: &Sources) -> Result<Vec<Vec<Frame>>> {
 }
 
 /// Compiles with `-g`, and checks that this changes no instruction.
-fn described_object(setting: Setting, input: &Path, directory: &Path) -> Result<PathBuf> {
+fn described_object(
+    setting: Setting,
+    flag: Option<&str>,
+    input: &Path,
+    directory: &Path,
+) -> Result<PathBuf> {
     let object = directory.join(input.file_name().unwrap_or_default()).with_extension("o");
-    let code_with = |flag: Option<&str>| {
-        output_of(setting.command(input, &object).args(flag))?;
+    let code_with = |debug: Option<&str>| {
+        output_of(setting.command(input, &object).args(flag).args(debug))?;
         output_of(Tool::OBJDUMP.command().args(["--full-contents", "--section=.text"]).arg(&object))
     };
     ensure!(

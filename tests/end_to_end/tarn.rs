@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use libtest_mimic::Trial;
 use planish::{OptLevel, Options, Target};
 use planish_corpus::{Machine, System, Tool, output_of, test_needing};
+use planish_ssa::passes::{Optimizer, pipeline};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -53,9 +54,31 @@ pub fn tests(machine: Machine) -> Vec<Trial> {
             }));
         }
         tests.push(test_needing(name("failures"), machine.tools(), move || build.fails()));
+        tests.push(test_needing(name("overrun"), machine.tools(), move || build.overruns()));
         tests.push(test_needing(name("debugging"), gdb::tools(machine), move || build.debugs()));
     }
+    if machine.is_host() {
+        tests.push(test_needing(
+            format!("{}::tarn::slices", machine.name),
+            [],
+            slices_need_no_checks,
+        ));
+    }
     tests
+}
+
+fn slices_need_no_checks() -> Result<()> {
+    let module = compiler::translate("slices.tarn", include_str!("slices.tarn"))
+        .map_err(|error| anyhow!("{error}"))?;
+    let text = planish::text::print(&module);
+    let mut module =
+        planish_ssa::text::parse(&text).map_err(|error| error.locate("slices", &text))?;
+    ensure!(text.contains("boundscheck"), "there is no check to remove");
+    module.symbols().keys().for_each(|symbol| module[symbol].is_retained = true);
+    Optimizer::default().run_on_module(pipeline(OptLevel::O2), &mut module)?;
+    let text = planish_ssa::text::print(&module);
+    ensure!(!text.contains("boundscheck"), "a check is left:\n{text}");
+    Ok(())
 }
 
 /// No debugger of the other systems is at hand, so LLVM looks a line up in the linked program.
@@ -67,7 +90,8 @@ pub fn other_systems() -> impl Iterator<Item = Trial> {
         let (build, directory) = (Build { machine, level: OptLevel::O2 }, tempfile::tempdir()?);
         gdb::verify(&build.object("tour.tarn", TOUR, directory.path())?)?;
 
-        let source = "extern puts(text: cstring) -> i32;\nfn greet() { puts(\"linked\"); }\nfn main() { greet(); }";
+        // It calls itself, so that it cannot be inlined away.
+        let source = "extern puts(text: cstring) -> i32;\nfn greet() { if puts(\"linked\") < 0 { greet(); } }\nfn main() { greet(); }";
         let [object] = build.object("small.tarn", source, directory.path())?;
         let stand_in = directory.path().join("dprintf.c");
         fs::write(&stand_in, "int dprintf(int file, const char *format, ...) { return 0; }")?;
@@ -141,6 +165,24 @@ impl Build {
             check_same(&format!("100%s.tarn:5: {cause}\n"), &String::from_utf8(outcome.stderr)?)?;
         }
         Ok(())
+    }
+
+    /// A loop that runs past its slice fails on the right turn, with the stores before that done.
+    fn overruns(self) -> Result<()> {
+        let source = "extern numbers() -> []int;
+            fn main() { let s = numbers(); for i in 0..9 { s[i] = i + 1; } }";
+        let peer = r#"#include <stdio.h>
+            static long all[5];
+            struct slice { long *data, length; } numbers(void) { return (struct slice){all, 3}; }
+            __attribute__((destructor)) static void show(void) { for (int i = 0; i < 5; i++) printf("%ld ", all[i]); }"#;
+        let directory = tempfile::tempdir()?;
+        let [program, file] = ["program", "peer.c"].map(|name| directory.path().join(name));
+        fs::write(&file, peer)?;
+        let [object] = self.object("overrun.tarn", source, directory.path())?;
+        output_of(&mut self.machine.linker(&[object, self.machine.object_of(&file)?], &program))?;
+        let outcome = self.machine.runner(&program).output()?;
+        check_same("overrun.tarn:2: index out of bounds\n", &String::from_utf8(outcome.stderr)?)?;
+        check_same("1 2 3 0 0 ", &String::from_utf8(outcome.stdout)?)
     }
 
     fn debugs(self) -> Result<()> {

@@ -147,7 +147,7 @@ fn with_driver(calls: &[Call], mut source: String) -> Result<Module> {
     for call in calls {
         let callee = module.declare(call.callee());
         if let Definition::Function(function) = &mut module[callee].definition {
-            function.inlining = Inlining::Never;
+            std::sync::Arc::make_mut(function).inlining = Inlining::Never;
         }
     }
     Ok(module)

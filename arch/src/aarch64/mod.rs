@@ -46,6 +46,7 @@ const LINUX: Machine = Machine {
     cpus: &[("armv8-a", 0)],
     host_features: || cfg!(target_arch = "aarch64").then_some(0),
     has_fast_unaligned_access: true,
+    has_select: true,
     widens_singles: false,
 
     caller_saved: CALLER_SAVED,
@@ -74,6 +75,7 @@ const LINUX: Machine = Machine {
         word::encode_branch(asm, (table::FORMATS, Opcode::b.id()), branch, form, distance);
     },
     encode_move: frame::encode_move,
+    encode_padding: None,
     print: print::print,
 
     object: ObjectRules {

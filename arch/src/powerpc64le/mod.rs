@@ -39,6 +39,7 @@ pub(crate) static MACHINE: Machine = Machine {
     cpus: &[("power8", 0)],
     host_features: || cfg!(all(target_arch = "powerpc64", target_endian = "little")).then_some(0),
     has_fast_unaligned_access: true,
+    has_select: true,
     widens_singles: true,
 
     caller_saved: CALLER_SAVED,
@@ -70,6 +71,7 @@ pub(crate) static MACHINE: Machine = Machine {
         word::encode_branch(asm, (table::FORMATS, Opcode::b.id()), branch, form, distance);
     },
     encode_move: frame::encode_move,
+    encode_padding: None,
     print: print::print,
 
     object: ObjectRules {

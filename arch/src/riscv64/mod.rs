@@ -46,6 +46,7 @@ pub(crate) static MACHINE: Machine = Machine {
     ],
     host_features: || cfg!(target_arch = "riscv64").then_some(0),
     has_fast_unaligned_access: false,
+    has_select: false,
     widens_singles: false,
 
     caller_saved: FLOAT_TEMPORARIES.with(Int, 5..=7).with(Int, 10..=17).with(Int, 28..=30),
@@ -78,6 +79,7 @@ pub(crate) static MACHINE: Machine = Machine {
     encode: encode::encode,
     encode_branch: branches::encode_branch,
     encode_move: frame::encode_move,
+    encode_padding: None,
     print: print::print,
 
     object: ObjectRules {

@@ -228,7 +228,14 @@ fn encode_general(asm: &mut Assembler, encoding: &Encoding, instruction: Instruc
         Rm::None | Rm::InOpcode(_) => None,
     };
     let reg = match encoding.reg {
-        Reg::Operand(operand) => number(operand),
+        Reg::Operand(operand) => match (instruction.operands[usize::from(operand)], rm) {
+            // Only `rm` can name a spill, so the two change places, and the direction bit flips.
+            (spill @ Operand::Memory(_), Some(Operand::Register(other))) => {
+                (rm, opcode) = (Some(spill), opcode ^ 2);
+                other.number()
+            }
+            _ => number(operand),
+        },
         Reg::Digit(digit) => digit,
     };
 

@@ -73,6 +73,7 @@ const LINUX: Machine = Machine {
     ],
     host_features,
     has_fast_unaligned_access: true,
+    has_select: true,
     widens_singles: false,
 
     caller_saved: CALLER_SAVED,
@@ -99,6 +100,7 @@ const LINUX: Machine = Machine {
     encode: encode::encode,
     encode_branch: encode::encode_branch,
     encode_move: frame::encode_move,
+    encode_padding: Some(sequences::pad),
     print: print::print,
 
     object: ObjectRules {

@@ -5,7 +5,7 @@ use super::encode::{NOT_EQUAL, SIB, mod_rm};
 use super::table::Opcode;
 use super::{RAX, RDI, TPOFF32, XMM};
 use crate::instruction::emit;
-use crate::{Anchor, Assembler, Base, Instruction, Memory, ObjectFormat, Register};
+use crate::{Anchor, Assembler, Base, Instruction, Memory, ObjectFormat, Operand, Register};
 
 /// The register for sixteen bytes at once: the last that a function need not preserve.
 pub(super) fn vector(asm: &Assembler) -> Register {
@@ -30,6 +30,14 @@ pub(super) fn sum(asm: &mut Assembler, sum: Instruction) {
             emit!(asm, Opcode::add, size; result, if base == result { index } else { base });
         }
         _ => emit!(asm, Opcode::lea, size; result, terms),
+    }
+}
+
+/// Sets the flags as a comparison with 0 does. A register has a shorter way.
+pub(super) fn compare_with_zero(asm: &mut Assembler, compare: Instruction) {
+    match compare.operands[0] {
+        Operand::Register(own) => emit!(asm, Opcode::test, compare.size; own, own),
+        spill => emit!(asm, Opcode::cmp_ri, compare.size; spill, 0),
     }
 }
 
@@ -103,4 +111,20 @@ pub(super) fn thread_offset(asm: &mut Assembler, lea: Instruction) {
     }
     asm.relocate(TPOFF32, symbol.anchor(), symbol.displacement.into());
     asm.bytes(0, 4);
+}
+
+/// One `nop` of this length. Its address is as long as need be, and prefixes make up the rest.
+pub(super) fn pad(asm: &mut Assembler, length: usize) {
+    const FORMS: [&[u8]; 7] = [
+        &[],
+        &[0x90],
+        &[0x0f, 0x1f, 0x00],
+        &[0x0f, 0x1f, 0x40, 0],
+        &[0x0f, 0x1f, 0x44, 0, 0],
+        &[0x0f, 0x1f, 0x80, 0, 0, 0, 0],
+        &[0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
+    ];
+    let form = FORMS[FORMS.partition_point(|form| form.len() <= length) - 1];
+    let prefixes = std::iter::repeat_n(&0x66, length - form.len());
+    prefixes.chain(form).for_each(|&byte| asm.byte(byte));
 }

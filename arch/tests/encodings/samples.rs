@@ -50,6 +50,11 @@ fn choices(machine: &Machine, role: &Role, size: u8) -> Vec<Operand> {
         Role::Register(_, Constraint::Any(class)) => {
             registers(machine, class).map(Operand::from).collect()
         }
+        Role::Register(_, Constraint::AnyOrSpill(class)) => {
+            let spills =
+                [8, 0x100].map(|offset| Memory::at(machine.frame.stack_pointer, offset).into());
+            registers(machine, class).map(Operand::from).chain(spills).collect()
+        }
         Role::Immediate(accepts) => {
             numbers().filter(|&number| accepts(number, size)).map(Operand::from).collect()
         }

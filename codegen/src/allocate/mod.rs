@@ -1,6 +1,7 @@
 //! Register allocation, by regalloc2: its backtracking allocator, or its single-pass one at `-O0`.
 
 mod check;
+mod moves;
 
 use crate::{Error, Options, frame};
 use planish_arch::{Class, Machine, Register};
@@ -14,6 +15,8 @@ pub(crate) struct Allocator {
     options: RegallocOptions,
     is_checked: bool,
     context: Ctx,
+    /// Absent at `-O0`.
+    moves: Option<moves::Buffers>,
 }
 
 impl Allocator {
@@ -29,6 +32,7 @@ impl Allocator {
             options: RegallocOptions { verbose_log: false, validate_ssa: is_checked, algorithm },
             is_checked,
             context: Ctx::default(),
+            moves: (options.level > OptLevel::O0).then(Default::default),
         }
     }
 
@@ -41,9 +45,12 @@ impl Allocator {
             )));
         }
         let environment = &self.environments[usize::from(frame::has_pointer(&function.frame))];
-        let output =
-            regalloc2::run_with_ctx(function, environment, &self.options, &mut self.context)
-                .map_err(|cause| Error::new(format_args!("register allocation failed: {cause}")))?;
+        regalloc2::run_with_ctx(function, environment, &self.options, &mut self.context)
+            .map_err(|cause| Error::new(format_args!("register allocation failed: {cause}")))?;
+        let output = &mut self.context.output;
+        if let Some(buffers) = &mut self.moves {
+            buffers.tidy(function, output);
+        }
         if self.is_checked {
             check::run(function, environment, output).map_err(|fault| {
                 Error::new(format_args!("the register allocation is wrong: {fault}"))

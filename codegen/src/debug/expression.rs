@@ -87,6 +87,7 @@ impl Subject<'_> {
         match place {
             Place::Register(own) => expression.op_breg(register(self.machine, own), 0),
             Place::Constant(bits) => expression.op_constu(bits),
+            Place::Symbol(symbol) => expression.op_addr(super::unit::address_of(symbol)),
             Place::Address(offset) => expression.op_fbreg(offset.into()),
             Place::Spill(offset) => {
                 expression.op_fbreg(offset.into());

@@ -147,6 +147,7 @@ impl<'a> Locator<'a> {
     fn part(&mut self, variable: Variable, piece: usize) -> Option<Part> {
         let (place, form) = match self.code.function.whereabouts.pieces[piece]? {
             Holder::Constant(bits) => (Place::Constant(bits), Form::Plain),
+            Holder::Symbol(symbol) => (Place::Symbol(symbol), Form::Plain),
             Holder::Local(offset) => (Place::Address(self.local(offset)), Form::Plain),
             Holder::Register(vreg, ty) => {
                 let seat = Seat::of(vreg, &self.holdings);

@@ -17,7 +17,7 @@ pub(crate) use unit::add_sections;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use planish_arch::{Memory, Register};
-use planish_ssa::{Position, Scope, ScopeData, Variable, VariableData};
+use planish_ssa::{Position, Scope, ScopeData, Symbol, Variable, VariableData};
 use std::ops::Range;
 
 /// What a debugger is to know of one function. Offsets in the code count from its start, and those in
@@ -63,6 +63,8 @@ enum Place {
     Constant(u64),
     /// Nowhere, but it is this address in the frame.
     Address(i32),
+    /// Nowhere, but it is this symbol's address.
+    Symbol(Symbol),
 }
 
 /// How a register or a spill holds a value.

@@ -29,7 +29,7 @@ pub(crate) fn survey(code: &Emitted, offsets: &[u32]) -> Notes {
             runs.push((start, position));
         }
     };
-    for &block in &code.layout.order {
+    for block in code.layout.placements.iter().map(|placement| placement.block) {
         locator.enter(block);
         for ((item, position), bytes) in items_of(code, block).into_iter().zip(&mut extents) {
             if !bytes.is_empty() {

@@ -57,7 +57,7 @@ fn unit_of(module: &Module) -> Option<SourceUnit> {
     })
 }
 
-fn address_of(symbol: Symbol) -> Address {
+pub(super) fn address_of(symbol: Symbol) -> Address {
     Address::Symbol { symbol: symbol.as_u32() as usize, addend: 0 }
 }
 

@@ -179,7 +179,12 @@ impl<'s> Body<'_, 's> {
         let Some(element) = ty.element() else {
             return expr.at.fail(format!("{ty} has no elements"));
         };
-        Ok((ty, element, self.code.extract(value, 0), self.code.extract(value, 1)))
+        let (data, length) = (self.code.extract(value, 0), self.code.extract(value, 1));
+        // No memory is this large. So an index below the length can go up in steps without wrapping.
+        let limit = self.code.int(Type::I64, 1i64 << 56);
+        let is_sane = self.code.ult(length, limit);
+        self.code.assume(is_sane);
+        Ok((ty, element, data, length))
     }
 
     fn index(&mut self, at: At, whole: &Expr<'s>, index: &Expr<'s>) -> Result<(Ty<'s>, Storage)> {

@@ -24,6 +24,7 @@ mod variables;
 mod wide;
 
 use crate::attributes::Traits;
+use crate::classes::Classes;
 use crate::cursor::{Cursor, unsupported};
 use crate::metadata::skip_node;
 use crate::names::{Name, NameTable};
@@ -54,6 +55,7 @@ pub struct Buffers<'a> {
     variables: variables::Variables,
     derived: FxHashMap<Value, memory::Derived>,
     intrinsics: FxHashMap<&'a str, &'static intrinsic_table::Row>,
+    classes: Classes,
     verifier: Verifier,
 }
 
@@ -111,7 +113,7 @@ pub fn read<'a>(
         let offset = error.value.and_then(made_by).map_or(start, |&(_, offset)| offset as usize);
         return Err(SourceError::new(offset, error.cause));
     }
-    unit.module[symbol].definition = Definition::Function(Box::new(function));
+    unit.module[symbol].definition = Definition::Function(function.into());
     Ok(())
 }
 
@@ -228,7 +230,10 @@ impl<'a> Body<'_, 'a> {
         let (mut is_non_null, mut is_defined) = (false, false);
         loop {
             if self.text.eat_exactly(", !tbaa ") {
-                skip_node(&mut self.text)?;
+                match self.text.eat_numbered(b'!') {
+                    Some(tag) => self.classify(tag, first_value),
+                    None => skip_node(&mut self.text)?,
+                }
                 continue;
             }
             if !self.text.eat(b',') {
@@ -252,6 +257,17 @@ impl<'a> Body<'_, 'a> {
             self.mark_non_nil(result.value, self.builder.function()[result.value].op == Op::Load);
         }
         Ok(())
+    }
+
+    /// Gives the class of a tag to the statement's access, if that is the last thing that it made.
+    #[inline]
+    fn classify(&mut self, tag: u32, first_value: usize) {
+        let last = self.builder.function_mut().values.last_mut();
+        if let Some((value, access @ Inst { op: Op::Load | Op::Store, .. })) = last
+            && value.index() >= first_value
+        {
+            *access = access.with_immediate(self.buffers.classes.of_tag(&self.unit.metadata, tag));
+        }
     }
 
     /// Gives the position at the cursor to all that the statement has emitted, and to its exit.

@@ -20,6 +20,7 @@ mod memory;
 mod pieces;
 mod returns_twice;
 mod shapes;
+mod siblings;
 mod stack;
 mod switch;
 mod variadic;
@@ -132,6 +133,11 @@ pub(crate) fn run(
     (state.result_pointer, state.va_start) = (None, None);
 
     flow.compute(function);
+    if settings.demands.makes_sibling_calls
+        && siblings::mark(settings, module, function, flow, &mut state.assignment)
+    {
+        flow.compute(function);
+    }
     let (entry, edge_count) = (function.entry(), function.edges.len());
     let mut editor = Editor::new(function, edits);
     for &block in flow.order() {
@@ -200,6 +206,7 @@ impl Legaliser<'_, '_> {
             }
             // The call or return that sends these looks through them.
             Op::Make | Op::Concat => {}
+            Op::Assume => {}
             Op::Return => self.leave(&inst),
             Op::Switch => self.switch(&inst),
             Op::MemCopy | Op::MemMove | Op::MemFill => self.bulk_memory(inst),

@@ -4,10 +4,11 @@
 //! out of a branch gets a block of its own if it has arguments or its target has other ways in. Most
 //! of these stay empty, and emission then jumps straight past them.
 
+use super::order::Order;
 use crate::function::Span;
 use crate::{MachineBlock, MachineFunction, reset};
-use cranelift_entity::EntityRef;
-use planish_ssa::analysis::FlowGraph;
+use cranelift_entity::{EntityRef, EntitySet};
+use planish_ssa::analysis::{FlowGraph, Predecessor};
 use planish_ssa::{Block, Edge, Function, Op};
 
 type Numbered = regalloc2::Block;
@@ -27,25 +28,34 @@ pub(super) struct Plan {
     of_edge: Vec<Numbered>,
     /// For each block, the last machine block that was made for an edge into it.
     latest_entrance: Vec<Numbered>,
+    /// The edges whose blocks wait for their targets.
+    exits: EntitySet<Edge>,
 }
 
 impl Plan {
     /// Makes the plan, and gives `out` its blocks with their successors and predecessors.
-    pub fn compute(&mut self, function: &Function, flow: &FlowGraph, out: &mut MachineFunction) {
+    pub fn compute(
+        &mut self,
+        function: &Function,
+        flow: &FlowGraph,
+        order: &Order,
+        out: &mut MachineFunction,
+    ) {
         self.sources.clear();
         reset(&mut self.of_block, function.blocks.len(), Numbered::invalid());
         reset(&mut self.of_edge, function.edges.len(), Numbered::invalid());
         reset(&mut self.latest_entrance, function.blocks.len(), Numbered::new(0));
-        for &block in flow.order() {
-            self.add_block(function, flow, block, out);
+        self.exits.clear();
+        for &block in &order.blocks {
+            self.add_block(function, flow, order, block, out);
         }
         self.link_successors(function, out);
         link_predecessors(out);
     }
 
-    fn add(&mut self, source: Source, is_cold: bool, out: &mut MachineFunction) -> Numbered {
+    fn add(&mut self, source: Source, block: MachineBlock, out: &mut MachineFunction) -> Numbered {
         self.sources.push(source);
-        out.blocks.push(MachineBlock { is_cold, ..MachineBlock::default() });
+        out.blocks.push(block);
         Numbered::new(self.sources.len() - 1)
     }
 
@@ -53,15 +63,34 @@ impl Plan {
         &mut self,
         function: &Function,
         flow: &FlowGraph,
+        order: &Order,
         block: Block,
         out: &mut MachineFunction,
     ) {
-        let own = self.add(Source::Block(block), is_cold(function, block), out);
+        let like = |block| MachineBlock {
+            is_cold: order.is_cold(block),
+            is_in_innermost_loop: order.is_in_innermost_loop(block),
+            ..MachineBlock::default()
+        };
+        // An edge that leaves a loop has its block outside it, just before its target.
+        for &Predecessor { block: source, edge } in flow.predecessors(block) {
+            if self.exits.contains(edge) {
+                let is_cold = order.is_cold(source) || order.is_cold(block);
+                self.of_edge[edge.index()] =
+                    self.add(Source::Edge(edge), MachineBlock { is_cold, ..like(block) }, out);
+            }
+        }
+        let own = self.add(Source::Block(block), like(block), out);
         self.of_block[block.index()] = own;
         let terminator = &function[function.terminator(block)];
         for edge in terminator.edges().iter().filter(|_| terminator.op != Op::Jump) {
             let (target, args) = (function.edges[edge].target, function.edge_args(edge));
             if args.is_empty() && flow.predecessors(target).len() == 1 {
+                continue;
+            }
+            let is_ahead = self.of_block[target.index()].is_invalid();
+            if terminator.op == Op::Branch && is_ahead && order.leaves_loop(block, target) {
+                self.exits.insert(edge);
                 continue;
             }
             // The entries of a table that go the same way share a block.
@@ -70,8 +99,8 @@ impl Plan {
             self.of_edge[edge.index()] = match self.source(latest.index()) {
                 Source::Edge(other) if latest > own && is_alike(other) => latest,
                 _ => {
-                    let is_cold = is_cold(function, block) || is_cold(function, target);
-                    self.add(Source::Edge(edge), is_cold, out)
+                    let is_cold = order.is_cold(block) || order.is_cold(target);
+                    self.add(Source::Edge(edge), MachineBlock { is_cold, ..like(block) }, out)
                 }
             };
             self.latest_entrance[target.index()] = self.of_edge[edge.index()];
@@ -85,13 +114,14 @@ impl Plan {
             match source {
                 Source::Edge(edge) => out.neighbours.push(target(edge)),
                 Source::Block(block) => {
-                    // Edges' blocks are numbered in the edges' order, so a shared one is a lower one.
+                    // A table's blocks are numbered in its edges' order, so a shared one is a lower one.
                     let mut newest = Numbered::new(index);
+                    let is_branch = function[function.terminator(block)].op == Op::Branch;
                     for edge in function.edges_from(block).iter() {
                         let successor = &mut self.of_edge[edge.index()];
                         if successor.is_invalid() {
                             *successor = target(edge);
-                        } else if *successor > newest {
+                        } else if *successor > newest || is_branch {
                             newest = *successor;
                         } else {
                             continue;
@@ -111,12 +141,6 @@ impl Plan {
     pub fn successor(&self, edge: Edge) -> Numbered {
         self.of_edge[edge.index()]
     }
-}
-
-/// A block that cannot return or go on runs at most once.
-fn is_cold(function: &Function, block: Block) -> bool {
-    let stops = matches!(function[function.terminator(block)].op, Op::Trap | Op::Unreachable);
-    block != function.entry() && (function.blocks[block].cold || stops)
 }
 
 fn link_predecessors(out: &mut MachineFunction) {

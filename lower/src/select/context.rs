@@ -34,6 +34,7 @@ impl Reg {
     fn operand(self, constraint: Constraint, kind: OperandKind, position: OperandPos) -> Operand {
         let (class, constraint) = match constraint {
             Constraint::Any(class) => (class, OperandConstraint::Reg),
+            Constraint::AnyOrSpill(class) => (class, OperandConstraint::Any),
             Constraint::Fixed(at) => (at.class(), OperandConstraint::FixedReg(to_preg(at))),
         };
         Operand::new(VReg::new(self.0 as usize, to_reg_class(class)), constraint, kind, position)
@@ -61,9 +62,13 @@ impl Address {
 }
 
 impl Selector<'_> {
+    /// The step of a loop's pointer is hidden, since an address that merged it would keep the old one alive.
     #[inline]
     pub fn inst(&self, value: Value) -> Inst {
-        self.function[value]
+        let inst = self.function[value];
+        let is_hidden =
+            inst.op == Op::Offset && value != self.root && self.buffers.usage.is_step(value);
+        if is_hidden { Inst::new(Op::Param, inst.ty, &[]) } else { inst }
     }
 
     #[inline]

@@ -12,6 +12,7 @@ mod blocks;
 mod context;
 mod nil_checks;
 mod numbering;
+mod order;
 mod usage;
 pub(crate) mod variables;
 
@@ -23,6 +24,7 @@ use crate::{Action, Address, LowerError, MachineFunction, MachineInst, Reg, Sett
 use blocks::{Plan, Source};
 use cranelift_entity::EntityRef;
 use numbering::Numbering;
+use order::Order;
 use planish_arch::{Anchor, Register};
 use planish_ssa::analysis::FlowGraph;
 use planish_ssa::{Block, Edge, Edges, Function, Inst, Module, Op, PositionId, Type, Value};
@@ -32,6 +34,7 @@ use usage::Usage;
 
 #[derive(Default)]
 pub(crate) struct Buffers {
+    order: Order,
     plan: Plan,
     usage: Usage,
     numbering: Numbering,
@@ -72,12 +75,13 @@ pub(crate) fn run(
     settings: &Settings,
     module: &Module,
     function: &Function,
-    flow: &FlowGraph,
+    flow: &mut FlowGraph,
     transfers: &Transfers,
     buffers: &mut Buffers,
     out: &mut MachineFunction,
 ) -> Result<(), LowerError> {
-    buffers.plan.compute(function, flow, out);
+    buffers.order.compute(function, flow, settings.demands.is_optimised);
+    buffers.plan.compute(function, flow, &buffers.order, out);
     buffers.usage.compute(function, flow, settings.demands.guard_size.is_some());
     out.frame.locals = buffers.usage.lay_out_slots(function)?;
     buffers.numbering.reset(function.values.len());

@@ -22,6 +22,8 @@ struct Facts {
     block: u32,
     /// Equal for two instructions if a load may move from the first to the second.
     epoch: u32,
+    /// Whether it is the next value of a loop's pointer.
+    is_step: bool,
 }
 
 #[derive(Default)]
@@ -35,7 +37,7 @@ impl Usage {
     /// With `keeps_order`, loads also keep their order with other loads and with checks, so that a
     /// load which follows a nil check is still the first access after it.
     pub fn compute(&mut self, function: &Function, flow: &FlowGraph, keeps_order: bool) {
-        let blank = Facts { user: UNUSED, block: u32::MAX, epoch: 0 };
+        let blank = Facts { user: UNUSED, block: u32::MAX, epoch: 0, is_step: false };
         reset(&mut self.facts, function.values.len(), blank);
         let mut epoch = 0;
         for &block in flow.order() {
@@ -52,7 +54,20 @@ impl Usage {
                 epoch +=
                     u32::from(inst.is_observable() && (keeps_order || effect != Effect::Check));
             }
+            for edge in function.edges_from(block).iter() {
+                let params = function.params(function.edges[edge].target);
+                for (&param, &next) in params.iter().zip(function.edge_args(edge)) {
+                    let inst = &function[next];
+                    self.facts[next.index()].is_step |=
+                        inst.op == Op::Offset && inst.arg(0) == param;
+                }
+            }
         }
+    }
+
+    #[inline]
+    pub fn is_step(&self, value: Value) -> bool {
+        self.facts[value.index()].is_step
     }
 
     #[inline]

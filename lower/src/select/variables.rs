@@ -3,10 +3,15 @@
 use super::Buffers;
 use crate::{Holder, Home, Whereabouts};
 use planish_arch::STACK_ALIGNMENT;
-use planish_ssa::{Function, Op, Slot};
+use planish_ssa::{Function, Linkage, Module, Op, Slot};
 
 /// It runs once the virtual registers are numbered.
-pub(crate) fn locate(function: &mut Function, buffers: &mut Buffers, out: &mut Whereabouts) {
+pub(crate) fn locate(
+    module: &Module,
+    function: &mut Function,
+    buffers: &mut Buffers,
+    out: &mut Whereabouts,
+) {
     let home = |slot: Slot| {
         let (offset, align) = (buffers.usage.place_of(slot)?, function.slots[slot].align);
         Some(Home { offset, rounding: (align > STACK_ALIGNMENT).then_some(align) })
@@ -19,6 +24,12 @@ pub(crate) fn locate(function: &mut Function, buffers: &mut Buffers, out: &mut W
             let inst = &function.values[value];
             match inst.op {
                 Op::Iconst | Op::Fconst => Some(Holder::Constant(inst.ty.unsigned(inst.bits()))),
+                Op::SymbolAddress => {
+                    // The linker may prefer another definition to a weak one.
+                    let own = module.symbols().get(inst.symbol())?;
+                    let is_final = own.is_internal() || own.linkage == Linkage::External;
+                    (own.is_defined() && is_final).then_some(Holder::Symbol(inst.symbol()))
+                }
                 Op::SlotAddress => {
                     let home = home(inst.slot()).filter(|home| home.rounding.is_none())?;
                     Some(Holder::Local(home.offset))

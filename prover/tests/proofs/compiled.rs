@@ -76,7 +76,7 @@ fn module_of(instance: &Instance, constants: &Inputs) -> Module {
     builder.ret(Some(result));
     let mut module = Module::new();
     let symbol = module.declare("f");
-    module[symbol].definition = Definition::Function(Box::new(builder.finish()));
+    module[symbol].definition = Definition::Function(builder.finish().into());
     module
 }
 

@@ -50,6 +50,9 @@ pub struct Compile {
     /// Tell debuggers of the source that the input describes, which never changes the code
     #[arg(short = 'g')]
     pub debug_info: bool,
+    /// Keep a frame pointer in every function, and a frame for every call that is not inlined
+    #[arg(long)]
+    pub frame_pointers: bool,
     /// How many threads to use, which never changes the output [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZero<usize>>,

@@ -14,9 +14,9 @@ use clap::Parser;
 use failure::Failure;
 use output::Output;
 use planish::{Options, Target};
-use planish_codegen::{compile_to_assembly, with_scrutiny};
+use planish_codegen::{compile_to_assembly, tuning_for, with_scrutiny};
 use planish_ssa::interpret::{Interpreter, Streams};
-use planish_ssa::passes::{Optimizer, Pass, Scrutiny, pipeline};
+use planish_ssa::passes::{Optimizer, Pass, Scrutiny, Tuning, pipeline};
 use planish_ssa::{Module, text};
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -38,10 +38,12 @@ fn compile(arguments: &Compile) -> Result<ExitCode, Failure> {
         (Emit::Obj, path) => Output::for_object(path, input)?,
     };
     let mut module = input.read()?;
-    let options = Options::new(target(arguments, &module)?)
+    let target = target(arguments, &module)?;
+    let options = Options::new(target)
         .level(*level)
         .threads(arguments.jobs.map_or(0, usize::from))
         .nil_checks(arguments.nil_checks)
+        .frame_pointers(arguments.frame_pointers)
         .debug_info(arguments.debug_info)
         .check_allocation(arguments.check_allocation);
     let bytes = arguments.scrutiny.apply(|scrutiny| {
@@ -57,7 +59,7 @@ fn compile(arguments: &Compile) -> Result<ExitCode, Failure> {
                 let strip = (!arguments.debug_info).then_some(Pass::Strip);
                 let passes: Vec<_> =
                     strip.into_iter().chain(pipeline(*level).iter().copied()).collect();
-                text_after(&passes, scrutiny, &mut module, input)
+                text_after(&passes, tuning_for(&target), scrutiny, &mut module, input)
             }
         }
     })?;
@@ -77,9 +79,9 @@ fn target(arguments: &Compile, module: &Module) -> Result<Target, Failure> {
 
 fn opt(arguments: &Opt) -> Result<ExitCode, Failure> {
     let mut module = arguments.input.read()?;
-    let text = arguments
-        .scrutiny
-        .apply(|scrutiny| text_after(&arguments.passes, scrutiny, &mut module, &arguments.input))?;
+    let text = arguments.scrutiny.apply(|scrutiny| {
+        text_after(&arguments.passes, Tuning::default(), scrutiny, &mut module, &arguments.input)
+    })?;
     Output::new(&arguments.output).write(&text)?;
     Ok(ExitCode::SUCCESS)
 }
@@ -106,11 +108,12 @@ fn run(Run { input, interpret, fuel, arguments }: &Run) -> Result<ExitCode, Fail
 /// Runs passes and verifies after each, so that a pass's fault is laid at its own door.
 fn text_after(
     passes: &[Pass],
+    tuning: Tuning,
     scrutiny: Scrutiny,
     module: &mut Module,
     input: &input::Input,
 ) -> Result<Vec<u8>, Failure> {
-    let mut optimizer = Optimizer::new(Scrutiny { verifies_each: true, ..scrutiny });
+    let mut optimizer = Optimizer::new(tuning, Scrutiny { verifies_each: true, ..scrutiny });
     optimizer.run_on_module(passes, module).map_err(|error| input.failure(error))?;
     Ok(text::print(module).into_bytes())
 }

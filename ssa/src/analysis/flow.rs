@@ -3,7 +3,7 @@
 //! The search visits higher-numbered successors first, so the order follows the front end's
 //! numbering wherever flow allows. It relies on edges leading to blocks that exist.
 
-use crate::ir::{Block, Edge, Function};
+use crate::ir::{Block, Edge, Function, Value};
 use cranelift_entity::EntityRef;
 
 const UNREACHED: u32 = u32::MAX;
@@ -38,9 +38,19 @@ enum Step {
 impl FlowGraph {
     /// Analyses a function, forgetting the last one.
     pub fn compute(&mut self, function: &Function) {
+        self.compute_favouring(function, |_| None);
+    }
+
+    /// As [`compute`](Self::compute). Where flow allows, a block is followed by its `favourite` successor.
+    #[inline]
+    pub fn compute_favouring(
+        &mut self,
+        function: &Function,
+        favourite: impl Fn(Block) -> Option<Block>,
+    ) {
         self.predecessor_starts.clear();
         self.predecessor_starts.resize(function.blocks.len() + 1, 0);
-        self.search(function);
+        self.search(function, favourite);
 
         // Counts become ends, and filling each range from its end turns the ends into starts.
         let mut total = 0;
@@ -60,7 +70,7 @@ impl FlowGraph {
         }
     }
 
-    fn search(&mut self, function: &Function) {
+    fn search(&mut self, function: &Function, favourite: impl Fn(Block) -> Option<Block>) {
         self.order.clear();
         self.search_tree.clear();
         self.rank.clear();
@@ -83,7 +93,13 @@ impl FlowGraph {
                             self.stack.push(Step::Enter { block, parent: number });
                         }
                     }
-                    self.stack[first_successor..].sort_unstable();
+                    let successors = &mut self.stack[first_successor..];
+                    successors.sort_unstable();
+                    if let [_, Step::Enter { block: second, .. }] = *successors
+                        && favourite(block) == Some(second)
+                    {
+                        successors.reverse();
+                    }
                 }
             }
         }
@@ -106,6 +122,25 @@ impl FlowGraph {
     #[inline]
     pub fn is_reachable(&self, block: Block) -> bool {
         self.rank[block.index()] != UNREACHED
+    }
+
+    /// The instructions of the reachable blocks, in the [`order`](Self::order) of those.
+    #[inline]
+    pub fn insts(&self, function: &Function) -> impl Iterator<Item = Value> {
+        self.order.iter().flat_map(|&block| function.insts(block)).copied()
+    }
+
+    /// Whether an edge comes to a block from itself or from a later one, as round a loop.
+    #[inline]
+    pub fn is_reentered(&self, block: Block) -> bool {
+        self.predecessors(block)
+            .last()
+            .is_some_and(|last| self.rank(last.block) >= self.rank(block))
+    }
+
+    /// Whether any block can run twice.
+    pub fn has_cycle(&self) -> bool {
+        self.order.iter().any(|&block| self.is_reentered(block))
     }
 
     /// The edges into a block from reachable blocks, by the rank of those blocks.

@@ -2,6 +2,8 @@
 
 mod dominators;
 mod flow;
+mod loops;
 
 pub use dominators::Dominators;
 pub use flow::{FlowGraph, Predecessor};
+pub use loops::{Loop, Loops};

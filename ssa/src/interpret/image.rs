@@ -61,7 +61,7 @@ impl<'a> Image<'a> {
         let (name, align) = (own.name(), own.align.into());
         let (kind, entry) = match &own.definition {
             Definition::Data(data) => return memory.add(Kind::Mutable, data.size, align),
-            Definition::Alias { .. } => return Ok(0),
+            Definition::Alias { .. } | Definition::Removed => return Ok(0),
             Definition::Label { .. } => return memory.add(Kind::Code, 0, 1),
             Definition::Function(function) => (Kind::Code, Entry::Function(name, function)),
             Definition::Import => {

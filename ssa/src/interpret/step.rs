@@ -71,6 +71,10 @@ impl Interpreter<'_> {
                 self.fill_range(inst, x, y, z).map(|()| 0)?
             }
             Op::Fence | Op::Bind | Op::Unbind => 0,
+            Op::Assume => {
+                define!(x != 0, else "an assumption is false");
+                0
+            }
             _ if inst.op.info().has(Trait::Ordered) => self.atomic(inst, x, y, z)?,
 
             Op::ThreadAddress => self.image.address_of(inst.symbol()),

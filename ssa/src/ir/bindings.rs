@@ -13,6 +13,8 @@ use std::ops::Range;
 
 /// The most pieces that are known of a variable at once. The oldest give way.
 const MAX_PIECES: usize = 32;
+/// How many replacements of a value are followed when its function is inlined.
+const MAX_REPLACEMENTS: usize = 16;
 
 /// The states of one function's variables.
 #[derive(Clone, Debug, Default)]
@@ -74,6 +76,43 @@ impl Bindings {
     pub fn forget(&mut self, value: Value) {
         if !self.is_empty() {
             self.fates[value] = Fate::Forgotten;
+        }
+    }
+
+    /// How many states there are, which is also the number of the next.
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Appends the states of an inlined function below `site`. Its variables are numbered from
+    /// `first_variable`, and `twin` gives what became of its values.
+    pub fn graft(
+        &mut self,
+        callee: &Bindings,
+        site: Option<Binding>,
+        first_variable: usize,
+        mut twin: impl FnMut(Value) -> Option<Value>,
+    ) {
+        let first_node = self.len();
+        let moved = |node: Option<Binding>| Some(Binding::new(first_node + node?.index()));
+        for node in callee.nodes.values() {
+            let start = self.pieces.len();
+            for &piece in &callee.pieces[node.pieces.clone()] {
+                let next = |&value: &Value| {
+                    if let Fate::Became(next) = callee.fates[value] { Some(next) } else { None }
+                };
+                let last =
+                    std::iter::successors(Some(piece.value), next).take(MAX_REPLACEMENTS).last();
+                let value =
+                    last.filter(|&last| callee.fates[last] == Fate::Stands).and_then(&mut twin);
+                self.pieces.extend(value.map(|value| Piece { value, ..piece }));
+            }
+            self.nodes.push(Node {
+                parent: moved(node.parent).or(site),
+                variable: Variable::new(first_variable + node.variable.index()),
+                shadowed: moved(node.shadowed),
+                pieces: start..self.pieces.len(),
+            });
         }
     }
 

@@ -184,6 +184,26 @@ impl Function {
         }
     }
 
+    /// The symbol that a `call` or `tail_call` names, unless it goes through a pointer.
+    #[inline]
+    pub fn callee(&self, inst: &Inst) -> Option<Symbol> {
+        let address = matches!(inst.op, Op::Call | Op::TailCall).then(|| &self[inst.arg(0)])?;
+        (address.op == Op::SymbolAddress).then(|| address.symbol())
+    }
+
+    /// Whether it makes a call that may return twice, by an edge that its flow graph lacks.
+    pub fn is_returned_to_twice(&self) -> bool {
+        self.signatures.values().any(|signature| signature.returns_twice)
+    }
+
+    /// Whether an instruction has no list, and neither takes nor yields a compound value.
+    #[inline]
+    pub fn is_scalar(&self, inst: &Inst) -> bool {
+        !inst.ty.is_compound()
+            && !inst.op.has_list()
+            && inst.args().iter().all(|&arg| !self[arg].ty.is_compound())
+    }
+
     /// Visits every value that an instruction uses, its edges' arguments included.
     #[inline]
     pub fn for_each_use(&self, value: Value, mut visit: impl FnMut(Value)) {

@@ -5,8 +5,9 @@ use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
-/// One unit of compilation.
+/// One unit of compilation. A clone shares the definitions, so it costs only the symbols.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Module {
@@ -51,6 +52,10 @@ pub struct SymbolData {
     pub thread_local: Option<ThreadModel>,
     /// The front end's promise that it will be in the same executable or shared library.
     pub resolves_locally: bool,
+    /// Whether its definition is written out even if nothing in the module refers to it.
+    pub is_retained: bool,
+    /// What a call of it may do to its caller's memory, as far as the pass `effects` has found.
+    pub touch: Touch,
     /// The section of its definition, if not the usual one.
     pub section: Option<String>,
     /// The least alignment of its definition, a power of two.
@@ -59,6 +64,17 @@ pub struct SymbolData {
     pub origin: Option<Origin>,
     /// What it stands for.
     pub definition: Definition,
+}
+
+/// The most that some code does to memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Touch {
+    /// It neither reads nor writes.
+    Nothing,
+    /// It reads, or it may trap, which lets a handler read.
+    Reads,
+    /// Anything.
+    Writes,
 }
 
 /// How a symbol binds across object files.
@@ -113,10 +129,12 @@ pub enum ThreadModel {
 pub enum Definition {
     /// Something that another object file defines.
     Import,
+    /// Nothing: the pass `prune` found it unused. The text form leaves it out.
+    Removed,
     /// Code.
-    Function(Box<Function>),
+    Function(Arc<Function>),
     /// Bytes.
-    Data(Box<Data>),
+    Data(Arc<Data>),
     /// Another name for a place in a function or datum that this module defines.
     Alias {
         /// The function or datum; never another alias.
@@ -193,7 +211,8 @@ impl SymbolData {
 
     /// Whether the object file will define it.
     pub fn is_defined(&self) -> bool {
-        !matches!(self.definition, Definition::Import) && self.linkage != Linkage::Elsewhere
+        !matches!(self.definition, Definition::Import | Definition::Removed)
+            && self.linkage != Linkage::Elsewhere
     }
 
     /// Whether no other object file can name it.
@@ -236,6 +255,8 @@ impl Module {
             visibility: Visibility::default(),
             thread_local: None,
             resolves_locally: false,
+            is_retained: false,
+            touch: Touch::Writes,
             section: None,
             align: 1,
             origin: None,

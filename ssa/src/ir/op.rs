@@ -65,7 +65,7 @@ pub enum Operand {
     Routine,
     /// The code that a trap reports.
     TrapCode,
-    /// An alias class: accesses of two different classes other than 0 never overlap.
+    /// An alias class, which says what other accesses this one never overlaps.
     AliasClass,
     /// A terminator's edges. Always in the last two fields.
     Edges,

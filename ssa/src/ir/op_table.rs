@@ -319,6 +319,9 @@ op_table! {
     /// Traps if the condition holds.
     TrapIf "trap_if" (condition: bool, code: [TrapCode]) -> void, Check;
 
+    /// Undefined unless the condition holds. The optimiser learns from it, and it makes no code.
+    Assume "assume" (condition: bool) -> void, Barrier;
+
     /// Tells debuggers that a variable holds `value` from here on, at a constant `offset` in bytes.
     Bind "bind" <ANY> (value: T, offset: i64, variable: [Variable]) -> void, Barrier;
     /// Tells debuggers that a constant range of a variable's bytes is unknown from here on.

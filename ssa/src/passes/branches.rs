@@ -191,7 +191,7 @@ fn way_through(
         Op::Jump => terminator.edges().at(0),
         Op::Branch | Op::Switch if terminator.edges().len() <= MAX_SEARCHED_CASES => {
             // Entering a loop past its header could give it two entries.
-            if flow.rank(flow.predecessors(between).last()?.block) >= flow.rank(between) {
+            if flow.is_reentered(between) {
                 return None;
             }
             edge_taken(function, terminator, function[bound(terminator.arg(0))].as_int()?)?

@@ -3,27 +3,40 @@
 //! A pass takes verified IR and leaves verifiable IR, so any can run alone or after any other.
 //! It may leave unreachable blocks behind as garbage. `docs/passes.md` describes each.
 
+mod alias;
 mod branches;
+mod bytes;
+mod calls;
+mod counters;
 mod dce;
 mod decompose;
+mod effects;
 mod frontier;
 mod gate;
 mod graph;
+mod hoist;
 mod inline;
+mod optimizer;
 mod params;
 mod promote;
+mod prove;
+mod prune;
+mod selects;
 mod simplify;
+mod sink;
+mod stores;
+mod thread;
+mod twins;
+mod unroll;
 mod variables;
 
 pub use gate::{Gate, Tally, is_rule_or_group, rule_groups};
-pub use inline::{InlineError, inline_always};
+pub use inline::InlineError;
+pub use optimizer::{Optimizer, PassError, Scrutiny, Tuning, stages};
 
-use crate::EditBuffers;
-use crate::ir::{Definition, Function, Module, Symbol, Value};
-use crate::verify::{Verifier, VerifyError};
-use graph::Graph;
+use crate::ir::Value;
+use optimizer::Context;
 use simplify::Parts;
-use std::fmt;
 
 /// How hard the compiler works on the code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,13 +52,20 @@ pub enum OptLevel {
 }
 
 /// The passes of a level, in order.
+#[rustfmt::skip]
 pub fn pipeline(level: OptLevel) -> &'static [Pass] {
     use Pass::*;
     match level {
-        OptLevel::O0 => &[Inline, Decompose, Track],
-        OptLevel::O1 | OptLevel::O2 => {
-            &[Inline, Decompose, Promote, Track, Simplify, Dce, Branches]
-        }
+        OptLevel::O0 => &[InlineAlways, Decompose, Track],
+        OptLevel::O1 => &[InlineAlways, Prune, Decompose, Promote, Track, Tidy],
+        OptLevel::O2 => &[
+            InlineAlways, Prune,
+            Decompose, Promote, Track, Tidy,
+            Inline, Prune, Effects,
+            Decompose, Branches, Unroll, Thread, Promote, Track, Tidy,
+            Prove, Bytes, Hoist, Stores, Selects, Tidy,
+            Sink, Counters,
+        ],
     }
 }
 
@@ -77,7 +97,13 @@ macro_rules! passes {
 
 passes! {
     /// Inlines direct calls of always-inline functions, throughout the module.
+    InlineAlways "inline-always";
+    /// Inlines the direct calls that are worth it, throughout the module.
     Inline "inline";
+    /// Removes the module's internal functions and data that nothing leads to.
+    Prune "prune";
+    /// Finds which of the module's functions read or write memory.
+    Effects "effects";
     /// Splits aggregates and `i128` into register-sized scalars.
     Decompose "decompose";
     /// Turns stack slots whose addresses do not escape into values.
@@ -104,6 +130,26 @@ passes! {
     Dce "dce";
     /// Skips empty blocks, joins blocks, and removes trivial parameters and unreachable code.
     Branches "branches";
+    /// Does `simplify`, `dce` and `branches`, unless nothing has changed since it last did.
+    Tidy "tidy";
+    /// Writes out small loops that make a few turns.
+    Unroll "unroll";
+    /// Sends edges past the branches that they decide, through copies of short blocks.
+    Thread "thread";
+    /// Removes checks, comparisons, masks and extensions, by the ranges and order of integers.
+    Prove "prove";
+    /// Joins loads of neighbouring bytes, and detects byte swaps.
+    Bytes "bytes";
+    /// Moves out of loops what is the same on every turn.
+    Hoist "hoist";
+    /// Removes stores that nothing reads.
+    Stores "stores";
+    /// Turns short branches into selects.
+    Selects "selects";
+    /// Moves values down to the blocks that need them.
+    Sink "sink";
+    /// Ends the life of a loop's counter where that of its next value starts.
+    Counters "counters";
 }
 
 impl Pass {
@@ -112,9 +158,22 @@ impl Pass {
         Self::ALL.iter().copied().find(|pass| pass.name() == name)
     }
 
+    /// Whether it works on the whole module, and not on each function alone.
+    pub fn is_module_wide(self) -> bool {
+        matches!(self, Pass::InlineAlways | Pass::Inline | Pass::Prune | Pass::Effects)
+    }
+
     /// Whether the code would be right without it.
     fn is_optional(self) -> bool {
-        !matches!(self, Pass::Inline | Pass::Decompose | Pass::Strip | Pass::Track)
+        !matches!(self, Pass::InlineAlways | Pass::Decompose | Pass::Strip | Pass::Track)
+    }
+
+    /// Whether it relies on the flow graph showing every way that control can go.
+    fn needs_every_edge(self) -> bool {
+        matches!(
+            self,
+            Pass::Promote | Pass::Unroll | Pass::Thread | Pass::Prove | Pass::Hoist | Pass::Sink
+        )
     }
 
     /// What it asks of the simplifying walk, if it is one of the passes that share it.
@@ -130,147 +189,6 @@ impl Pass {
             _ => return None,
         })
     }
-}
-
-/// The ways to corner a fault in the optimiser. By default none is taken.
-#[derive(Clone, Debug, Default)]
-pub struct Scrutiny {
-    /// Which rewrites may be made.
-    pub gate: Gate,
-    /// Whether each pass's result is verified.
-    pub verifies_each: bool,
-}
-
-/// Why passes could not be run.
-#[derive(Debug)]
-pub enum PassError {
-    /// Inlining would pass its limit.
-    Inline(InlineError),
-    /// A pass has left invalid IR.
-    Broken(Pass, Box<VerifyError>),
-}
-
-impl fmt::Display for PassError {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            PassError::Inline(cause) => cause.fmt(f),
-            PassError::Broken(pass, cause) => {
-                write!(f, "a bug in Planish: after the pass `{}`, {cause}", pass.name())
-            }
-        }
-    }
-}
-
-impl std::error::Error for PassError {}
-
-/// Runs passes, and keeps their memory from one function to the next. Each thread needs its own.
-#[derive(Default)]
-pub struct Optimizer {
-    scrutiny: Scrutiny,
-    graph: Graph,
-    edits: EditBuffers,
-    decompose: decompose::Buffers,
-    promote: promote::Buffers,
-    simplify: simplify::State,
-    dce: dce::Buffers,
-    branches: branches::Buffers,
-}
-
-/// What a pass is given.
-struct Context<'a> {
-    module: &'a Module,
-    function: &'a mut Function,
-    graph: &'a mut Graph,
-    edits: &'a mut EditBuffers,
-    gate: &'a Gate,
-}
-
-impl Optimizer {
-    /// An optimiser under scrutiny.
-    pub fn new(scrutiny: Scrutiny) -> Optimizer {
-        Optimizer { scrutiny, ..Optimizer::default() }
-    }
-
-    /// Runs one pass on a function of `module`, or on a copy of one.
-    pub fn run(&mut self, pass: Pass, module: &Module, function: &mut Function) {
-        self.run_all(&[pass], module, function);
-    }
-
-    /// Runs passes in order. They share their analyses, so this is faster than a [`run`](Self::run)
-    /// of each. [`Pass::Inline`] is skipped: it is the module stage, [`inline_always`].
-    /// Neighbours that are parts of [`Pass::Simplify`] run as one walk.
-    pub fn run_all(&mut self, passes: &[Pass], module: &Module, function: &mut Function) {
-        self.graph.invalidate();
-        for group in walks(passes) {
-            let gate = &self.scrutiny.gate;
-            if group[0].is_optional() && !gate.permits(group[0].name()) {
-                continue;
-            }
-            let context =
-                Context { module, function, graph: &mut self.graph, edits: &mut self.edits, gate };
-            match group[0] {
-                Pass::Inline => {}
-                Pass::Decompose => decompose::run(context, &mut self.decompose),
-                Pass::Promote => promote::run(context, &mut self.promote),
-                Pass::Strip => variables::strip(context),
-                Pass::Track => variables::track(context),
-                Pass::Dce => dce::run(context, &mut self.dce),
-                Pass::Branches => branches::run(context, &mut self.branches),
-                _ => {
-                    let parts = group.iter().filter_map(|pass| pass.parts());
-                    let parts = parts.fold(Parts::default(), Parts::with);
-                    simplify::run(context, parts, &mut self.simplify);
-                }
-            }
-        }
-    }
-
-    /// As [`run_all`](Self::run_all), for the body of `symbol`, with any scrutiny that was asked for.
-    pub fn run_on_body(
-        &mut self,
-        passes: &[Pass],
-        module: &Module,
-        symbol: Symbol,
-        body: &mut Function,
-    ) -> Result<(), PassError> {
-        if self.scrutiny.verifies_each {
-            let mut verifier = Verifier::default();
-            for group in walks(passes) {
-                self.run_all(group, module, body);
-                verifier
-                    .function(module, symbol, body)
-                    .map_err(|cause| PassError::Broken(group[0], cause.into()))?;
-            }
-        } else {
-            self.run_all(passes, module, body);
-        }
-        self.scrutiny.gate.finish_function(module[symbol].name());
-        Ok(())
-    }
-
-    /// Runs passes, such as a level's [`pipeline`], on every function of a module.
-    pub fn run_on_module(&mut self, passes: &[Pass], module: &mut Module) -> Result<(), PassError> {
-        for stage in passes.chunk_by(|_, &next| next != Pass::Inline) {
-            if stage[0] == Pass::Inline {
-                for (symbol, function) in inline_always(module).map_err(PassError::Inline)? {
-                    module[symbol].definition = Definition::Function(Box::new(function));
-                }
-            }
-            for symbol in module.symbols().keys() {
-                // Passes and the verifier read the module, so they work on a copy.
-                if let Some(mut body) = module[symbol].function().cloned() {
-                    self.run_on_body(stage, module, symbol, &mut body)?;
-                    module[symbol].definition = Definition::Function(Box::new(body));
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Passes in the groups that run as one.
-fn walks(passes: &[Pass]) -> impl Iterator<Item = &[Pass]> {
-    passes.chunk_by(|a, b| a.parts().is_some() && b.parts().is_some())
 }
 
 /// A short list of values, such as one edge's arguments.

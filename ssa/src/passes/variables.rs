@@ -54,7 +54,9 @@ pub(super) fn strip(context: Context) {
 
 pub(super) fn track(context: Context) {
     let Context { module, function, graph, edits, .. } = context;
-    if function.variables.is_empty() || !function.values.values().any(Inst::is_marker) {
+    if function.variables.is_empty()
+        || !graph.flow(function).insts(function).any(|it| function[it].is_marker())
+    {
         return;
     }
     let (flow, dominators) = graph.flow_and_dominators(function);

@@ -15,7 +15,7 @@ fn reprint(source: &str) -> String {
 fn module_of(function: Function) -> Module {
     let mut module = Module::new();
     let symbol = module.declare("f");
-    module[symbol].definition = Definition::Function(Box::new(function));
+    module[symbol].definition = Definition::Function(function.into());
     module
 }
 
@@ -142,8 +142,7 @@ fn any_bytes_and_any_name_round_trip() {
         let size = round + random() % 20;
         let mut module = Module::new();
         let symbol = module.declare(&name);
-        module[symbol].definition =
-            Definition::Data(Box::new(Data::new(size, bytes.clone(), false)));
+        module[symbol].definition = Definition::Data(Data::new(size, bytes.clone(), false).into());
 
         let read = parse(&print(&module)).unwrap();
         assert_eq!(print(&read), print(&module));

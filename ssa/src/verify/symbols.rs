@@ -65,6 +65,7 @@ fn check_symbol(module: &Module, symbol: Symbol, data_size: &mut u64) -> Checked
             !own.is_internal() && own.linkage != Linkage::Odr,
             "an internal, private or odr symbol must be defined in its module"
         ),
+        Definition::Removed => {}
         Definition::Function(_) => require!(!is_thread_local, "a function cannot be thread-local"),
         Definition::Data(data) => check_data(module, symbol, data)?,
         &Definition::Alias { target, offset } => {

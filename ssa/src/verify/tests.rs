@@ -10,7 +10,7 @@ fn verdict(build: impl FnOnce(&mut FunctionBuilder, Value)) -> String {
     build(&mut builder, x);
     let mut module = Module::new();
     let symbol = module.declare("f");
-    module[symbol].definition = Definition::Function(Box::new(builder.finish()));
+    module[symbol].definition = Definition::Function(builder.finish().into());
     verify_module(&module).map_or_else(|error| error.to_string(), |()| "accepted".into())
 }
 

@@ -71,7 +71,7 @@ pub fn program(seed: u64) -> Module {
         let symbol = module.find(name).unwrap();
         let block_count = 1 + random.below(most_blocks);
         let function = body(&module, symbol, block_count, &mut random);
-        module[symbol].definition = Definition::Function(Box::new(function));
+        module[symbol].definition = Definition::Function(function.into());
     }
     module
 }

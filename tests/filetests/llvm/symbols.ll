@@ -41,7 +41,7 @@ attributes #0 = { noinline memory(argmem: read) "frame-pointer"="all" alignstack
 attributes #1 = { alwaysinline }
 ;> type t0 = [2 x i16]
 ;>
-;> data @.unnamed.0 [private] = "\\\"\0"
+;> data @.unnamed.0 [private, retained] = "\\\"\0"
 ;> data @größe [local, mutable, section ".mine", align 16] = "\xff\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x02\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
 ;> data @raw [hidden, mutable] = "\x01\0\0\xa0\x7f\0\0\0\0\0\0\x04\xc0"
 ;> data @tentative [common, mutable, align 16] = zeros 400

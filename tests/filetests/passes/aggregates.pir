@@ -73,7 +73,7 @@ done:
 ;>     v4 = fsub v1, v2
 ;>     v5 = fadd v1, v2
 ;>     v6 = add v3, -1
-;>     v7 = ne v3, 1
+;>     v7 = ne v6, 0
 ;>     branch v7, b1(v4, v5, v6), b2
 ;> b2:
 ;>     return v4

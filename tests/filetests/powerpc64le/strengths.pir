@@ -98,10 +98,10 @@ function @element(p: ptr, i: i64) -> i8 {
 ; CHECK: R_PPC64_REL24 any_copy
 ; CHECK-NEXT: nop
 import @elsewhere() [hidden]
-function @own() [hidden] {
+function @own() [hidden, inline never] {
     return
 }
-function @any_copy() [odr, hidden] {
+function @any_copy() [odr, hidden, inline never] {
     return
 }
 function @caller() {

@@ -7,6 +7,7 @@ use anyhow::Result;
 use planish_benches::read_module;
 use planish_codegen::{Options, Target, compile};
 use planish_corpus::{Form, FrontEnd, Machine, Program, Tool};
+use planish_llvm::ReadOptions;
 use planish_ssa::Module;
 use std::time::Instant;
 
@@ -25,8 +26,10 @@ pub fn report(inputs: &[(Program, Form)], rounds: u32) -> Result<()> {
         let (sources, mut ports, mut size_ratios) = (program.sources()?, Vec::new(), Vec::new());
         for &machine in Machine::ALL {
             let front_end = FrontEnd::new(machine);
-            let modules =
-                front_end.ir_files(&sources, form)?.into_iter().map(|file| read_module(&file));
+            let modules = front_end
+                .ir_files(&sources, form)?
+                .into_iter()
+                .map(|file| read_module(&file, &ReadOptions::new()));
             let options = Options::new(Target::parse(machine.triple)?).threads(1);
             let port = Port { options, modules: modules.collect::<Result<_>>()? };
             let ratio = port.code_bytes()? / code_bytes(&front_end.llc_objects(&sources, form)?)?;

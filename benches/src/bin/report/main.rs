@@ -3,6 +3,7 @@
 mod across_machines;
 mod against_cranelift;
 mod against_llvm;
+mod code;
 mod jit;
 mod table;
 
@@ -31,6 +32,7 @@ struct Arguments {
 enum Comparison {
     Cranelift,
     Llvm,
+    Code,
     Machines,
     Jit,
 }
@@ -51,6 +53,14 @@ fn main() -> Result<()> {
     }
     if is_wanted(Comparison::Llvm) {
         against_llvm::report(&inputs, machine, rounds)?;
+    }
+    if is_wanted(Comparison::Code) {
+        let is_chosen = |each: &Program| inputs.iter().any(|input| input.0.name == each.name);
+        code::report(
+            &Vec::from_iter(Program::ALL.into_iter().filter(is_chosen)),
+            machine,
+            4 * rounds,
+        )?;
     }
     if is_wanted(Comparison::Machines) {
         inputs.retain(|&(_, form)| form == Form::Optimised);

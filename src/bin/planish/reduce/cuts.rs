@@ -6,6 +6,7 @@ use planish_ssa::passes::{Optimizer, Pass};
 use planish_ssa::*;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 #[derive(Clone, Copy)]
 pub enum Cut {
@@ -84,15 +85,17 @@ impl Cut {
                         (Definition::Import, Linkage::External, None, 1);
                 }
                 (Cut::Contents, Definition::Data(own)) if places.take() => {
-                    **own = Data::new(own.size, Vec::new(), own.mutable)
+                    *own = Data::new(own.size, Vec::new(), own.mutable).into();
                 }
                 (Cut::Source, definition) if places.take() => {
                     data.origin = None;
                     if let Definition::Function(body) = definition {
-                        forget_source(old, body);
+                        forget_source(old, Arc::make_mut(body));
                     }
                 }
-                (_, Definition::Function(body)) => self.apply_to_body(old, body, places),
+                (_, Definition::Function(body)) => {
+                    self.apply_to_body(old, Arc::make_mut(body), places)
+                }
                 _ => {}
             }
         }

@@ -45,8 +45,7 @@ pub(super) fn run(mut context: Context, buffers: &mut Buffers) {
 /// It answers whether a field was given the address of a slot.
 fn promote(context: &mut Context, buffers: &mut Buffers) -> bool {
     let Context { function, graph, edits, .. } = context;
-    // A second return comes by an edge that the graph lacks, so no parameter could carry a store.
-    if function.slots.is_empty() || function.signatures.values().any(|call| call.returns_twice) {
+    if function.slots.is_empty() {
         return false;
     }
     let Buffers { survey, placement, residents, variables } = buffers;

@@ -20,6 +20,13 @@ impl Residents {
             self.0.extend(data.home.take_if(is_promoted).map(|home| (home.as_u32(), variable)));
         }
         self.0.sort_unstable();
+        // Once `track` has run it is too late for new bindings, and such variables are lost.
+        if !function.bindings.is_empty() {
+            self.0.clear();
+            for value in function.values.keys().filter(|&it| survey.private_place(it).is_some()) {
+                function.bindings.forget(value);
+            }
+        }
     }
 
     /// Says that a field holds `value` from here on.

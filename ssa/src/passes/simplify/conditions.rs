@@ -1,4 +1,4 @@
-//! Conditions that a dominating branch or `trap_if` has already decided.
+//! Conditions that a dominating branch, `trap_if` or `assume` has already decided.
 
 use super::{Parts, Walk, nil};
 use crate::ir::*;
@@ -10,7 +10,7 @@ const MAX_IMPLIED: usize = 8;
 
 /// A condition and those of its parts that it decides, each with its truth.
 #[inline]
-pub(super) fn implied(
+pub(in crate::passes) fn implied(
     function: &Function,
     condition: Value,
     holds: bool,
@@ -55,12 +55,12 @@ impl Walk<'_, '_> {
         known.filter(|_| self.permits("conditions")).unwrap_or(condition)
     }
 
-    pub(super) fn trap_if(&mut self, value: Value) -> Edit {
-        let condition = self.inst(value).arg(0);
-        if self.inst(self.known_condition(condition)).as_int() == Some(0) {
+    /// Visits a `trap_if` or an `assume`, past which a condition is known to fail or to hold.
+    pub(super) fn insist(&mut self, condition: Value, holds: bool) -> Edit {
+        if self.inst(self.known_condition(condition)).as_int() == Some(-i64::from(holds)) {
             return Edit::Remove;
         }
-        self.assume(condition, false);
+        self.assume(condition, holds);
         Edit::Keep
     }
 }

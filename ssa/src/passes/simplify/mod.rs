@@ -9,7 +9,6 @@
 //! records where that range ends, and nothing is undone on the way back up. Instructions that lose
 //! their last use stay, for `dce`.
 
-mod alias;
 mod conditions;
 mod divide;
 mod facts;
@@ -19,9 +18,11 @@ mod numbering;
 mod reach;
 mod rules;
 
+pub(super) use conditions::implied;
 pub(super) use rules::names as rule_names;
 
 use super::{Context, Gate};
+use crate::analysis::FlowGraph;
 use crate::eval::evaluate;
 use crate::ir::*;
 use crate::{Edit, Editor, Emit};
@@ -78,16 +79,16 @@ struct Walk<'a, 'f> {
 }
 
 pub(super) fn run(context: Context, parts: Parts, state: &mut State) {
-    let Context { module, function, graph, edits, gate } = context;
-    let (flow, dominators) = graph.flow_and_dominators(function);
-    state.start(function, parts);
+    let Context { module, function, graph, edits, gate, .. } = context;
+    let (flow, dominators, loops) = graph.with_loops(function);
+    state.start(function, flow, parts);
     state.gate.clone_from(gate);
     let mut editor = Editor::new(function, edits);
     Walk::new(module, &mut editor, state).merge_constants();
     let mut place = 0;
     while let Some(&block) = dominators.preorder().get(place as usize) {
         state.scope = Scope { start: place, end: dominators.subtree(block).end };
-        if !Walk::new(module, &mut editor, state).enter(block, flow, dominators) {
+        if !Walk::new(module, &mut editor, state).enter(block, flow, dominators, loops) {
             place = state.scope.end;
             continue;
         }
@@ -101,12 +102,12 @@ pub(super) fn run(context: Context, parts: Parts, state: &mut State) {
 }
 
 impl State {
-    fn start(&mut self, function: &Function, parts: Parts) {
+    fn start(&mut self, function: &Function, flow: &FlowGraph, parts: Parts) {
         self.parts = parts;
         self.reach.start(function);
         self.constants.start(function);
         self.expressions.start(function);
-        self.memory.start(function);
+        self.memory.start(function, flow);
         self.nil.start(function);
         self.conditions.start(function);
     }
@@ -136,9 +137,10 @@ impl<'a, 'f> Walk<'a, 'f> {
         match inst.op.effect() {
             Effect::Pure | Effect::Partial | Effect::Check => return self.compute(value, inst),
             Effect::Terminator => self.leave(value),
+            Effect::Barrier if inst.op == Op::Assume => return self.insist(inst.arg(0), true),
             Effect::Read if tracks_memory => return self.load(value, inst),
-            Effect::Write if tracks_memory => self.write(inst),
-            Effect::Barrier if tracks_memory => self.state.memory.forget(),
+            Effect::Write if tracks_memory => return self.write(inst),
+            Effect::Barrier if tracks_memory => self.barrier(&inst),
             _ => {}
         }
         Edit::Keep
@@ -156,7 +158,7 @@ impl<'a, 'f> Walk<'a, 'f> {
             Op::Nilcheck if self.state.parts.has(Parts::NILCHECK) => {
                 return self.nilcheck(value, inst.arg(0));
             }
-            Op::TrapIf => return self.trap_if(value),
+            Op::TrapIf => return self.insist(inst.arg(0), false),
             _ => self.improve(&mut inst),
         };
         if let Some(simpler) = simpler.or_else(|| self.number(&inst, value)) {

@@ -6,7 +6,7 @@
 
 use super::{Parts, Walk};
 use crate::Emit;
-use crate::analysis::{Dominators, FlowGraph, Predecessor};
+use crate::analysis::{Dominators, FlowGraph, Loops, Predecessor};
 use crate::ir::*;
 use crate::passes::branches::{edge_taken, turn_into_jump};
 use crate::passes::params::remove_trivial_params;
@@ -53,6 +53,7 @@ impl Walk<'_, '_> {
         block: Block,
         flow: &FlowGraph,
         dominators: &Dominators,
+        loops: &Loops,
     ) -> bool {
         let (scope, reach) = (self.state.scope, &mut self.state.reach);
         let predecessors = flow.predecessors(block);
@@ -77,7 +78,12 @@ impl Walk<'_, '_> {
         }
         let is_complete = taken > 0 && taken == reach.incoming.len();
         if self.state.parts.has(Parts::LOADS) {
-            self.state.memory.enter(if is_complete { &reach.incoming } else { &[] });
+            let (memory, function) = (&mut self.state.memory, self.editor.function());
+            memory.enter(&reach.incoming[..taken]);
+            if !is_complete {
+                let body = loops.headed_by(block).filter(|_| !has_side_entry);
+                memory.repeat(self.module, function, body.map(|body| loops.blocks(body)));
+            }
         }
         if !self.editor.function().params(block).is_empty() {
             if taken > 0 {

@@ -238,6 +238,8 @@ impl<'a> Parser<'a> {
                 own.thread_local = Some(lexer.one_of(&THREAD_MODELS)?);
             } else if lexer.eat("local") {
                 own.resolves_locally = true;
+            } else if lexer.eat("retained") {
+                own.is_retained = true;
             } else if lexer.eat("section") {
                 own.section = Some(lexer.string()?);
             } else if lexer.eat("align") {
@@ -268,7 +270,7 @@ impl<'a> Parser<'a> {
         let mut verifier = Verifier::default();
         for (symbol, body) in self.bodies {
             let function = body.build(&self.module, &self.prototypes, symbol, &mut verifier)?;
-            self.module[symbol].definition = Definition::Function(Box::new(function));
+            self.module[symbol].definition = Definition::Function(function.into());
         }
         verify_symbols(&self.module).map_err(|error| {
             let offset = error.symbol.map_or(0, |symbol| self.declared_at[symbol]);
@@ -281,7 +283,7 @@ impl<'a> Parser<'a> {
         let module = &mut self.module;
         match pending {
             Pending::Data(symbol, contents) => {
-                module[symbol].definition = Definition::Data(Box::new(contents.resolve(module)?));
+                module[symbol].definition = Definition::Data(contents.resolve(module)?.into());
             }
             Pending::Alias { symbol, target, offset } => {
                 let target = resolve(module, target)?;

@@ -114,6 +114,7 @@ impl Printer<'_> {
     fn declaration(&mut self, symbol: Symbol) -> fmt::Result {
         let own = &self.module[symbol];
         match &own.definition {
+            Definition::Removed => return Ok(()),
             Definition::Import => {
                 self.symbol("import ", symbol)?;
                 if let Some(prototype) = self.prototypes[symbol].clone() {
@@ -168,6 +169,7 @@ impl Printer<'_> {
             LINKAGES.word(own.linkage),
             VISIBILITIES.word(own.visibility),
             own.resolves_locally.then_some("local"),
+            own.is_retained.then_some("retained"),
             own.data().is_some_and(|data| data.mutable).then_some("mutable"),
         ];
         words.into_iter().flatten().for_each(|word| self.attribute().push_str(word));

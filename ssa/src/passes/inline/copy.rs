@@ -1,0 +1,258 @@
+//! Copies one function's body into another, with its positions, scopes and variables.
+//!
+//! Only what the body still uses is copied, so the garbage that passes have left in it costs nothing.
+
+use crate::analysis::FlowGraph;
+use crate::ir::*;
+use crate::passes::{Values, reset};
+use crate::verify::MAX_SCOPE_DEPTH;
+use crate::{Editor, Emit};
+use cranelift_entity::{EntityRef, SecondaryMap};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// The most variables, with their states, that are copied for each value. Past that there are none.
+const MAX_VARIABLES_EACH: usize = 32;
+
+/// Its tables say what each part of the callee became.
+#[derive(Default)]
+pub(super) struct Copier {
+    flow: FlowGraph,
+    values: FxHashMap<Value, Value>,
+    blocks: Vec<Block>,
+    slots: FxHashMap<Slot, Slot>,
+    positions: FxHashMap<PositionId, PositionId>,
+    first_variable: usize,
+    has_markers: bool,
+}
+
+impl Copier {
+    /// Emits the callee's body in place of `call`, and gives the call's result if it has one.
+    pub fn inline(
+        &mut self,
+        editor: &mut Editor,
+        call: Value,
+        symbol: &SymbolData,
+    ) -> Option<Value> {
+        let callee = symbol.function().expect("only functions are inlined");
+        self.flow.compute(callee);
+        let call_position = editor.function().position_of[call].expand();
+        (self.first_variable, self.has_markers) = (editor.function().variables.len(), false);
+        let is_cold = editor.function().blocks[editor.current_block()].cold;
+        self.copy_outline(editor, callee, is_cold);
+        self.bind_arguments(editor, call, callee);
+        let allocates = self.flow.insts(callee).any(|value| callee[value].op == Op::Alloca);
+        let stack_token = allocates.then(|| editor.op(Op::StackSave, &[]));
+
+        // A callee of one block that returns needs no control flow.
+        let is_straight = callee[callee.terminator(callee.entry())].op == Op::Return;
+        let continuation = (!is_straight).then(|| add_block(editor, is_cold));
+        let result_type = Some(callee.signature.result.ty).filter(|&ty| ty != Type::VOID);
+        let mut result = continuation
+            .zip(result_type)
+            .map(|(block, ty)| editor.function_mut().add_param(block, ty));
+        for rank in 0..self.flow.order().len() {
+            let block = self.flow.order()[rank];
+            if rank > 0 {
+                editor.continue_in(self.blocks[block.index()]);
+            }
+            for &value in callee.insts(block) {
+                let moved = callee.position_of[value].map(|id| {
+                    let positions = &mut editor.function_mut().positions;
+                    *self
+                        .positions
+                        .entry(id)
+                        .or_insert_with(|| positions.push(callee.positions[id]))
+                });
+                editor.set_position(moved.or(call_position));
+                if callee[value].op != Op::Return {
+                    let twin = self.copy_inst(editor, callee, value);
+                    self.values.insert(value, twin);
+                    continue;
+                }
+                let returned = self.map_all(editor, callee, callee.list_of(&callee[value]));
+                match continuation {
+                    Some(continuation) => _ = editor.jump(continuation, &returned),
+                    None => result = returned.first().copied(),
+                }
+            }
+        }
+        if let Some(continuation) = continuation {
+            editor.continue_in(continuation);
+        }
+        editor.set_position(call_position);
+        if let Some(token) = stack_token {
+            editor.op(Op::StackRestore, &[token]);
+        }
+        self.copy_source(editor.function_mut(), call, callee, symbol);
+        result
+    }
+
+    /// Gives the callee's blocks and block parameters their twins. Its entry needs none.
+    fn copy_outline(&mut self, editor: &mut Editor, callee: &Function, is_cold: bool) {
+        empty(&mut self.values);
+        empty(&mut self.slots);
+        empty(&mut self.positions);
+        reset(&mut self.blocks, callee.blocks.len(), editor.current_block());
+        for block in callee.blocks.keys().skip(1).filter(|&block| self.flow.is_reachable(block)) {
+            let twin = add_block(editor, is_cold || callee.blocks[block].cold);
+            self.blocks[block.index()] = twin;
+            for &param in callee.params(block) {
+                let copy = editor.function_mut().add_param(twin, callee[param].ty);
+                editor.function_mut()[copy].marks = callee[param].marks;
+                self.values.insert(param, copy);
+            }
+        }
+    }
+
+    fn bind_arguments(&mut self, editor: &mut Editor, call: Value, callee: &Function) {
+        for (index, &param) in callee.params(callee.entry()).iter().enumerate() {
+            let mut argument = editor.function().list_of(&editor.function()[call])[index];
+            if let Passing::ByValue { size, align } = callee.signature.params[index].passing {
+                let copy = editor.stack_slot(size, align);
+                let length = editor.constant(Type::I64, size.into());
+                editor.op(Op::MemCopy, &[copy, argument, length]);
+                argument = copy;
+            }
+            self.values.insert(param, argument);
+        }
+    }
+
+    fn copy_inst(&mut self, editor: &mut Editor, callee: &Function, value: Value) -> Value {
+        let mut inst = callee[value];
+        for arg in inst.args_mut() {
+            *arg = self.map(editor, callee, *arg);
+        }
+        if inst.is_marker() {
+            self.has_markers = true;
+            inst = inst.with_immediate((self.first_variable + inst.variable().index()) as u32);
+        }
+        if inst.op.has_list() {
+            let list = self.map_all(editor, callee, callee.list_of(&inst));
+            if inst.op == Op::Call {
+                let call = editor.call(inst.arg(0), &callee.signatures[inst.signature()], &list);
+                editor.function_mut()[call].marks = inst.marks;
+                return call;
+            }
+            inst = inst.with_list(editor.function_mut().add_list(&list));
+        }
+        if inst.op.has_edges() {
+            let twins = inst.edges().iter().map(|edge| &callee.edges[edge]);
+            let twins = twins.map(|edge| (edge.case, self.blocks[edge.target.index()], &[][..]));
+            let twins = editor.function_mut().add_edges(twins);
+            for (edge, twin) in inst.edges().iter().zip(twins.iter()) {
+                let args = self.map_all(editor, callee, callee.edge_args(edge));
+                editor.function_mut().set_edge_args(twin, &args);
+            }
+            inst = inst.with_edges(twins);
+        }
+        editor.emit(inst)
+    }
+
+    /// The twin of a value. Blocks are copied after their dominators, so only a constant has none yet.
+    fn map(&mut self, editor: &mut Editor, callee: &Function, value: Value) -> Value {
+        *self.values.entry(value).or_insert_with(|| {
+            let mut constant = callee[value];
+            if constant.op == Op::SlotAddress {
+                let (own, slots) = (constant.slot(), &mut editor.function_mut().slots);
+                let twin = self.slots.entry(own).or_insert_with(|| slots.push(callee.slots[own]));
+                constant = constant.with_immediate(twin.as_u32());
+            }
+            editor.emit(constant)
+        })
+    }
+
+    fn map_all(&mut self, editor: &mut Editor, callee: &Function, values: &[Value]) -> Values {
+        values.iter().map(|&value| self.map(editor, callee, value)).collect()
+    }
+
+    /// Puts the copied positions, and the callee's variables, inside a new scope for the call.
+    fn copy_source(
+        &self,
+        caller: &mut Function,
+        call: Value,
+        callee: &Function,
+        symbol: &SymbolData,
+    ) {
+        // Whether there are variables depends on `-g`, and the number of scopes must not.
+        let has_source = !callee.positions.is_empty() || !callee.scopes.is_empty();
+        let scopes = has_source.then(|| copy_scopes(caller, call, callee, declaration(symbol)));
+        let scope_of = |scope| scopes.as_ref().and_then(|twin| twin(scope));
+        let site = caller.position_of[call].expand().and_then(|id| caller.bindings.at[id].expand());
+        let bulk = callee.bindings.len() + callee.variables.len();
+        // Markers that were copied name their variables.
+        let keeps_variables =
+            self.has_markers || has_source && bulk <= MAX_VARIABLES_EACH * self.values.len();
+        let first_state = caller.bindings.len();
+        for (&own, &twin) in &self.positions {
+            caller.positions[twin].scope = scope_of(callee.positions[own].scope);
+            let state = callee.bindings.at[own].expand().filter(|_| keeps_variables);
+            if let Some(state) = state.map(|own| Binding::new(first_state + own.index())).or(site) {
+                caller.bindings.at[twin] = state.into();
+            }
+        }
+        if !keeps_variables {
+            return;
+        }
+        for variable in callee.variables.values() {
+            let home = variable.home.and_then(|home| self.slots.get(&home).copied());
+            caller.variables.push(VariableData {
+                scope: scope_of(variable.scope),
+                home,
+                ..variable.clone()
+            });
+        }
+        if !callee.bindings.is_empty() {
+            let Function { bindings, values, .. } = caller;
+            bindings.graft(&callee.bindings, site, self.first_variable, |value| {
+                let is_fixed =
+                    matches!(callee[value].op, Op::Iconst | Op::Fconst | Op::SymbolAddress);
+                self.values
+                    .get(&value)
+                    .copied()
+                    .or_else(|| is_fixed.then(|| values.push(callee[value])))
+            });
+        }
+    }
+}
+
+/// Clearing takes as long as a table has room, so one that a large callee has stretched is dropped.
+fn empty<K, V>(table: &mut FxHashMap<K, V>) {
+    if table.capacity() > 1024 { *table = FxHashMap::default() } else { table.clear() }
+}
+
+fn add_block(editor: &mut Editor, is_cold: bool) -> Block {
+    let block = editor.function_mut().add_block();
+    editor.function_mut().blocks[block].cold = is_cold;
+    block
+}
+
+/// What a backtrace is to call a function.
+fn declaration(symbol: &SymbolData) -> Arc<Declaration> {
+    let unknown = || Arc::new(Declaration { name: symbol.name().into(), ..Declaration::default() });
+    symbol.origin.as_ref().map_or_else(unknown, |origin| origin.declaration.clone())
+}
+
+/// Appends a scope for the call, with the callee's inside it, and yields the way to their twins.
+fn copy_scopes(
+    caller: &mut Function,
+    call: Value,
+    callee: &Function,
+    name: Arc<Declaration>,
+) -> impl Fn(Option<Scope>) -> Option<Scope> + use<> {
+    let site = caller.position(call);
+    let parent = site.and_then(|site| site.scope);
+    let depth = std::iter::successors(parent, |&scope| caller.scopes[scope].parent).count() as u32;
+    // Each scope's twin, with its depth. Those that would lie too deep merge with their parents.
+    let mut add = |(parent, depth): (Option<Scope>, u32), scope: ScopeData| match depth {
+        MAX_SCOPE_DEPTH.. => (parent, depth),
+        _ => (Some(caller.scopes.push(ScopeData { parent, ..scope })), depth + 1),
+    };
+    let call = site.map(|site| site.within(None));
+    let top = add((parent, depth), ScopeData { parent, callee: Some(name), call });
+    let mut twins = SecondaryMap::<Scope, _>::new();
+    for (scope, data) in &callee.scopes {
+        twins[scope] = add(data.parent.map_or(top, |parent| twins[parent]), data.clone());
+    }
+    move |scope| scope.map_or(top, |scope| twins[scope]).0
+}

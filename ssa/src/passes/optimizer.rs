@@ -1,0 +1,244 @@
+//! Runs passes: those for a whole module, and lists of the others on one function at a time.
+
+use super::graph::Graph;
+use super::*;
+use crate::EditBuffers;
+use crate::ir::{Definition, Function, Module, Symbol};
+use crate::verify::{Verifier, VerifyError, verify_module};
+use std::borrow::Cow;
+use std::fmt;
+
+/// What the passes know of the machine. It decides what is worth doing, never what is right.
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// How many registers there are for integers, and for floats.
+    pub registers: [i32; 2],
+    /// How many of those a call preserves.
+    pub preserved_registers: [i32; 2],
+    /// Whether a `select` is cheaper than a branch.
+    pub has_select: bool,
+    /// Whether an access that is not aligned costs about as much as one that is.
+    pub has_fast_unaligned_access: bool,
+    /// Whether an `i32` is extended more cheaply with its sign than with zeros.
+    pub sign_extends_words: bool,
+}
+
+/// That of x86-64.
+impl Default for Tuning {
+    fn default() -> Tuning {
+        Tuning {
+            registers: [15, 15],
+            preserved_registers: [6, 0],
+            has_select: true,
+            has_fast_unaligned_access: true,
+            sign_extends_words: false,
+        }
+    }
+}
+
+/// The ways to corner a fault in the optimiser. By default none is taken.
+#[derive(Clone, Debug, Default)]
+pub struct Scrutiny {
+    /// Which rewrites may be made.
+    pub gate: Gate,
+    /// Whether each pass's result is verified.
+    pub verifies_each: bool,
+}
+
+/// Why passes could not be run.
+#[derive(Debug)]
+pub enum PassError {
+    /// Inlining would pass its limit.
+    Inline(InlineError),
+    /// A pass has left invalid IR.
+    Broken(Pass, Box<VerifyError>),
+}
+
+impl fmt::Display for PassError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            PassError::Inline(cause) => cause.fmt(f),
+            PassError::Broken(pass, cause) => {
+                write!(f, "a bug in Planish: after the pass `{}`, {cause}", pass.name())
+            }
+        }
+    }
+}
+
+impl std::error::Error for PassError {}
+
+/// Runs passes, and keeps their memory from one function to the next. Each thread needs its own.
+#[derive(Default)]
+pub struct Optimizer {
+    scrutiny: Scrutiny,
+    tuning: Tuning,
+    /// Whether nothing has changed since `tidy` ran.
+    is_tidy: bool,
+    graph: Graph,
+    edits: EditBuffers,
+    aliases: alias::Aliases,
+    decompose: decompose::Buffers,
+    promote: promote::Buffers,
+    simplify: simplify::State,
+    dce: dce::Buffers,
+    branches: branches::Buffers,
+    prove: prove::Buffers,
+    hoist: hoist::Buffers,
+    sink: sink::Buffers,
+}
+
+/// What a pass is given.
+pub(super) struct Context<'a> {
+    pub module: &'a Module,
+    pub function: &'a mut Function,
+    pub graph: &'a mut Graph,
+    pub edits: &'a mut EditBuffers,
+    pub gate: &'a Gate,
+    pub tuning: Tuning,
+}
+
+impl Optimizer {
+    /// An optimiser for a machine, under scrutiny.
+    pub fn new(tuning: Tuning, scrutiny: Scrutiny) -> Optimizer {
+        Optimizer { scrutiny, tuning, ..Optimizer::default() }
+    }
+
+    /// Runs one pass on a function of `module`, or on a copy of one.
+    pub fn run(&mut self, pass: Pass, module: &Module, function: &mut Function) {
+        self.run_all(&[pass], module, function);
+    }
+
+    /// Runs passes in order, but for those that are [module-wide](Pass::is_module_wide). They share
+    /// their analyses, and neighbours that are parts of [`Pass::Simplify`] run as one walk.
+    pub fn run_all(&mut self, passes: &[Pass], module: &Module, function: &mut Function) {
+        self.start_function();
+        walks(passes).for_each(|group| self.run_walk(group, module, function));
+    }
+
+    /// As [`run_all`](Self::run_all), for the body of `symbol`, with any scrutiny that was asked for.
+    pub fn run_on_body(
+        &mut self,
+        passes: &[Pass],
+        module: &Module,
+        symbol: Symbol,
+        body: &mut Function,
+    ) -> Result<(), PassError> {
+        self.start_function();
+        for group in walks(passes) {
+            self.run_walk(group, module, body);
+            if self.scrutiny.verifies_each {
+                let verdict = Verifier::default().function(module, symbol, body);
+                verdict.map_err(|cause| PassError::Broken(group[0], cause.into()))?;
+            }
+        }
+        self.scrutiny.gate.finish_function(module[symbol].name());
+        Ok(())
+    }
+
+    fn start_function(&mut self) {
+        self.graph.invalidate();
+        self.is_tidy = false;
+    }
+
+    fn run_walk(&mut self, group: &[Pass], module: &Module, function: &mut Function) {
+        let (pass, gate) = (group[0], &self.scrutiny.gate);
+        if pass == Pass::Tidy {
+            if !self.is_tidy {
+                [Pass::Simplify, Pass::Dce, Pass::Branches]
+                    .chunks(1)
+                    .for_each(|step| self.run_walk(step, module, function));
+            }
+            self.is_tidy = true;
+            return;
+        }
+        if pass.is_module_wide()
+            || pass.needs_every_edge() && function.is_returned_to_twice()
+            || pass.is_optional() && !gate.permits(pass.name())
+        {
+            return;
+        }
+        let (graph, edits, tuning) = (&mut self.graph, &mut self.edits, self.tuning);
+        let context = Context { module, function, graph, edits, gate, tuning };
+        let mut has_changed = true;
+        match pass {
+            Pass::Decompose => decompose::run(context, &mut self.decompose),
+            Pass::Promote => promote::run(context, &mut self.promote),
+            Pass::Strip => variables::strip(context),
+            Pass::Track => variables::track(context),
+            Pass::Dce => dce::run(context, &mut self.dce),
+            Pass::Branches => branches::run(context, &mut self.branches),
+            Pass::Unroll => has_changed = unroll::run(context),
+            Pass::Thread => has_changed = thread::run(context),
+            Pass::Prove => has_changed = prove::run(context, &mut self.prove),
+            Pass::Bytes => has_changed = bytes::run(context),
+            Pass::Hoist => has_changed = hoist::run(context, &mut self.hoist),
+            Pass::Stores => has_changed = stores::run(context, &mut self.aliases),
+            Pass::Selects => has_changed = selects::run(context),
+            Pass::Counters => counters::run(context),
+            Pass::Sink => sink::run(context, &mut self.sink),
+            _ => {
+                let parts = group.iter().filter_map(|pass| pass.parts());
+                simplify::run(
+                    context,
+                    parts.fold(Parts::default(), Parts::with),
+                    &mut self.simplify,
+                );
+            }
+        }
+        self.is_tidy &= !has_changed;
+    }
+
+    /// Runs passes, such as a level's [`pipeline`], on a whole module.
+    pub fn run_on_module(&mut self, passes: &[Pass], module: &mut Module) -> Result<(), PassError> {
+        for (module_wide, local) in stages(passes) {
+            let mut changed = Cow::Owned(std::mem::take(module));
+            let outcome = self.scrutiny.run_module_wide(module_wide, &mut changed);
+            *module = changed.into_owned();
+            outcome?;
+            for symbol in module.symbols().keys().filter(|_| !local.is_empty()) {
+                // Passes and the verifier read the module, so they work on a copy.
+                if let Some(mut body) = module[symbol].function().cloned() {
+                    self.run_on_body(local, module, symbol, &mut body)?;
+                    module[symbol].definition = Definition::Function(body.into());
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Scrutiny {
+    /// Runs [module-wide](Pass::is_module_wide) passes. A borrowed module is copied only if need be.
+    pub fn run_module_wide(
+        &self,
+        passes: &[Pass],
+        module: &mut Cow<Module>,
+    ) -> Result<(), PassError> {
+        for &pass in
+            passes.iter().filter(|pass| !pass.is_optional() || self.gate.permits(pass.name()))
+        {
+            match pass {
+                Pass::InlineAlways => inline::run_always(module).map_err(PassError::Inline)?,
+                Pass::Inline => inline::run(module.to_mut(), &self.gate),
+                Pass::Prune => prune::run(module),
+                Pass::Effects => effects::run(module.to_mut()),
+                _ => {}
+            }
+            if self.verifies_each {
+                verify_module(module).map_err(|cause| PassError::Broken(pass, cause.into()))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Passes in stages: some that are [module-wide](Pass::is_module_wide), then some that are not.
+pub fn stages(passes: &[Pass]) -> impl Iterator<Item = (&[Pass], &[Pass])> {
+    let stages = passes.chunk_by(|pass, next| pass.is_module_wide() || !next.is_module_wide());
+    stages.map(|stage| stage.split_at(stage.partition_point(|pass| pass.is_module_wide())))
+}
+
+/// Passes in the groups that run as one.
+fn walks(passes: &[Pass]) -> impl Iterator<Item = &[Pass]> {
+    passes.chunk_by(|a, b| a.parts().is_some() && b.parts().is_some())
+}

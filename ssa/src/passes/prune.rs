@@ -1,0 +1,87 @@
+//! Removes the internal functions and data that nothing leads to.
+
+use crate::analysis::FlowGraph;
+use crate::ir::*;
+use cranelift_entity::{EntitySet, SecondaryMap};
+use std::borrow::Cow;
+
+/// Whether a definition matters only to those in its module that refer to it. One in a section of its
+/// own may be found through that.
+pub(super) fn is_removable(symbol: &SymbolData) -> bool {
+    (symbol.is_internal() && symbol.section.is_none() || symbol.linkage == Linkage::Elsewhere)
+        && !symbol.is_retained
+}
+
+pub(super) fn run(module: &mut Cow<Module>) {
+    if !module.symbols().values().any(is_removable) {
+        return;
+    }
+    let references = count_references(module);
+    let is_dead = |symbol: Symbol| references[symbol] == 0 && is_removable(&module[symbol]);
+    let is_gone = |&symbol: &Symbol| match module[symbol].definition {
+        Definition::Label { function } => is_dead(function),
+        Definition::Removed => false,
+        _ => is_dead(symbol),
+    };
+    let gone: Vec<Symbol> = module.symbols().keys().filter(is_gone).collect();
+    if gone.is_empty() {
+        return;
+    }
+    let module = module.to_mut();
+    for symbol in gone {
+        let own = &mut module[symbol];
+        (own.definition, own.origin, own.section) = (Definition::Removed, None, None);
+        (own.linkage, own.visibility) = (Linkage::Internal, Visibility::Default);
+    }
+    // With its function gone, a debugger would take a datum's name for a global one.
+    for symbol in module.symbols().keys() {
+        let within = module[symbol].origin.as_ref().and_then(|origin| origin.within);
+        if within.is_some_and(|function| matches!(module[function].definition, Definition::Removed))
+        {
+            module[symbol].origin = None;
+        }
+    }
+}
+
+/// How often each symbol is named by the module itself, and by the definitions that are needed.
+pub(super) fn count_references(module: &Module) -> SecondaryMap<Symbol, u32> {
+    let (mut counts, mut visited) = (SecondaryMap::<Symbol, u32>::new(), EntitySet::new());
+    let initializers = module.constructors.iter().chain(&module.destructors).map(|it| it.function);
+    let mut pending: Vec<_> = initializers.chain(module.trap_handlers.values().copied()).collect();
+    pending.iter().for_each(|&symbol| counts[symbol] += 1);
+    pending.extend(module.symbols().keys().filter(|&symbol| !is_removable(&module[symbol])));
+    let mut flow = FlowGraph::default();
+    while let Some(symbol) = pending.pop() {
+        if !visited.insert(symbol) {
+            continue;
+        }
+        let mut refer = |target: Symbol| {
+            counts[target] += 1;
+            pending.extend((counts[target] == 1).then_some(target));
+        };
+        match &module[symbol].definition {
+            Definition::Import | Definition::Removed => {}
+            &Definition::Alias { target, .. } | &Definition::Label { function: target } => {
+                refer(target)
+            }
+            Definition::Data(data) => {
+                let named = data.references.iter().flat_map(|to| [Some(to.target), to.minus]);
+                named.flatten().for_each(refer);
+            }
+            Definition::Function(function) => {
+                flow.compute(function);
+                for value in flow.insts(function) {
+                    if function[value].op == Op::ThreadAddress {
+                        refer(function[value].symbol());
+                    }
+                    function.for_each_use(value, |used| {
+                        if function[used].op == Op::SymbolAddress {
+                            refer(function[used].symbol());
+                        }
+                    });
+                }
+            }
+        }
+    }
+    counts
+}

@@ -1,0 +1,109 @@
+; RUN: opt --passes inline,prune
+; CALL: @caller(3) == 15
+data @unused [private] = "gone"
+data @kept [internal, retained] = "asked for"
+data @listed [internal, section "list"] = "found by its section"
+function @small(x: i32) -> i32 [internal] {
+    y = add x, 1
+    return y
+}
+function @shy(x: i32) -> i32 [internal, inline never] {
+    return x
+}
+;> function @shy(v0: i32) -> i32 [internal, inline never] {
+;> b0:
+;>     return v0
+;> }
+function @replaceable(x: i32) -> i32 [weak] {
+    return x
+}
+;> function @replaceable(v0: i32) -> i32 [weak] {
+;> b0:
+;>     return v0
+;> }
+function @caller(x: i32) -> i32 {
+    a = call @small(x)
+    b = call @small(a)
+    c = call @shy(b)
+    d = call @replaceable(c)
+    e = mul d, 3
+    return e
+}
+;> function @caller(v0: i32) -> i32 {
+;> b0:
+;>     v1 = add v0, 1
+;>     v2 = add v1, 1
+;>     v3 = call @shy(v2)
+;>     v4 = call @replaceable(v3)
+;>     v5 = mul v4, 3
+;>     return v5
+;> }
+
+; --- What would make a recursion's frames much larger stays a call.
+; CHECK: call @aligned
+; CHECK: call @passing
+import @sink(ptr)
+import @take(ptr byvalue(65536, 8))
+function @aligned() [internal] {
+    slot one [size 1, align 4096]
+    call @sink(one)
+    return
+}
+function @passing(p: ptr) [internal] {
+    call @take(p)
+    return
+}
+function @recursive(p: ptr) {
+    call @aligned()
+    call @passing(p)
+    call @recursive(p)
+    return
+}
+
+; --- A load is forwarded past a call that only reads, and from a slot that no call can reach.
+; RUN: opt --passes effects,loads
+function @reads(p: ptr) -> i32 {
+    x = load.i32 p
+    return x
+}
+;> function @reads(v0: ptr) -> i32 {
+;> b0:
+;>     v1 = load.i32 v0
+;>     return v1
+;> }
+function @writes(p: ptr) {
+    store p, 0:i32
+    return
+}
+;> function @writes(v0: ptr) {
+;> b0:
+;>     store v0, 0:i32
+;>     return
+;> }
+function @caller(p: ptr, i: i64) -> i32 {
+    slot own [size 64, align 4]
+    at = offset own, i [inbounds]
+    store at, 7:i32
+    store p, 1:i32
+    call @reads(p)
+    kept = load.i32 p
+    call @writes(p)
+    lost = load.i32 p
+    private = load.i32 at
+    both = add kept, lost
+    all = add both, private
+    return all
+}
+;> function @caller(v0: ptr, v1: i64) -> i32 {
+;>     slot s0 [size 64, align 4]
+;> b0:
+;>     v2 = offset s0, v1 [inbounds]
+;>     store v2, 7:i32
+;>     store v0, 1:i32
+;>     v3 = call @reads(v0)
+;>     call @writes(v0)
+;>     v4 = load.i32 v0
+;>     v5 = add v4, 1
+;>     v6 = add v5, 7
+;>     return v6
+;> }
