@@ -100,9 +100,12 @@ fn with_linkage(text: &str, linkage: &str) -> String {
             line.starts_with("define ").then_some(7)?
         };
         let (head, tail) = line.split_at(start);
-        let (_, rest) = tail
-            .split_once(' ')
-            .filter(|(word, _)| matches!(*word, "internal" | "private" | "dso_local"))?;
+        let (word, after) = tail.split_once(' ')?;
+        let rest = match word {
+            "internal" | "private" | "dso_local" => after,
+            "hidden" => tail,
+            _ => return None,
+        };
         Some(format!("{head}{linkage}dso_local {rest}\n"))
     };
     text.lines().map(|line| relink(line).unwrap_or_else(|| format!("{line}\n"))).collect()

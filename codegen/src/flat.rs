@@ -4,7 +4,8 @@
 //! among the constants, and calls it through a stub after the code.
 
 use crate::image::{Field, Image, Place, Referent, Relocation, Section};
-use crate::pipeline::{Worker, image_for_memory};
+use crate::pipeline::image_for_memory;
+use crate::worker::Worker;
 use crate::{Error, Options};
 use cranelift_entity::SecondaryMap;
 use planish_arch::{Fixup, Route, STUB_SIZE};

@@ -26,12 +26,14 @@ mod layout;
 mod options;
 mod pipeline;
 mod timings;
+mod worker;
 
 pub use error::{Error, error};
 pub use flat::FlatImage;
 #[cfg(target_os = "linux")]
 pub use jit::{Jit, Loaded, Trap};
 pub use options::{NilChecks, Options, with_scrutiny};
-pub use pipeline::{compile, compile_timed, compile_to_assembly, tuning_for};
+pub use pipeline::{compile, compile_timed, compile_to_assembly};
 pub use planish_arch::{Target, TargetError};
 pub use timings::{Stage, Timings};
+pub use worker::tuning_for;

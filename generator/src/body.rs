@@ -134,6 +134,7 @@ impl<'w, 'a> Body<'w, 'a> {
             31 if self.may_nest() => self.guarded_use(),
             32..=34 if self.may_nest() => self.counted_loop(),
             35..=37 => self.related_numbers(),
+            38 if self.dice.one_in(3) => self.wide_rotate(),
             38 => self.gather_bytes(),
             _ => {
                 let kind = self.world.any_kind();

@@ -234,6 +234,28 @@ impl Body<'_, '_> {
         self.builder.switch_to(rest);
     }
 
+    /// The rotate of a narrow value, computed at a greater width. Its value or its count may be too large.
+    pub fn wide_rotate(&mut self) {
+        let (narrow, wide) =
+            (self.dice.pick(&[Type::I8, Type::I16]), self.dice.pick(&[Type::I32, Type::I64]));
+        let (width, mask) = (i64::from(narrow.bits()), narrow.unsigned(-1) as i64);
+        let [value, count] = [mask, width].map(|most| {
+            let any = self.plain(wide);
+            self.builder.binary_constant(Op::Urem, any, most + self.dice.pick(&[1, 0, 1, 2]))
+        });
+        let whole = self.builder.constant(wide, width);
+        let mut counts = [count, self.builder.binary(Op::Sub, whole, count)];
+        counts.rotate_left(self.dice.below(2));
+        let halves = [(Op::Shl, counts[0]), (Op::Ushr, counts[1])]
+            .map(|(op, count)| self.builder.binary(op, value, count));
+        let both = self.builder.op(Op::Or, &halves);
+        let kept = match self.dice.one_in(2) {
+            true => self.builder.convert(Op::Trunc, narrow, both),
+            false => self.builder.binary_constant(Op::And, both, mask),
+        };
+        self.keep(kept, Kind::Plain(self.builder.type_of(kept)));
+    }
+
     /// The bytes of some memory or of a value, in either order, and now and then with one astray.
     pub fn gather_bytes(&mut self) {
         let ty = self.dice.pick(&[Type::I32, Type::I16, Type::I64]);

@@ -24,8 +24,8 @@ impl Access {
     }
 
     /// This, in an alias class. Its low 16 bits are a family, such as a type, and its high 16 bits a
-    /// member of that, such as a field. Accesses of different families, or of different members of one, must
-    /// never overlap. Family 0 and member 0 stand for all.
+    /// member of that, such as a field. A load must never read what was last written under another family, or
+    /// another member of its own. Family 0 and member 0 stand for all.
     pub fn class(self, class: u32) -> Access {
         Access { class, ..self }
     }

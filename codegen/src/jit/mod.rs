@@ -7,7 +7,7 @@ mod system;
 
 use crate::flat::FlatImage;
 use crate::image::TRAP_TABLE;
-use crate::pipeline::Worker;
+use crate::worker::Worker;
 use crate::{Error, Options, Target};
 use planish_arch::{architecture_of, platform_of};
 use planish_ssa::{Initializer, Linkage, Module, TrapCode};

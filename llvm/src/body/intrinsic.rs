@@ -32,7 +32,11 @@ impl<'a> Body<'_, 'a> {
             }
         };
         let row = *row;
-        if let (Meaning::Hint, Ty::VOID) = (row.meaning, ty) {
+        let is_lifetime = matches!(row.meaning, Meaning::Lifetime);
+        if ty == Ty::VOID
+            && (matches!(row.meaning, Meaning::Hint)
+                || is_lifetime && !self.buffers.lifetimes.may_merge())
+        {
             self.text.skip_group(b'(', b')')?;
             crate::attributes::Traits::parse(&mut self.text, |_| Default::default())?;
             // The bundles of an `assume`.
@@ -48,6 +52,15 @@ impl<'a> Body<'_, 'a> {
             arguments.iter().map(|argument| argument.operand).collect();
         if ty != Ty::VOID {
             self.lower(ty)?;
+        } else if let Some(pointer) = operands.last().filter(|_| is_lifetime) {
+            let (function, block) = (self.builder.function(), self.builder.current_block());
+            self.buffers.lifetimes.mark(
+                function,
+                block,
+                pointer.value,
+                row.name == "lifetime.start",
+            );
+            return Ok(None);
         }
         if !self.has_shape(row, ty, &operands) {
             let mut types = operands.iter().map(|operand| operand.ty).chain([ty]);

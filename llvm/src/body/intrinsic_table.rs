@@ -18,6 +18,8 @@ pub struct Row {
 pub enum Meaning {
     /// Nothing, so that its arguments are not even read.
     Hint,
+    /// The start or the end of the lifetime of its last argument's slot.
+    Lifetime,
     /// A function of each lane of its arguments.
     Lanewise(Lanewise),
     /// `add`, `sub` or `mul`, and whether it overflowed.
@@ -90,7 +92,8 @@ macro_rules! rows {
 }
 
 static ROWS: &[Row] = rows! {
-    "lifetime.start" "lifetime.end" "invariant.end" "assume" "prefetch" "va_end": "v:" Hint;
+    "lifetime.start" "lifetime.end": "v:" Lifetime;
+    "invariant.end" "assume" "prefetch" "va_end": "v:" Hint;
     "donothing" "sideeffect" "fake.use" "pseudoprobe" "var.annotation": "v:" Hint;
     "experimental.noalias.scope.decl": "v:" Hint;
 

@@ -41,6 +41,9 @@ impl Body<'_, '_> {
         let value = match size.filter(|&size| size <= MAX_FRAME_SIZE) {
             // Only the entry block is sure to run once.
             Some(size) if self.buffers.flow.is_in_entry() => {
+                self.buffers
+                    .lifetimes
+                    .add_slot(self.builder.function().slots.next_key(), size as u32);
                 self.builder.stack_slot(size as u32, align)
             }
             _ => {

@@ -15,6 +15,7 @@ mod cast;
 mod flow;
 mod intrinsic;
 mod intrinsic_table;
+mod lifetimes;
 mod memory;
 mod operand;
 mod phi;
@@ -51,6 +52,7 @@ pub struct Buffers<'a> {
     origins: Vec<(u32, u32)>,
     flow: flow::Flow<'a>,
     phis: phi::Phis,
+    lifetimes: lifetimes::Lifetimes,
     scopes: scopes::Scopes,
     variables: variables::Variables,
     derived: FxHashMap<Value, memory::Derived>,
@@ -113,6 +115,7 @@ pub fn read<'a>(
         let offset = error.value.and_then(made_by).map_or(start, |&(_, offset)| offset as usize);
         return Err(SourceError::new(offset, error.cause));
     }
+    std::mem::take(&mut buffers.lifetimes).merge(&mut function);
     unit.module[symbol].definition = Definition::Function(function.into());
     Ok(())
 }

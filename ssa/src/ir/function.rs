@@ -89,6 +89,16 @@ pub struct SlotData {
     pub align: u32,
 }
 
+impl SlotData {
+    /// The least size at which slots whose lifetimes never meet are made one. A smaller is likely to be promoted.
+    pub const SHARED_SIZE: u32 = 65;
+
+    /// Grows so that it can stand in for another slot too.
+    pub fn make_room_for(&mut self, other: SlotData) {
+        *self = SlotData { size: self.size.max(other.size), align: self.align.max(other.align) };
+    }
+}
+
 impl Function {
     /// A function without blocks.
     pub fn new(signature: Signature) -> Function {

@@ -53,7 +53,8 @@ pub(super) fn run(context: Context) {
             }
             waiting.retain(|&mut step| {
                 let mut is_due = inst.op.effect() == Effect::Terminator
-                    || is_exit_test(editor.function(), block, value);
+                    || matches!(inst.op, Op::Eq | Op::Ne)
+                        && inst.arg(0) == editor.function()[step].arg(0);
                 editor.function().for_each_use(value, |used| is_due |= used == step);
                 if is_due {
                     editor.place(step);
@@ -77,12 +78,6 @@ fn as_step(function: &Function, value: Value) -> Option<(Value, i64)> {
     let inst = Some(&function[value])
         .filter(|it| matches!(it.op, Op::Add | Op::Offset) && !it.ty.is_compound())?;
     Some((inst.arg(0), function[inst.arg(1)].as_int()?))
-}
-
-/// Whether a value is a block's condition, and a test of equality. Lowering makes that at the branch.
-fn is_exit_test(function: &Function, block: Block, value: Value) -> bool {
-    matches!(function[value].op, Op::Eq | Op::Ne)
-        && function[function.terminator(block)].args() == [value]
 }
 
 /// Makes an instruction whose first operand is a counter use its next value, if that is as cheap.

@@ -152,6 +152,7 @@ impl Optimizer {
             return;
         }
         if pass.is_module_wide()
+            || pass == Pass::Branches && self.is_tidy
             || pass.needs_every_edge() && function.is_returned_to_twice()
             || pass.is_optional() && !gate.permits(pass.name())
         {
@@ -161,10 +162,11 @@ impl Optimizer {
         let context = Context { module, function, graph, edits, gate, tuning };
         let mut has_changed = true;
         match pass {
-            Pass::Decompose => decompose::run(context, &mut self.decompose),
-            Pass::Promote => promote::run(context, &mut self.promote),
-            Pass::Strip => variables::strip(context),
-            Pass::Track => variables::track(context),
+            Pass::Decompose => has_changed = decompose::run(context, &mut self.decompose),
+            Pass::Promote => has_changed = promote::run(context, &mut self.promote),
+            // Whether there are variables must have no say in what else runs.
+            Pass::Strip => return variables::strip(context),
+            Pass::Track => return variables::track(context),
             Pass::Dce => dce::run(context, &mut self.dce),
             Pass::Branches => branches::run(context, &mut self.branches),
             Pass::Unroll => has_changed = unroll::run(context),

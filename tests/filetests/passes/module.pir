@@ -107,3 +107,26 @@ function @caller(p: ptr, i: i64) -> i32 {
 ;>     v6 = add v5, 7
 ;>     return v6
 ;> }
+
+; --- Calls share their large slots with each other, but not within one call.
+; RUN: opt --passes inline,prune
+import @use(ptr, ptr)
+function @buffers() [internal] {
+    slot one [size 100, align 1]
+    slot other [size 80, align 8]
+    call @use(one, other)
+    return
+}
+function @twice() {
+    call @buffers()
+    call @buffers()
+    return
+}
+;> function @twice() {
+;>     slot s0 [size 100, align 1]
+;>     slot s1 [size 80, align 8]
+;> b0:
+;>     call @use(s0, s1)
+;>     call @use(s0, s1)
+;>     return
+;> }

@@ -159,3 +159,22 @@ b3:
 no:
     return 2
 }
+
+; --- A narrow rotate whose count only a branch bounds.
+; CHECK: rotl
+; CALL: @turn(0x81, 1) == 3
+; CALL: @turn(0x81, 8) == 0x81
+function @turn(x: i8, n: i32) -> i8 {
+    is_large = ult 8, n
+    branch is_large, same, turned
+turned:
+    wide = zext.i32 x
+    rest = sub 8, n
+    up = shl wide, n
+    down = ushr wide, rest
+    both = or up, down
+    result = trunc.i8 both
+    return result
+same:
+    return x
+}

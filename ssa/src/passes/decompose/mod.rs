@@ -23,10 +23,10 @@ pub(super) struct Buffers {
     leaves: Vec<Value>,
 }
 
-pub(super) fn run(context: Context, buffers: &mut Buffers) {
+pub(super) fn run(context: Context, buffers: &mut Buffers) -> bool {
     let Context { module, function, graph, edits, .. } = context;
     if !function.values.values().any(|inst| inst.ty.is_compound()) {
-        return;
+        return false;
     }
     reset(&mut buffers.first_leaf, function.values.len(), 0);
     buffers.leaves.clear();
@@ -44,6 +44,7 @@ pub(super) fn run(context: Context, buffers: &mut Buffers) {
             splitter.visit(editor, value)
         });
     }
+    true
 }
 
 struct Splitter<'a> {

@@ -21,12 +21,19 @@ pub(super) struct Copier {
     values: FxHashMap<Value, Value>,
     blocks: Vec<Block>,
     slots: FxHashMap<Slot, Slot>,
+    /// The caller's large slots that stand for those of callees, and how many this callee has taken.
+    shared_slots: Vec<Slot>,
+    taken_slots: usize,
     positions: FxHashMap<PositionId, PositionId>,
     first_variable: usize,
     has_markers: bool,
 }
 
 impl Copier {
+    pub fn start_caller(&mut self) {
+        self.shared_slots.clear();
+    }
+
     /// Emits the callee's body in place of `call`, and gives the call's result if it has one.
     pub fn inline(
         &mut self,
@@ -92,6 +99,7 @@ impl Copier {
     fn copy_outline(&mut self, editor: &mut Editor, callee: &Function, is_cold: bool) {
         empty(&mut self.values);
         empty(&mut self.slots);
+        self.taken_slots = 0;
         empty(&mut self.positions);
         reset(&mut self.blocks, callee.blocks.len(), editor.current_block());
         for block in callee.blocks.keys().skip(1).filter(|&block| self.flow.is_reachable(block)) {
@@ -151,14 +159,32 @@ impl Copier {
 
     /// The twin of a value. Blocks are copied after their dominators, so only a constant has none yet.
     fn map(&mut self, editor: &mut Editor, callee: &Function, value: Value) -> Value {
-        *self.values.entry(value).or_insert_with(|| {
-            let mut constant = callee[value];
-            if constant.op == Op::SlotAddress {
-                let (own, slots) = (constant.slot(), &mut editor.function_mut().slots);
-                let twin = self.slots.entry(own).or_insert_with(|| slots.push(callee.slots[own]));
-                constant = constant.with_immediate(twin.as_u32());
+        if let Some(&twin) = self.values.get(&value) {
+            return twin;
+        }
+        let mut constant = callee[value];
+        if constant.op == Op::SlotAddress {
+            constant = constant.with_immediate(
+                self.map_slot(editor.function_mut(), callee, constant.slot()).as_u32(),
+            );
+        }
+        *self.values.entry(value).or_insert(editor.emit(constant))
+    }
+
+    /// No two calls are under way at once, so they share their large slots.
+    fn map_slot(&mut self, caller: &mut Function, callee: &Function, slot: Slot) -> Slot {
+        *self.slots.entry(slot).or_insert_with(|| {
+            let own = callee.slots[slot];
+            if own.size < SlotData::SHARED_SIZE {
+                return caller.slots.push(own);
             }
-            editor.emit(constant)
+            if self.taken_slots == self.shared_slots.len() {
+                self.shared_slots.push(caller.slots.push(own));
+            }
+            let shared = self.shared_slots[self.taken_slots];
+            self.taken_slots += 1;
+            caller.slots[shared].make_room_for(own);
+            shared
         })
     }
 

@@ -31,6 +31,7 @@ impl Inliner {
         let mut function = body(module, caller).clone();
         let mut calls = calls.iter().peekable();
         self.flow.compute(&function);
+        self.copier.start_caller();
         let mut editor = Editor::new(&mut function, &mut self.edits);
         for &block in self.flow.order() {
             editor.rewrite_block(block, |editor, value| {

@@ -35,14 +35,16 @@ pub(super) struct Buffers {
     variables: Variables,
 }
 
-pub(super) fn run(mut context: Context, buffers: &mut Buffers) {
+pub(super) fn run(mut context: Context, buffers: &mut Buffers) -> bool {
+    let has_changed = promote(&mut context, buffers);
     // An address that escaped only into a slot no longer does once that slot is promoted.
-    if promote(&mut context, buffers) {
+    if has_changed && buffers.variables.has_held_address {
         promote(&mut context, buffers);
     }
+    has_changed
 }
 
-/// It answers whether a field was given the address of a slot.
+/// It answers whether there was any field.
 fn promote(context: &mut Context, buffers: &mut Buffers) -> bool {
     let Context { function, graph, edits, .. } = context;
     if function.slots.is_empty() {
@@ -68,7 +70,7 @@ fn promote(context: &mut Context, buffers: &mut Buffers) -> bool {
     }
     residents.evict(function, survey);
     rename(&mut Editor::new(function, edits), dominators, survey, residents, variables);
-    variables.has_held_address
+    true
 }
 
 /// What each field holds at the point that the walk has reached.

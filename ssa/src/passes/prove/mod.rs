@@ -2,11 +2,13 @@
 //! integers: their [ranges](range), and their [order](knowledge) among each other.
 //!
 //! One walk of the dominator tree learns from definitions, branches, checks and assumptions, and from
-//! how a loop's [counters](induction) move. It also drops masks and extensions that change nothing.
+//! how a loop's [counters](induction) move. It also drops masks and extensions that change nothing,
+//! and finds narrow [`rotates`].
 
 mod induction;
 mod knowledge;
 mod range;
+mod rotates;
 
 use super::simplify::implied;
 use super::{Context, Gate, Tuning};
@@ -16,6 +18,7 @@ use crate::{Edit, Editor, Emit};
 use induction::{Counter, Latch};
 use knowledge::{Knowledge, Order, is_followed};
 use range::{Range, Sign, overflowing};
+use rotates::Rotate;
 use smallvec::SmallVec;
 
 /// The most edges into a block whose parameters are given ranges.
@@ -213,6 +216,13 @@ impl Prover<'_> {
         }
         if let Some(same) = self.equal_operand(function, &inst).filter(|_| self.permits()) {
             return Edit::Replace(same);
+        }
+        if let Some(rotate) =
+            Rotate::find(function, self.knowledge, &inst).filter(|_| self.permits())
+        {
+            let rotated = rotate.emit(editor, inst.ty);
+            self.knowledge.make_room(editor.function());
+            return Edit::Replace(rotated);
         }
         if let Some(op) =
             self.cheaper_op(function, &inst).filter(|&op| op != inst.op && self.permits())
