@@ -128,8 +128,9 @@ impl Layout {
                 is_repeat: true,
                 starts_loop: false,
             }));
-            if own.is_in_innermost_loop && !own.is_cold {
-                for &target in function.block_succs(repeat.unwrap_or(block)) {
+            let targets = function.block_succs(repeat.unwrap_or(block));
+            if own.is_in_innermost_loop && !own.is_cold && targets.len() <= 2 {
+                for &target in targets {
                     let target = self.destination(target);
                     if let Some(place) = self.places[target.index()] {
                         self.placements[place].starts_loop |=

@@ -1,8 +1,9 @@
 //! The x86-64 instruction table.
 //!
 //! A name's suffix gives the operands where they are not just registers, destination first: `_ri`
-//! is register and immediate, `_rm` register and memory, `_mr` memory and register. An opcode is
-//! that of the 32-bit form, from which the encoder derives the other sizes.
+//! is register and immediate, `_rm` register and memory, `_mr` memory and register. A `SOURCE` is a
+//! register or a spill. An opcode is that of the 32-bit form, from which the encoder derives the other
+//! sizes.
 
 use super::encode::{Format, float, int, packed, plain, vex};
 use super::sequences::{self, vector};
@@ -29,72 +30,72 @@ const CL: Role = fixed(Use, RCX);
 
 instruction_table! { Format;
     // Moves. A narrow load is always one that extends.
-    mov       "mov{:s} {1}, {0}"        [32 64]      (DEF, USE)   int(0x89).reg(1).rm(0), upper(ZeroAt32);
+    mov       "mov{:s} {1}, {0}"        [32 64]      (DEF, USE)    int(0x89).reg(1).rm(0), upper(ZeroAt32);
     mov_ri    "movl {1}, {0}"           [32]         (DEF, IMM32) int(0xb8).in_opcode(0).imm(), upper(Zero(32));
-    mov_rs    "movq {1}, {0}"           [64]         (DEF, IMM)   int(0xc7).digit(0).rm(0).imm();
+    mov_rs    "movq {1}, {0}"           [64]         (DEF, IMM)    int(0xc7).digit(0).rm(0).imm();
     movabs    "movabsq {1}, {0}"        [64]         (DEF, IMM64) int(0xb8).in_opcode(0).imm64();
-    zero      "xorl {0}, {0}"           [32]         (DEF)        int(0x31).reg(0).rm(0), upper(Zero(1));
-    mov_rm    "mov{:s} {1}, {0}"        [32 64]      (DEF, MEM)   int(0x8b).reg(0).rm(1), effect(Load), upper(ZeroAt32);
-    mov_mr    "mov{:s} {1}, {0}"        [8 16 32 64] (MEM, USE)   int(0x89).reg(1).rm(0), effect(Store);
-    mov_mi    "mov{:s} {1}, {0}"        [8 16 32 64] (MEM, IMM)   int(0xc7).digit(0).rm(0).imm(), effect(Store);
-    movzx8    "movzbl {1:8}, {0}"       [32]         (DEF, SOURCE)   int(0x0fb6).reg(0).byte_rm(1), extends(Zero(8));
-    movzx16   "movzwl {1:16}, {0}"      [32]         (DEF, SOURCE)   int(0x0fb7).reg(0).rm(1), extends(Zero(16));
-    movzx32   "movl {1}, {0}"           [32]         (DEF, SOURCE)   int(0x89).reg(1).rm(0), extends(Zero(32));
-    movsx8    "movsb{:s} {1:8}, {0}"    [32 64]      (DEF, SOURCE)   int(0x0fbe).reg(0).byte_rm(1), upper(ZeroAt32);
-    movsx16   "movsw{:s} {1:16}, {0}"   [32 64]      (DEF, SOURCE)   int(0x0fbf).reg(0).rm(1), upper(ZeroAt32);
-    movsx32   "movslq {1:32}, {0}"      [64]         (DEF, SOURCE)   int(0x63).reg(0).rm(1), extends(Sign(32));
-    movzx8_rm  "movzbl {1}, {0}"        [32]         (DEF, MEM)   int(0x0fb6).reg(0).rm(1), effect(Load), upper(Zero(8));
-    movzx16_rm "movzwl {1}, {0}"        [32]         (DEF, MEM)   int(0x0fb7).reg(0).rm(1), effect(Load), upper(Zero(16));
-    movsx8_rm  "movsb{:s} {1}, {0}"     [32 64]      (DEF, MEM)   int(0x0fbe).reg(0).rm(1), effect(Load), upper(ZeroAt32);
-    movsx16_rm "movsw{:s} {1}, {0}"     [32 64]      (DEF, MEM)   int(0x0fbf).reg(0).rm(1), effect(Load), upper(ZeroAt32);
-    movsx32_rm "movslq {1}, {0}"        [64]         (DEF, MEM)   int(0x63).reg(0).rm(1), effect(Load), upper(Sign(32));
+    zero      "xorl {0}, {0}"           [32]         (DEF)         int(0x31).reg(0).rm(0), upper(Zero(1));
+    mov_rm    "mov{:s} {1}, {0}"        [32 64]      (DEF, MEM)    int(0x8b).reg(0).rm(1), effect(Load), upper(ZeroAt32);
+    mov_mr    "mov{:s} {1}, {0}"        [8 16 32 64] (MEM, USE)    int(0x89).reg(1).rm(0), effect(Store);
+    mov_mi    "mov{:s} {1}, {0}"        [8 16 32 64] (MEM, IMM)    int(0xc7).digit(0).rm(0).imm(), effect(Store);
+    movzx8    "movzbl {1:8}, {0}"       [32]         (DEF, SOURCE) int(0x0fb6).reg(0).byte_rm(1), extends(Zero(8));
+    movzx16   "movzwl {1:16}, {0}"      [32]         (DEF, SOURCE) int(0x0fb7).reg(0).rm(1), extends(Zero(16));
+    movzx32   "movl {1}, {0}"           [32]         (DEF, SOURCE) int(0x89).reg(1).rm(0), extends(Zero(32));
+    movsx8    "movsb{:s} {1:8}, {0}"    [32 64]      (DEF, SOURCE) int(0x0fbe).reg(0).byte_rm(1), upper(ZeroAt32);
+    movsx16   "movsw{:s} {1:16}, {0}"   [32 64]      (DEF, SOURCE) int(0x0fbf).reg(0).rm(1), upper(ZeroAt32);
+    movsx32   "movslq {1:32}, {0}"      [64]         (DEF, SOURCE) int(0x63).reg(0).rm(1), extends(Sign(32));
+    movzx8_rm  "movzbl {1}, {0}"        [32]         (DEF, MEM)    int(0x0fb6).reg(0).rm(1), effect(Load), upper(Zero(8));
+    movzx16_rm "movzwl {1}, {0}"        [32]         (DEF, MEM)    int(0x0fb7).reg(0).rm(1), effect(Load), upper(Zero(16));
+    movsx8_rm  "movsb{:s} {1}, {0}"     [32 64]      (DEF, MEM)    int(0x0fbe).reg(0).rm(1), effect(Load), upper(ZeroAt32);
+    movsx16_rm "movsw{:s} {1}, {0}"     [32 64]      (DEF, MEM)    int(0x0fbf).reg(0).rm(1), effect(Load), upper(ZeroAt32);
+    movsx32_rm "movslq {1}, {0}"        [64]         (DEF, MEM)    int(0x63).reg(0).rm(1), effect(Load), upper(Sign(32));
     cmov      "cmov{1:cc}{:s} {2}, {0}" [32 64]      (MOD, CC, SOURCE) int(0x0f40).plus(1).reg(0).rm(2), upper(ZeroAt32);
-    setcc     "set{1:cc} {0:8}"         []           (DEF, CC)    plain(0x0f90).plus(1).digit(0).byte_rm(0);
-    lea       "lea{:s} {1}, {0}"        [32 64]      (DEF, MEM)   int(0x8d).reg(0).rm(1), upper(ZeroAt32);
-    sum       ""                        [32 64]      (DEF, MEM)   Format::Sequence(sequences::sum), upper(ZeroAt32);
+    setcc     "set{1:cc} {0:8}"         []           (DEF, CC)     plain(0x0f90).plus(1).digit(0).byte_rm(0);
+    lea       "lea{:s} {1}, {0}"        [32 64]      (DEF, MEM)    int(0x8d).reg(0).rm(1), upper(ZeroAt32);
+    sum       ""                        [32 64]      (DEF, MEM)    Format::Sequence(sequences::sum), upper(ZeroAt32);
 
     // Arithmetic and logic.
     add       "add{:s} {1}, {0}"   [8 16 32 64] (MOD, SOURCE) int(0x01).reg(1).rm(0), upper(ZeroAt32);
-    add_ri    "add{:s} {1}, {0}"   [8 16 32 64] (MOD, IMM) int(0x81).digit(0).rm(0).short_imm(), upper(ZeroAt32);
-    add_rm    "add{:s} {1}, {0}"   [8 16 32 64] (MOD, MEM) int(0x03).reg(0).rm(1), effect(Load), upper(ZeroAt32);
-    add_mr    "add{:s} {1}, {0}"   [8 16 32 64] (MEM, USE) int(0x01).reg(1).rm(0), effect(Store);
-    add_mi    "add{:s} {1}, {0}"   [8 16 32 64] (MEM, IMM) int(0x81).digit(0).rm(0).short_imm(), effect(Store);
+    add_ri    "add{:s} {1}, {0}"   [8 16 32 64] (MOD, IMM)    int(0x81).digit(0).rm(0).short_imm(), upper(ZeroAt32);
+    add_rm    "add{:s} {1}, {0}"   [8 16 32 64] (MOD, MEM)    int(0x03).reg(0).rm(1), effect(Load), upper(ZeroAt32);
+    add_mr    "add{:s} {1}, {0}"   [8 16 32 64] (MEM, USE)    int(0x01).reg(1).rm(0), effect(Store);
+    add_mi    "add{:s} {1}, {0}"   [8 16 32 64] (MEM, IMM)    int(0x81).digit(0).rm(0).short_imm(), effect(Store);
     or        "or{:s} {1}, {0}"    [8 16 32 64] (MOD, SOURCE) int(0x09).reg(1).rm(0), upper(ZeroAt32);
-    or_ri     "or{:s} {1}, {0}"    [8 16 32 64] (MOD, IMM) int(0x81).digit(1).rm(0).short_imm(), upper(ZeroAt32);
-    or_rm     "or{:s} {1}, {0}"    [8 16 32 64] (MOD, MEM) int(0x0b).reg(0).rm(1), effect(Load), upper(ZeroAt32);
-    or_mr     "or{:s} {1}, {0}"    [8 16 32 64] (MEM, USE) int(0x09).reg(1).rm(0), effect(Store);
-    or_mi     "or{:s} {1}, {0}"    [8 16 32 64] (MEM, IMM) int(0x81).digit(1).rm(0).short_imm(), effect(Store);
+    or_ri     "or{:s} {1}, {0}"    [8 16 32 64] (MOD, IMM)    int(0x81).digit(1).rm(0).short_imm(), upper(ZeroAt32);
+    or_rm     "or{:s} {1}, {0}"    [8 16 32 64] (MOD, MEM)    int(0x0b).reg(0).rm(1), effect(Load), upper(ZeroAt32);
+    or_mr     "or{:s} {1}, {0}"    [8 16 32 64] (MEM, USE)    int(0x09).reg(1).rm(0), effect(Store);
+    or_mi     "or{:s} {1}, {0}"    [8 16 32 64] (MEM, IMM)    int(0x81).digit(1).rm(0).short_imm(), effect(Store);
     and       "and{:s} {1}, {0}"   [8 16 32 64] (MOD, SOURCE) int(0x21).reg(1).rm(0), upper(ZeroAt32);
-    and_ri    "and{:s} {1}, {0}"   [8 16 32 64] (MOD, IMM) int(0x81).digit(4).rm(0).short_imm(), upper(ZeroAt32);
-    and_rm    "and{:s} {1}, {0}"   [8 16 32 64] (MOD, MEM) int(0x23).reg(0).rm(1), effect(Load), upper(ZeroAt32);
-    and_mr    "and{:s} {1}, {0}"   [8 16 32 64] (MEM, USE) int(0x21).reg(1).rm(0), effect(Store);
-    and_mi    "and{:s} {1}, {0}"   [8 16 32 64] (MEM, IMM) int(0x81).digit(4).rm(0).short_imm(), effect(Store);
+    and_ri    "and{:s} {1}, {0}"   [8 16 32 64] (MOD, IMM)    int(0x81).digit(4).rm(0).short_imm(), upper(ZeroAt32);
+    and_rm    "and{:s} {1}, {0}"   [8 16 32 64] (MOD, MEM)    int(0x23).reg(0).rm(1), effect(Load), upper(ZeroAt32);
+    and_mr    "and{:s} {1}, {0}"   [8 16 32 64] (MEM, USE)    int(0x21).reg(1).rm(0), effect(Store);
+    and_mi    "and{:s} {1}, {0}"   [8 16 32 64] (MEM, IMM)    int(0x81).digit(4).rm(0).short_imm(), effect(Store);
     sub       "sub{:s} {1}, {0}"   [8 16 32 64] (MOD, SOURCE) int(0x29).reg(1).rm(0), upper(ZeroAt32);
-    sub_ri    "sub{:s} {1}, {0}"   [8 16 32 64] (MOD, IMM) int(0x81).digit(5).rm(0).short_imm(), upper(ZeroAt32);
-    sub_rm    "sub{:s} {1}, {0}"   [8 16 32 64] (MOD, MEM) int(0x2b).reg(0).rm(1), effect(Load), upper(ZeroAt32);
-    sub_mr    "sub{:s} {1}, {0}"   [8 16 32 64] (MEM, USE) int(0x29).reg(1).rm(0), effect(Store);
-    sub_mi    "sub{:s} {1}, {0}"   [8 16 32 64] (MEM, IMM) int(0x81).digit(5).rm(0).short_imm(), effect(Store);
+    sub_ri    "sub{:s} {1}, {0}"   [8 16 32 64] (MOD, IMM)    int(0x81).digit(5).rm(0).short_imm(), upper(ZeroAt32);
+    sub_rm    "sub{:s} {1}, {0}"   [8 16 32 64] (MOD, MEM)    int(0x2b).reg(0).rm(1), effect(Load), upper(ZeroAt32);
+    sub_mr    "sub{:s} {1}, {0}"   [8 16 32 64] (MEM, USE)    int(0x29).reg(1).rm(0), effect(Store);
+    sub_mi    "sub{:s} {1}, {0}"   [8 16 32 64] (MEM, IMM)    int(0x81).digit(5).rm(0).short_imm(), effect(Store);
     xor       "xor{:s} {1}, {0}"   [8 16 32 64] (MOD, SOURCE) int(0x31).reg(1).rm(0), upper(ZeroAt32);
-    xor_ri    "xor{:s} {1}, {0}"   [8 16 32 64] (MOD, IMM) int(0x81).digit(6).rm(0).short_imm(), upper(ZeroAt32);
-    xor_rm    "xor{:s} {1}, {0}"   [8 16 32 64] (MOD, MEM) int(0x33).reg(0).rm(1), effect(Load), upper(ZeroAt32);
-    xor_mr    "xor{:s} {1}, {0}"   [8 16 32 64] (MEM, USE) int(0x31).reg(1).rm(0), effect(Store);
-    xor_mi    "xor{:s} {1}, {0}"   [8 16 32 64] (MEM, IMM) int(0x81).digit(6).rm(0).short_imm(), effect(Store);
+    xor_ri    "xor{:s} {1}, {0}"   [8 16 32 64] (MOD, IMM)    int(0x81).digit(6).rm(0).short_imm(), upper(ZeroAt32);
+    xor_rm    "xor{:s} {1}, {0}"   [8 16 32 64] (MOD, MEM)    int(0x33).reg(0).rm(1), effect(Load), upper(ZeroAt32);
+    xor_mr    "xor{:s} {1}, {0}"   [8 16 32 64] (MEM, USE)    int(0x31).reg(1).rm(0), effect(Store);
+    xor_mi    "xor{:s} {1}, {0}"   [8 16 32 64] (MEM, IMM)    int(0x81).digit(6).rm(0).short_imm(), effect(Store);
     cmp       "cmp{:s} {1}, {0}"   [8 16 32 64] (USE, SOURCE) int(0x39).reg(1).rm(0);
     cmp_ri    "cmp{:s} {1}, {0}"   [8 16 32 64] (SOURCE, IMM) int(0x81).digit(7).rm(0).short_imm();
-    cmp_rm    "cmp{:s} {1}, {0}"   [8 16 32 64] (USE, MEM) int(0x3b).reg(0).rm(1), effect(Load);
-    cmp_mr    "cmp{:s} {1}, {0}"   [8 16 32 64] (MEM, USE) int(0x39).reg(1).rm(0), effect(Load);
-    cmp_mi    "cmp{:s} {1}, {0}"   [8 16 32 64] (MEM, IMM) int(0x81).digit(7).rm(0).short_imm(), effect(Load);
-    test      "test{:s} {1}, {0}"  [8 16 32 64] (USE, USE) int(0x85).reg(1).rm(0);
+    cmp_rm    "cmp{:s} {1}, {0}"   [8 16 32 64] (USE, MEM)    int(0x3b).reg(0).rm(1), effect(Load);
+    cmp_mr    "cmp{:s} {1}, {0}"   [8 16 32 64] (MEM, USE)    int(0x39).reg(1).rm(0), effect(Load);
+    cmp_mi    "cmp{:s} {1}, {0}"   [8 16 32 64] (MEM, IMM)    int(0x81).digit(7).rm(0).short_imm(), effect(Load);
+    test      "test{:s} {1}, {0}"  [8 16 32 64] (USE, USE)    int(0x85).reg(1).rm(0);
     test_ri   "test{:s} {1}, {0}"  [8 16 32 64] (SOURCE, IMM) int(0xf7).digit(0).rm(0).imm().or_accumulator(0xa9);
-    test_mi   "test{:s} {1}, {0}"  [8 16 32 64] (MEM, IMM) int(0xf7).digit(0).rm(0).imm(), effect(Load);
-    cmp_zero  ""                   [8 16 32 64] (SOURCE)   Format::Sequence(sequences::compare_with_zero);
-    not       "not{:s} {0}"        [32 64]      (MOD)      int(0xf7).digit(2).rm(0), upper(ZeroAt32);
-    neg       "neg{:s} {0}"        [32 64]      (MOD)      int(0xf7).digit(3).rm(0), upper(ZeroAt32);
+    test_mi   "test{:s} {1}, {0}"  [8 16 32 64] (MEM, IMM)    int(0xf7).digit(0).rm(0).imm(), effect(Load);
+    cmp_zero  ""                   [8 16 32 64] (SOURCE)      Format::Sequence(sequences::compare_with_zero);
+    not       "not{:s} {0}"        [32 64]      (MOD)         int(0xf7).digit(2).rm(0), upper(ZeroAt32);
+    neg       "neg{:s} {0}"        [32 64]      (MOD)         int(0xf7).digit(3).rm(0), upper(ZeroAt32);
     andn      "andn{:s} {2}, {1}, {0}" [32 64]  (DEF, USE, USE) vex(0, 0x0f38f2, 1).reg(0).rm(2), upper(ZeroAt32), needs(BMI1);
 
     // Multiplication and division. A row has one result, so an instruction with two has two rows.
-    imul      "imul{:s} {1}, {0}"      [32 64] (MOD, SOURCE)      int(0x0faf).reg(0).rm(1), upper(ZeroAt32);
-    imul_rm   "imul{:s} {1}, {0}"      [32 64] (MOD, MEM)      int(0x0faf).reg(0).rm(1), effect(Load), upper(ZeroAt32);
+    imul      "imul{:s} {1}, {0}"      [32 64] (MOD, SOURCE) int(0x0faf).reg(0).rm(1), upper(ZeroAt32);
+    imul_rm   "imul{:s} {1}, {0}"      [32 64] (MOD, MEM)    int(0x0faf).reg(0).rm(1), effect(Load), upper(ZeroAt32);
     imul_ri   "imul{:s} {2}, {1}, {0}" [32 64] (DEF, SOURCE, IMM) int(0x69).reg(0).rm(1).short_imm(), upper(ZeroAt32);
     mul_high  "mul{:s} {2}"   [32 64] (fixed(Def, RDX), fixed(Use, RAX), USE, fixed(Clobber, RAX)) int(0xf7).digit(4).rm(2);
     imul_high "imul{:s} {2}"  [32 64] (fixed(Def, RDX), fixed(Use, RAX), USE, fixed(Clobber, RAX)) int(0xf7).digit(5).rm(2);
@@ -127,37 +128,37 @@ instruction_table! { Format;
     popcnt    "popcnt{:s} {1}, {0}" [32 64] (DEF, USE) int(0x0fb8).prefix(0xf3).reg(0).rm(1), upper(Zero(7)), needs(POPCNT);
 
     // Floats. A size is that of the float, except in a conversion, where it is the integer's.
-    movaps    "movaps {1}, {0}"      []      (FDEF, FUSE) plain(0x0f28).reg(0).rm(1);
-    movs_rm   "movs{:f} {1}, {0}"    [32 64] (FDEF, MEM)  float(0x0f10).reg(0).rm(1), effect(Load);
-    movs_mr   "movs{:f} {1}, {0}"    [32 64] (MEM, FUSE)  float(0x0f11).reg(1).rm(0), effect(Store);
-    to_xmm    "mov{:d} {1}, {0}"     [32 64] (FDEF, USE)  int(0x0f6e).prefix(0x66).reg(0).rm(1);
-    from_xmm  "mov{:d} {1}, {0}"     [32 64] (DEF, FUSE)  int(0x0f7e).prefix(0x66).reg(1).rm(0), upper(ZeroAt32);
-    fzero     "xorps {0}, {0}"       []      (FDEF)       plain(0x0f57).reg(0).rm(0);
-    andps     "andps {1}, {0}"       []      (FMOD, FUSE) plain(0x0f54).reg(0).rm(1);
-    andnps    "andnps {1}, {0}"      []      (FMOD, FUSE) plain(0x0f55).reg(0).rm(1);
-    orps      "orps {1}, {0}"        []      (FMOD, FUSE) plain(0x0f56).reg(0).rm(1);
-    xorps     "xorps {1}, {0}"       []      (FMOD, FUSE) plain(0x0f57).reg(0).rm(1);
-    sqrts     "sqrts{:f} {0}, {0}"   [32 64] (FMOD)       float(0x0f51).reg(0).rm(0);
+    movaps    "movaps {1}, {0}"      []      (FDEF, FUSE)    plain(0x0f28).reg(0).rm(1);
+    movs_rm   "movs{:f} {1}, {0}"    [32 64] (FDEF, MEM)     float(0x0f10).reg(0).rm(1), effect(Load);
+    movs_mr   "movs{:f} {1}, {0}"    [32 64] (MEM, FUSE)     float(0x0f11).reg(1).rm(0), effect(Store);
+    to_xmm    "mov{:d} {1}, {0}"     [32 64] (FDEF, USE)     int(0x0f6e).prefix(0x66).reg(0).rm(1);
+    from_xmm  "mov{:d} {1}, {0}"     [32 64] (DEF, FUSE)     int(0x0f7e).prefix(0x66).reg(1).rm(0), upper(ZeroAt32);
+    fzero     "xorps {0}, {0}"       []      (FDEF)          plain(0x0f57).reg(0).rm(0);
+    andps     "andps {1}, {0}"       []      (FMOD, FUSE)    plain(0x0f54).reg(0).rm(1);
+    andnps    "andnps {1}, {0}"      []      (FMOD, FUSE)    plain(0x0f55).reg(0).rm(1);
+    orps      "orps {1}, {0}"        []      (FMOD, FUSE)    plain(0x0f56).reg(0).rm(1);
+    xorps     "xorps {1}, {0}"       []      (FMOD, FUSE)    plain(0x0f57).reg(0).rm(1);
+    sqrts     "sqrts{:f} {0}, {0}"   [32 64] (FMOD)          float(0x0f51).reg(0).rm(0);
     adds      "adds{:f} {1}, {0}"    [32 64] (FMOD, FSOURCE) float(0x0f58).reg(0).rm(1);
-    adds_rm   "adds{:f} {1}, {0}"    [32 64] (FMOD, MEM)  float(0x0f58).reg(0).rm(1), effect(Load);
+    adds_rm   "adds{:f} {1}, {0}"    [32 64] (FMOD, MEM)     float(0x0f58).reg(0).rm(1), effect(Load);
     muls      "muls{:f} {1}, {0}"    [32 64] (FMOD, FSOURCE) float(0x0f59).reg(0).rm(1);
-    muls_rm   "muls{:f} {1}, {0}"    [32 64] (FMOD, MEM)  float(0x0f59).reg(0).rm(1), effect(Load);
+    muls_rm   "muls{:f} {1}, {0}"    [32 64] (FMOD, MEM)     float(0x0f59).reg(0).rm(1), effect(Load);
     subs      "subs{:f} {1}, {0}"    [32 64] (FMOD, FSOURCE) float(0x0f5c).reg(0).rm(1);
-    subs_rm   "subs{:f} {1}, {0}"    [32 64] (FMOD, MEM)  float(0x0f5c).reg(0).rm(1), effect(Load);
+    subs_rm   "subs{:f} {1}, {0}"    [32 64] (FMOD, MEM)     float(0x0f5c).reg(0).rm(1), effect(Load);
     divs      "divs{:f} {1}, {0}"    [32 64] (FMOD, FSOURCE) float(0x0f5e).reg(0).rm(1);
-    divs_rm   "divs{:f} {1}, {0}"    [32 64] (FMOD, MEM)  float(0x0f5e).reg(0).rm(1), effect(Load);
-    mins      "mins{:f} {1}, {0}"    [32 64] (FMOD, FUSE) float(0x0f5d).reg(0).rm(1);
-    maxs      "maxs{:f} {1}, {0}"    [32 64] (FMOD, FUSE) float(0x0f5f).reg(0).rm(1);
+    divs_rm   "divs{:f} {1}, {0}"    [32 64] (FMOD, MEM)     float(0x0f5e).reg(0).rm(1), effect(Load);
+    mins      "mins{:f} {1}, {0}"    [32 64] (FMOD, FUSE)    float(0x0f5d).reg(0).rm(1);
+    maxs      "maxs{:f} {1}, {0}"    [32 64] (FMOD, FUSE)    float(0x0f5f).reg(0).rm(1);
     ucomis    "ucomis{:f} {1}, {0}"  [32 64] (FUSE, FSOURCE) packed(0x0f2e).reg(0).rm(1);
     roundss   "roundss {1}, {0}, {0}" []     (FMOD, IMM8) plain(0x0f3a0a).prefix(0x66).reg(0).rm(0).imm8(), needs(SSE41);
     roundsd   "roundsd {1}, {0}, {0}" []     (FMOD, IMM8) plain(0x0f3a0b).prefix(0x66).reg(0).rm(0).imm8(), needs(SSE41);
     vfmadd    "vfmadd213s{:f} {2}, {1}, {0}" [32 64] (FMOD, FUSE, FUSE) vex(0x66, 0x0f38a9, 1).reg(0).rm(2), needs(FMA);
-    cvtss2sd  "cvtss2sd {0}, {0}"    []      (FMOD)       plain(0x0f5a).prefix(0xf3).reg(0).rm(0);
-    cvtsd2ss  "cvtsd2ss {0}, {0}"    []      (FMOD)       plain(0x0f5a).prefix(0xf2).reg(0).rm(0);
+    cvtss2sd  "cvtss2sd {0}, {0}"    []      (FMOD)          plain(0x0f5a).prefix(0xf3).reg(0).rm(0);
+    cvtsd2ss  "cvtsd2ss {0}, {0}"    []      (FMOD)          plain(0x0f5a).prefix(0xf2).reg(0).rm(0);
     cvtsi2ss  "cvtsi2ss{:s} {1}, {0}" [32 64] (FMOD, USE) int(0x0f2a).prefix(0xf3).reg(0).rm(1);
     cvtsi2sd  "cvtsi2sd{:s} {1}, {0}" [32 64] (FMOD, USE) int(0x0f2a).prefix(0xf2).reg(0).rm(1);
-    cvttss2si "cvttss2si {1}, {0}"   [32 64] (DEF, FUSE)  int(0x0f2c).prefix(0xf3).reg(0).rm(1), upper(ZeroAt32);
-    cvttsd2si "cvttsd2si {1}, {0}"   [32 64] (DEF, FUSE)  int(0x0f2c).prefix(0xf2).reg(0).rm(1), upper(ZeroAt32);
+    cvttss2si "cvttss2si {1}, {0}"   [32 64] (DEF, FUSE)     int(0x0f2c).prefix(0xf3).reg(0).rm(1), upper(ZeroAt32);
+    cvttsd2si "cvttsd2si {1}, {0}"   [32 64] (DEF, FUSE)     int(0x0f2c).prefix(0xf2).reg(0).rm(1), upper(ZeroAt32);
     fcmov     ""                     []      (FMOD, CC, FUSE) Format::Sequence(sequences::float_move_if);
 
     // Sixteen bytes at once. The allocator would spill only eight, so they go through a register of their own.

@@ -26,15 +26,11 @@ pub(super) fn run(context: Context) {
     let (flow, dominators, loops) = graph.with_loops(function);
     let mut steps = EntitySet::new();
     for own in loops.all() {
-        for from in
-            flow.predecessors(own.header).iter().filter(|from| loops.contains(own, from.block))
-        {
-            for (&param, &next) in
-                function.params(own.header).iter().zip(function.edge_args(from.edge))
-            {
-                if as_step(function, next).is_some_and(|(base, _)| base == param)
-                    && gate.permits("counters")
-                {
+        let (params, incoming) = (function.params(own.header), flow.predecessors(own.header));
+        for from in incoming.iter().filter(|from| loops.contains(own, from.block)) {
+            for (&param, &next) in params.iter().zip(function.edge_args(from.edge)) {
+                let is_step = as_step(function, next).is_some_and(|(base, _)| base == param);
+                if is_step && gate.permits("counters") {
                     steps.insert(next);
                 }
             }

@@ -172,7 +172,13 @@ impl Pass {
     fn needs_every_edge(self) -> bool {
         matches!(
             self,
-            Pass::Promote | Pass::Unroll | Pass::Thread | Pass::Prove | Pass::Hoist | Pass::Sink
+            Pass::Promote
+                | Pass::Unroll
+                | Pass::Thread
+                | Pass::Prove
+                | Pass::Hoist
+                | Pass::Sink
+                | Pass::Counters
         )
     }
 

@@ -47,6 +47,18 @@ struct Facts {
 const OUTSIDE: Facts =
     Facts { place: 0, fate: Fate::Stays, is_stepping: false, is_wanted: false, counted_for: 0 };
 
+/// A loop in its surroundings.
+#[derive(Clone, Copy)]
+pub(super) struct Site<'a> {
+    pub module: &'a Module,
+    pub function: &'a Function,
+    pub aliases: &'a Aliases,
+    pub loops: &'a Loops,
+    pub own: &'a Loop,
+    /// The edges that go round it.
+    pub latches: &'a [Edge],
+}
+
 #[derive(Default)]
 pub(super) struct Chooser {
     tuning: Tuning,
@@ -82,16 +94,9 @@ impl Chooser {
     }
 
     /// Decides the fates in a loop's own blocks, and says whether anything moves.
-    pub fn choose(
-        &mut self,
-        module: &Module,
-        function: &Function,
-        aliases: &Aliases,
-        loops: &Loops,
-        own: &Loop,
-        latches: &[Edge],
-    ) -> bool {
-        self.find_candidates(module, function, aliases, loops, own, latches);
+    pub fn choose(&mut self, site: Site) -> bool {
+        let Site { function, loops, own, .. } = site;
+        self.find_candidates(site);
         if self.candidates.is_empty() {
             return false;
         }
@@ -114,19 +119,13 @@ impl Chooser {
         moves_any
     }
 
-    fn find_candidates(
-        &mut self,
-        module: &Module,
-        function: &Function,
-        aliases: &Aliases,
-        loops: &Loops,
-        own: &Loop,
-        latches: &[Edge],
-    ) {
+    fn find_candidates(&mut self, Site { module, function, aliases, loops, own, latches }: Site) {
         let writes = alias::writes_in(module, function, loops.blocks(own));
-        let is_constant = |read: Access| {
-            let is_apart = |&write: &Access| !aliases.may_overlap(module, function, read, write);
-            writes.as_ref().is_some_and(|writes| writes.iter().all(is_apart))
+        let is_constant = |load: &Inst| {
+            let overlaps =
+                |read, &write: &Access| aliases.may_overlap(module, function, read, write);
+            let both = Access::read_by(module, function, load).zip(writes.as_ref());
+            both.is_some_and(|(read, writes)| !writes.iter().any(|write| overlaps(read, write)))
         };
         // How early what is sure to be reached can go, and whether a check may still pass all before it.
         let (mut certainty, mut is_first_effect) = (Fate::Early, true);
@@ -153,17 +152,9 @@ impl Chooser {
                     Effect::Pure => Fate::Early,
                     Effect::Partial => if_certain,
                     Effect::Check if is_first_effect => if_certain,
-                    Effect::Read if !inst.is_observable() => {
-                        match Access::read_by(module, function, inst)
-                            .filter(|&read| is_constant(read))
-                        {
-                            Some(read) if can_speculate(module, function, inst, read) => {
-                                Fate::Early
-                            }
-                            Some(_) => if_certain,
-                            None => Fate::Stays,
-                        }
-                    }
+                    Effect::Read if inst.is_observable() || !is_constant(inst) => Fate::Stays,
+                    Effect::Read if can_speculate(module, function, inst) => Fate::Early,
+                    Effect::Read => if_certain,
                     _ => Fate::Stays,
                 });
                 self.facts[value.index()] = Facts { place, fate, is_stepping, ..OUTSIDE };
@@ -256,8 +247,11 @@ fn steps_in_bounds(function: &Function, own: &Loop, latches: &[Edge], pointer: V
 }
 
 /// Whether a load could be made where the program did not make it. Its result must be as harmless.
-fn can_speculate(module: &Module, function: &Function, load: &Inst, read: Access) -> bool {
-    load.marks == Marks::NONE && load.ty != Type::BOOL && read.is_always_valid(module, function)
+fn can_speculate(module: &Module, function: &Function, load: &Inst) -> bool {
+    load.marks == Marks::NONE
+        && load.ty != Type::BOOL
+        && Access::read_by(module, function, load)
+            .is_some_and(|read| read.is_always_valid(module, function))
 }
 
 /// Whether lowering merges an instruction into its users, so that moving it gains nothing.

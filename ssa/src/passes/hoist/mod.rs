@@ -17,7 +17,7 @@ use super::{Context, Values};
 use crate::analysis::{FlowGraph, Loop, Loops, Predecessor};
 use crate::ir::*;
 use crate::{Edit, Editor, Emit};
-use choice::{Chooser, Fate};
+use choice::{Chooser, Fate, Site};
 
 /// Nothing leaves a loop with more levels inside it, since a value is looked at again in each.
 const MAX_HEIGHT: u32 = 8;
@@ -49,9 +49,9 @@ pub(super) fn run(context: Context, Buffers { chooser, aliases }: &mut Buffers) 
         }
         let latches = flow.predecessors(own.header).iter().map(|from| from.edge);
         let latches: Vec<_> = latches.filter(|&edge| edge != entry.edge).collect();
-        if chooser.choose(module, editor.function(), aliases, loops, own, &latches)
-            && gate.permits("hoist")
-        {
+        let site =
+            Site { module, function: editor.function(), aliases, loops, own, latches: &latches };
+        if chooser.choose(site) && gate.permits("hoist") {
             let guarded = move_out(&mut editor, chooser, loops, own, entry);
             guarded
                 .iter()
