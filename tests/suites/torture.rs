@@ -70,9 +70,10 @@ impl Suite for Torture {
         let file = self.directory.join(format!("{name}.c"));
         let bytes = fs::read(&file)?;
         let text = String::from_utf8_lossy(&bytes);
-        let is_asked_for = |option: &&str| {
-            text.lines().any(|line| line.contains("{ dg-") && line.contains(option))
-        };
+        // Clang ignores GCC's `optimize` attribute, so its option goes to the whole file.
+        let is_request = |line: &&str| line.contains("{ dg-") || line.contains("optimize (\"-f");
+        let is_asked_for =
+            |option: &&str| text.lines().filter(is_request).any(|line| line.contains(option));
         // Much of the suite is older than prototypes, whose absence clang otherwise takes as an error.
         let flags = DIALECT_OPTIONS.into_iter().filter(is_asked_for).chain(["-Wno-everything"]);
         let sources = Sources { files: vec![file], flags: flags.map(String::from).collect() };
