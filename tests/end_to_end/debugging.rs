@@ -132,11 +132,13 @@ fn stacks(machine: Machine, objects: &[PathBuf]) -> Result<Vec<Vec<Frame>>> {
 }
 
 /// The stacks of clang's build, with only the variables that have values. Two builds that fill new
-/// variables differently show which those are.
+/// variables differently show which those are. Their layouts differ too, which shows the values that
+/// depend on an address.
 fn truths(front_end: FrontEnd, sources: &Sources) -> Result<Vec<Vec<Frame>>> {
     let build = |filling| {
         let mut sources = sources.clone();
         sources.flags.extend(["-O0".into(), format!("-ftrivial-auto-var-init={filling}")]);
+        sources.flags.extend((filling == "pattern").then(|| "-falign-functions=512".into()));
         front_end.reference_objects(&sources)
     };
     let objects = build("zero")?;
