@@ -5,10 +5,12 @@ mod contender;
 mod cranelift;
 mod latency;
 mod patchwork;
+mod shapes;
 mod subject;
 
 pub use contender::{Backend, Contender};
 pub use cranelift::Effort;
 pub use latency::time_jit;
 pub use patchwork::Patchwork;
+pub use shapes::Shape;
 pub use subject::{Subject, read_module};

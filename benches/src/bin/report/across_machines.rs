@@ -20,9 +20,14 @@ struct Port {
 pub fn report(inputs: &[(Program, Form)], rounds: u32) -> Result<()> {
     Tool::require(&[Tool::LLC, SIZE])?;
     let names = || Machine::ALL.iter().map(|machine| machine.name);
-    let mut sizes = Table::new("Code size as a multiple of llc -O2's", names());
-    let mut speeds = Table::new("Throughput as a multiple of that for x86-64", names().skip(1));
-    for &input @ (program, form) in inputs {
+    let mut sizes =
+        Table::new("Code size as a multiple of llc -O2's", &["Program", "Form"], names());
+    let mut speeds = Table::new(
+        "Throughput as a multiple of that for x86-64",
+        &["Program", "Form"],
+        names().skip(1),
+    );
+    for &(program, form) in inputs {
         let (sources, mut ports, mut size_ratios) = (program.sources()?, Vec::new(), Vec::new());
         for &machine in Machine::ALL {
             let front_end = FrontEnd::new(machine);
@@ -36,12 +41,15 @@ pub fn report(inputs: &[(Program, Form)], rounds: u32) -> Result<()> {
             size_ratios.push(format!("{ratio:.2}"));
             ports.push(port);
         }
-        sizes.add_row(input, size_ratios);
+        sizes.add_row([program.name, &form.to_string()], size_ratios);
 
         let round = |_| ports.iter().map(Port::throughput).collect();
         let rounds: Vec<Vec<f64>> = (0..rounds).map(round).collect::<Result<_>>()?;
         let ratio = |index: usize| median(rounds.iter().map(|round| round[index] / round[0]));
-        speeds.add_row(input, (1..ports.len()).map(|index| format!("{:.2}", ratio(index))));
+        speeds.add_row(
+            [program.name, &form.to_string()],
+            (1..ports.len()).map(|index| format!("{:.2}", ratio(index))),
+        );
     }
     println!("{sizes}\n{speeds}");
     Ok(())

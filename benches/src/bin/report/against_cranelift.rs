@@ -17,18 +17,27 @@ const MATCHES: [(Backend, Backend); 3] = [
 ];
 
 pub fn report(inputs: &[(Program, Form)], machine: Machine, rounds: u32) -> Result<()> {
-    let mut sizes =
-        Table::new("What both compile", ["Instructions", "Functions", "Functions left out"]);
-    let mut speeds = Table::new("Throughput, in millions of instructions a second", Backend::ALL);
+    let mut sizes = Table::new(
+        "What both compile",
+        &["Program", "Form"],
+        ["Instructions", "Functions", "Functions left out"],
+    );
+    let mut speeds = Table::new(
+        "Throughput, in millions of instructions a second",
+        &["Program", "Form"],
+        Backend::ALL,
+    );
     let mut ratios = Table::new(
         "Throughput as a multiple of Cranelift's, with the lowest and highest round",
+        &["Program", "Form"],
         MATCHES.map(|(ours, theirs)| format!("{ours} / {theirs}")),
     );
-    let mut shares = Table::new("Where the time goes at -O2", Stage::ALL.map(Stage::name));
-    for &input @ (program, form) in inputs {
+    let mut shares =
+        Table::new("Where the time goes at -O2", &["Program", "Form"], Stage::ALL.map(Stage::name));
+    for &(program, form) in inputs {
         let subject = Subject::load(program, form, machine)?;
         sizes.add_row(
-            input,
+            [program.name, &form.to_string()],
             [subject.inst_count(), subject.function_count(), subject.left_out.len()],
         );
 
@@ -36,11 +45,11 @@ pub fn report(inputs: &[(Program, Form)], machine: Machine, rounds: u32) -> Resu
         let seconds = |backend| times.iter().filter(move |run| run.0 == backend).map(|run| run.1);
         let millions = subject.inst_count() as f64 / 1e6;
         speeds.add_row(
-            input,
+            [program.name, &form.to_string()],
             Backend::ALL.map(|backend| format!("{:.2}", millions / median(seconds(backend)))),
         );
         ratios.add_row(
-            input,
+            [program.name, &form.to_string()],
             MATCHES.map(|(ours, theirs)| {
                 let each =
                     || seconds(theirs).zip(seconds(ours)).map(|(theirs, ours)| theirs / ours);
@@ -53,7 +62,7 @@ pub fn report(inputs: &[(Program, Form)], machine: Machine, rounds: u32) -> Resu
         let stages = subject.time_stages(OptLevel::O2)?;
         let total: Duration = stages.iter().sum();
         shares.add_row(
-            input,
+            [program.name, &form.to_string()],
             stages.map(|time| format!("{:.0}%", 100.0 * time.div_duration_f64(total))),
         );
     }

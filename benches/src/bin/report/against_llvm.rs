@@ -64,8 +64,8 @@ pub fn report(inputs: &[(Program, Form)], machine: Machine, rounds: u32) -> Resu
             .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/..")),
     )?;
 
-    let mut tables = MEASURES.map(|measure| Table::new(measure.0, COMPILERS));
-    for &input @ (program, form) in inputs {
+    let mut tables = MEASURES.map(|measure| Table::new(measure.0, &["Program", "Form"], COMPILERS));
+    for &(program, form) in inputs {
         let (front_end, sources) = (FrontEnd::new(machine), program.sources()?);
         let files = front_end.ir_files(&sources, form)?;
         let expected = machine.link_and_run(&front_end.reference_objects(&sources)?)?;
@@ -77,7 +77,10 @@ pub fn report(inputs: &[(Program, Form)], machine: Machine, rounds: u32) -> Resu
         }
         for (table, (_, figure, decimals)) in tables.iter_mut().zip(MEASURES) {
             let medians = samples.iter().map(|samples| median(samples.iter().map(figure)));
-            table.add_row(input, medians.map(|median| format!("{median:.decimals$}")));
+            table.add_row(
+                [program.name, &form.to_string()],
+                medians.map(|median| format!("{median:.decimals$}")),
+            );
         }
     }
     tables.iter().for_each(|table| println!("{table}"));

@@ -1,35 +1,43 @@
-//! Markdown tables with a row for each program and form.
+//! Markdown tables, and the averages that fill them.
 
-use planish_corpus::{Form, Program};
 use std::fmt::{self, Display};
 
 pub struct Table {
     title: &'static str,
+    /// The headings of the columns that name a row.
+    keys: &'static [&'static str],
     columns: Vec<String>,
-    rows: Vec<String>,
+    rows: Vec<Vec<String>>,
 }
 
 impl Table {
-    pub fn new(title: &'static str, columns: impl IntoIterator<Item = impl Display>) -> Table {
-        let columns = columns.into_iter().map(|column| column.to_string()).collect();
-        Table { title, columns, rows: Vec::new() }
+    pub fn new(
+        title: &'static str,
+        keys: &'static [&'static str],
+        columns: impl IntoIterator<Item = impl Display>,
+    ) -> Table {
+        Table { title, keys, columns: strings(columns).collect(), rows: Vec::new() }
     }
 
     pub fn add_row(
         &mut self,
-        (program, form): (Program, Form),
+        keys: impl IntoIterator<Item = impl Display>,
         cells: impl IntoIterator<Item = impl Display>,
     ) {
-        let cells: String = cells.into_iter().map(|cell| format!(" {cell} |")).collect();
-        self.rows.push(format!("| {} | {form} |{cells}", program.name));
+        self.rows.push(strings(keys).chain(strings(cells)).collect());
     }
+}
+
+fn strings(items: impl IntoIterator<Item = impl Display>) -> impl Iterator<Item = String> {
+    items.into_iter().map(|item| item.to_string())
 }
 
 impl Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(f, "### {}\n\n| Program | Form | {} |", self.title, self.columns.join(" | "))?;
-        writeln!(f, "|---|---|{}", "--:|".repeat(self.columns.len()))?;
-        self.rows.iter().try_for_each(|row| writeln!(f, "{row}"))
+        let Table { title, keys, columns, rows } = self;
+        writeln!(f, "### {title}\n\n| {} | {} |", keys.join(" | "), columns.join(" | "))?;
+        writeln!(f, "|{}{}", "---|".repeat(keys.len()), "--:|".repeat(columns.len()))?;
+        rows.iter().try_for_each(|row| writeln!(f, "| {} |", row.join(" | ")))
     }
 }
 
