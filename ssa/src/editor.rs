@@ -26,7 +26,6 @@ pub enum Edit {
 pub struct EditBuffers {
     /// What each value became. A value that is its own entry, or has none, stands.
     replacements: Vec<Value>,
-    unvisited: Vec<Value>,
     rewritten: Vec<Value>,
 }
 
@@ -61,37 +60,43 @@ impl<'a> Editor<'a> {
         prepend: impl FnOnce(&mut Self),
         mut visit: impl FnMut(&mut Self, Value) -> Edit,
     ) {
-        let mut insts = std::mem::take(&mut self.buffers.unvisited);
-        insts.clear();
-        insts.extend_from_slice(self.function.insts(block));
-        self.block = block;
-        self.position = None;
+        (self.block, self.position) = (block, None);
+        let places = self.function.inst_places(block);
+        let mut keeps_all = true;
         prepend(self);
-        for &value in &insts {
+        for place in places.clone() {
+            let value = self.function.stored_inst(place);
             self.update_uses(value);
             self.position = self.function.position_of[value].expand();
             match visit(self, value) {
                 Edit::Keep => self.place(value),
-                Edit::Remove => {}
-                Edit::Replace(replacement) => self.replace(value, replacement),
+                Edit::Remove => keeps_all = false,
+                Edit::Replace(replacement) => {
+                    keeps_all = false;
+                    self.replace(value, replacement);
+                }
             }
         }
-        self.continue_in(block);
-        self.buffers.unvisited = insts;
+        if keeps_all & (self.block == block) & (self.buffers.rewritten.len() == places.len()) {
+            self.buffers.rewritten.clear();
+        } else {
+            self.close_block();
+        }
+        self.block = block;
     }
 
     /// Gives a block, in place of its instructions, those that `fill` emits.
     pub fn fill_block(&mut self, block: Block, fill: impl FnOnce(&mut Self)) {
         (self.block, self.position) = (block, None);
         fill(self);
-        self.continue_in(block);
+        self.close_block();
+        self.block = block;
     }
 
     /// Lets `append` emit just before a block's terminator.
     pub fn append_to_block(&mut self, block: Block, append: impl FnOnce(&mut Self)) {
         let terminator = self.function.terminator(block);
-        self.buffers.rewritten.extend_from_slice(self.function.insts(block));
-        self.buffers.rewritten.pop();
+        self.buffers.rewritten.extend_from_slice(self.function.body(block));
         self.fill_block(block, |editor| {
             append(editor);
             editor.place(terminator);
@@ -107,9 +112,15 @@ impl<'a> Editor<'a> {
     /// During a rewrite, closes the current block, whose terminator was just emitted, and sends
     /// what follows to the empty block `next`. This is how a rewrite adds control flow.
     pub fn continue_in(&mut self, next: Block) {
+        // The rewrite may have yet to read what the block held.
+        self.function.detach_insts(self.block);
+        self.close_block();
+        self.block = next;
+    }
+
+    fn close_block(&mut self) {
         self.function.set_insts(self.block, &self.buffers.rewritten);
         self.buffers.rewritten.clear();
-        self.block = next;
     }
 
     /// During a rewrite, puts here an instruction that is in no block or is being removed from one.
@@ -135,7 +146,8 @@ impl<'a> Editor<'a> {
         self.function.bindings.replace(old, new);
         let replacements = &mut self.buffers.replacements;
         if old.index() >= replacements.len() {
-            replacements.extend((replacements.len()..self.function.values.len()).map(Value::new));
+            let added = replacements.len() as u32..self.function.values.len() as u32;
+            replacements.extend(added.map(Value::from_bits));
         }
         replacements[old.index()] = new;
     }
@@ -147,41 +159,56 @@ impl<'a> Editor<'a> {
     }
 
     /// Brings one instruction's operands up to date.
-    #[inline]
+    #[inline(always)]
     pub fn update_uses(&mut self, value: Value) {
-        let replacements = &mut self.buffers.replacements;
+        let replacements = self.buffers.replacements.as_slice();
         if replacements.is_empty() {
             return;
         }
+        // Most instructions have at most two operands, each at most one step from its last replacement.
         let inst = &mut self.function[value];
-        inst.set_padded_args(inst.padded_args(value).map(|arg| resolve(replacements, arg)));
-        if inst.op.has_list() | inst.op.has_edges() {
-            self.function.map_listed_uses(value, |arg| resolve(replacements, arg));
+        let [x, y, z] = inst.padded_args(value);
+        let [x, y] = [step(replacements, x), step(replacements, y)];
+        let is_settled = (step(replacements, x) == x) & (step(replacements, y) == y);
+        inst.set_padded_args([x, y, z]);
+        if !is_settled | inst.op.may_use_many() {
+            self.update_many_uses(value);
         }
     }
 
-    /// Brings the operands of every block's instructions up to date.
+    fn update_many_uses(&mut self, value: Value) {
+        let replacements = self.buffers.replacements.as_mut_slice();
+        let inst = &mut self.function[value];
+        inst.set_padded_args(inst.padded_args(value).map(|arg| resolve(replacements, arg)));
+        self.function.map_listed_uses(value, |arg| resolve(replacements, arg));
+    }
+
+    /// Brings the operands of every instruction up to date.
     pub fn update_all_uses(&mut self) {
-        if self.buffers.replacements.is_empty() {
-            return;
+        let replacements = self.buffers.replacements.as_mut_slice();
+        if !replacements.is_empty() {
+            self.function.map_all_uses(|arg| resolve(replacements, arg));
         }
-        self.function.blocks.keys().for_each(|block| self.update_uses_in(block));
     }
 
     /// Brings the operands of one block's instructions up to date.
     pub fn update_uses_in(&mut self, block: Block) {
-        for index in 0..self.function.insts(block).len() {
-            self.update_uses(self.function.insts(block)[index]);
+        for place in self.function.inst_places(block) {
+            self.update_uses(self.function.stored_inst(place));
         }
     }
 }
 
+#[inline(always)]
+fn step(replacements: &[Value], value: Value) -> Value {
+    replacements.get(value.index()).copied().unwrap_or(value)
+}
+
 /// Follows replacements to their end. One step is nearly always enough, and takes no branch.
-#[inline]
+#[inline(always)]
 fn resolve(replacements: &mut [Value], value: Value) -> Value {
-    let step = |value: Value| replacements.get(value.index()).copied().unwrap_or(value);
-    let next = step(value);
-    if step(next) == next { next } else { resolve_chain(replacements, value) }
+    let next = step(replacements, value);
+    if step(replacements, next) == next { next } else { resolve_chain(replacements, value) }
 }
 
 /// Halves the path on the way.

@@ -43,7 +43,8 @@ impl Loops {
         self.loops.clear();
         self.innermost.clear();
         self.innermost.resize(block_count, NONE);
-        for &header in flow.order().iter().rev() {
+        let candidates = if flow.has_cycle() { flow.order() } else { &[] };
+        for &header in candidates.iter().rev().filter(|&&block| flow.is_reentered(block)) {
             let latches = flow.predecessors(header).iter().rev().map(|from| from.block);
             let latches = latches.take_while(|&latch| flow.rank(latch) >= flow.rank(header));
             self.pending.extend(latches.filter(|&latch| dominators.dominates(header, latch)));

@@ -4,10 +4,11 @@
 //! Constants lie in no block and need not be unique. Any other value is garbage that an edit left
 //! behind, as is a block that the entry cannot reach. Such a block may be empty.
 
+use super::pool::{Pool, Span};
 use super::*;
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntityList, EntityRef, ListPool, PrimaryMap, SecondaryMap};
-use std::ops::{Index, IndexMut};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use std::ops::{Index, IndexMut, Range};
 
 /// The body of a function.
 #[derive(Clone, Debug)]
@@ -37,8 +38,11 @@ pub struct Function {
     pub variables: PrimaryMap<Variable, VariableData>,
     /// Where those are, once the pass `track` has run.
     pub bindings: Bindings,
-    lists: PrimaryMap<List, EntityList<Value>>,
-    pool: ListPool<Value>,
+    lists: PrimaryMap<List, Span>,
+    /// The blocks' parameters and instructions.
+    members: Pool,
+    /// The contents of the lists, and the edges' arguments.
+    operands: Pool,
 }
 
 /// A front end's demand about inlining.
@@ -55,22 +59,22 @@ pub enum Inlining {
 }
 
 /// A basic block. [`Function`] lends out its parameters and instructions.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct BlockData {
     /// Whether it rarely runs.
     pub cold: bool,
-    params: EntityList<Value>,
-    insts: EntityList<Value>,
+    params: Span,
+    insts: Span,
 }
 
 /// One way out of a block. [`Function::edge_args`] are bound to the target's parameters.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct EdgeData {
     /// Where it leads.
     pub target: Block,
     /// For a `switch`, its case as [`Type::wrap`] leaves it. For a `dispatch`, its [`label`](Self::label).
     pub case: i64,
-    args: EntityList<Value>,
+    args: Span,
 }
 
 impl EdgeData {
@@ -116,8 +120,44 @@ impl Function {
             variables: PrimaryMap::new(),
             bindings: Bindings::default(),
             lists: PrimaryMap::new(),
-            pool: ListPool::new(),
+            members: Pool::default(),
+            operands: Pool::default(),
         }
+    }
+
+    /// Becomes a copy of another function, mostly in the memory that it has.
+    pub fn copy_from(&mut self, other: &Function) {
+        let Function {
+            signature,
+            inlining,
+            values,
+            blocks,
+            edges,
+            slots,
+            signatures,
+            positions,
+            position_of,
+            scopes,
+            variables,
+            bindings,
+            lists,
+            members,
+            operands,
+        } = self;
+        (*signature, *inlining) = (other.signature.clone(), other.inlining);
+        copy_table(values, &other.values);
+        copy_table(blocks, &other.blocks);
+        copy_table(edges, &other.edges);
+        copy_table(slots, &other.slots);
+        copy_table(signatures, &other.signatures);
+        copy_table(positions, &other.positions);
+        position_of.clone_from(&other.position_of);
+        copy_table(scopes, &other.scopes);
+        copy_table(variables, &other.variables);
+        bindings.clone_from(&other.bindings);
+        copy_table(lists, &other.lists);
+        members.copy_from(&other.members);
+        operands.copy_from(&other.operands);
     }
 
     /// Where execution starts.
@@ -141,13 +181,36 @@ impl Function {
     /// A block's parameters.
     #[inline]
     pub fn params(&self, block: Block) -> &[Value] {
-        self.blocks[block].params.as_slice(&self.pool)
+        self.members.get(self.blocks[block].params)
     }
 
     /// A block's instructions in order, the terminator last.
     #[inline]
     pub fn insts(&self, block: Block) -> &[Value] {
-        self.blocks[block].insts.as_slice(&self.pool)
+        self.members.get(self.blocks[block].insts)
+    }
+
+    /// A block's instructions without its terminator.
+    #[inline]
+    pub fn body(&self, block: Block) -> &[Value] {
+        self.insts(block).split_last().map_or(&[], |(_, body)| body)
+    }
+
+    /// Where a block's instructions are stored. They stay there, for [`stored_inst`](Self::stored_inst),
+    /// if the block is [emptied](Self::detach_insts) and filled again.
+    #[inline]
+    pub(crate) fn inst_places(&self, block: Block) -> Range<usize> {
+        self.blocks[block].insts.places()
+    }
+
+    #[inline]
+    pub(crate) fn stored_inst(&self, place: usize) -> Value {
+        self.members.all()[place]
+    }
+
+    /// Empties a block, and leaves the storage of its instructions as it is.
+    pub(crate) fn detach_insts(&mut self, block: Block) {
+        self.blocks[block].insts = Span::default();
     }
 
     /// The last instruction of a block that has any.
@@ -165,19 +228,19 @@ impl Function {
     /// The values that an edge passes to its target's parameters.
     #[inline]
     pub fn edge_args(&self, edge: Edge) -> &[Value] {
-        self.edges[edge].args.as_slice(&self.pool)
+        self.operands.get(self.edges[edge].args)
     }
 
     /// The values that an edge passes, to change.
     #[inline]
     pub fn edge_args_mut(&mut self, edge: Edge) -> &mut [Value] {
-        self.edges[edge].args.as_mut_slice(&mut self.pool)
+        self.operands.get_mut(self.edges[edge].args)
     }
 
     /// The arguments of a call, the members of a `make`, or what a `return` returns.
     #[inline]
     pub fn list_of(&self, inst: &Inst) -> &[Value] {
-        inst.list().map_or(&[], |list| self.lists[list].as_slice(&self.pool))
+        inst.list().map_or(&[], |list| self.operands.get(self.lists[list]))
     }
 
     /// Whether `list` is one of this function's.
@@ -238,11 +301,33 @@ impl Function {
         let mut map_all = |args: &mut [Value]| args.iter_mut().for_each(|arg| *arg = map(*arg));
         let inst = &self.values[value];
         if let Some(list) = inst.list() {
-            map_all(self.lists[list].as_mut_slice(&mut self.pool));
+            map_all(self.operands.get_mut(self.lists[list]));
         }
         for edge in inst.edges().iter() {
-            map_all(self.edges[edge].args.as_mut_slice(&mut self.pool));
+            map_all(self.operands.get_mut(self.edges[edge].args));
         }
+    }
+
+    /// Replaces every use of a value, in garbage too, where a use may be of no value at all. It takes
+    /// no notice of blocks, and so makes none of the unpredictable branches that a walk does.
+    #[inline]
+    pub(crate) fn map_all_uses(&mut self, mut map: impl FnMut(Value) -> Value) {
+        for (value, inst) in self.values.iter_mut() {
+            inst.set_padded_args(inst.padded_args(value).map(&mut map));
+        }
+        self.operands.all_mut().iter_mut().for_each(|arg| *arg = map(*arg));
+    }
+
+    /// Lists the values that pass a test, garbage included, without a branch on its outcome.
+    #[inline]
+    pub(crate) fn select_values(&self, selected: &mut Vec<Value>, test: impl Fn(&Inst) -> bool) {
+        selected.resize(self.values.len(), Value::new(0));
+        let (places, mut count) = (selected.as_mut_slice(), 0);
+        for (number, inst) in (0..).zip(self.values.values()) {
+            places[count] = Value::from_bits(number);
+            count += usize::from(test(inst));
+        }
+        selected.truncate(count);
     }
 
     /// The number of instructions in all blocks. Parameters and constants are not instructions.
@@ -259,7 +344,7 @@ impl Function {
         };
         let of_inst =
             |inst: &Inst| scalars(inst.ty).max(1).max(of_all(inst.args()).saturating_sub(2));
-        let lists = self.lists.values().map(|list| of_all(list.as_slice(&self.pool)));
+        let lists = self.lists.values().map(|&list| of_all(self.operands.get(list)));
         let edges = self.edges.keys().map(|edge| 1 + of_all(self.edge_args(edge)));
         let tables = [
             self.blocks.len(),
@@ -276,10 +361,15 @@ impl Function {
         self.blocks.push(BlockData::default())
     }
 
+    /// Adds an empty block that is as cold as another.
+    pub fn add_block_like(&mut self, other: Block) -> Block {
+        self.blocks.push(BlockData { cold: self.blocks[other].cold, ..BlockData::default() })
+    }
+
     /// Adds a parameter to the end of a block's.
     pub fn add_param(&mut self, block: Block, ty: Type) -> Value {
         let param = self.values.push(Inst::from_fields(Op::Param, ty, [block.as_u32(), 0, 0]));
-        self.blocks[block].params.push(param, &mut self.pool);
+        self.members.push(&mut self.blocks[block].params, param);
         param
     }
 
@@ -295,7 +385,7 @@ impl Function {
 
     /// Adds a list of operands, for one instruction.
     pub fn add_list(&mut self, values: &[Value]) -> List {
-        self.lists.push(EntityList::from_slice(values, &mut self.pool))
+        self.lists.push(self.operands.add(values))
     }
 
     /// Adds the edges of one terminator, each a case, a target and its arguments.
@@ -305,7 +395,7 @@ impl Function {
     ) -> Edges {
         let start = self.edges.len() as u32;
         for (case, target, args) in edges {
-            let args = EntityList::from_slice(args, &mut self.pool);
+            let args = self.operands.add(args);
             self.edges.push(EdgeData { target, case, args });
         }
         Edges { start, end: self.edges.len() as u32 }
@@ -314,39 +404,61 @@ impl Function {
     /// Appends an instruction to a block.
     #[inline]
     pub fn push_inst(&mut self, block: Block, value: Value) {
-        self.blocks[block].insts.push(value, &mut self.pool);
+        self.members.push(&mut self.blocks[block].insts, value);
     }
 
     /// Appends an argument to an edge.
     pub fn push_edge_arg(&mut self, edge: Edge, value: Value) {
-        self.edges[edge].args.push(value, &mut self.pool);
+        self.operands.push(&mut self.edges[edge].args, value);
     }
 
     /// Replaces a block's instructions.
+    #[inline]
     pub fn set_insts(&mut self, block: Block, insts: &[Value]) {
-        overwrite(&mut self.blocks[block].insts, insts, &mut self.pool);
+        self.members.overwrite(&mut self.blocks[block].insts, insts);
     }
 
     /// Replaces a block's parameters with some of its own.
     pub fn set_params(&mut self, block: Block, params: &[Value]) {
-        overwrite(&mut self.blocks[block].params, params, &mut self.pool);
+        self.members.overwrite(&mut self.blocks[block].params, params);
     }
 
     /// Replaces an edge's arguments.
     pub fn set_edge_args(&mut self, edge: Edge, args: &[Value]) {
-        overwrite(&mut self.edges[edge].args, args, &mut self.pool);
+        self.operands.overwrite(&mut self.edges[edge].args, args);
+    }
+
+    /// Keeps those of a block's instructions that `keep` accepts.
+    #[inline]
+    pub fn retain_insts(&mut self, block: Block, mut keep: impl FnMut(Value) -> bool) {
+        self.members.retain(&mut self.blocks[block].insts, |_, value| keep(value));
+    }
+
+    /// Keeps those of a block's parameters that `keep` accepts, and their arguments on some edges
+    /// into it.
+    #[inline]
+    pub fn retain_params(
+        &mut self,
+        block: Block,
+        incoming: impl Iterator<Item = Edge>,
+        keep: impl Fn(Value) -> bool,
+    ) {
+        let params = self.members.get(self.blocks[block].params);
+        if params.iter().all(|&param| keep(param)) {
+            return;
+        }
+        for edge in incoming {
+            self.operands.retain(&mut self.edges[edge].args, |index, _| keep(params[index]));
+        }
+        self.members.retain(&mut self.blocks[block].params, |_, param| keep(param));
     }
 }
 
-/// Gives a list new contents, in its old storage where they fit.
-fn overwrite(list: &mut EntityList<Value>, values: &[Value], pool: &mut ListPool<Value>) {
-    let old_len = list.len(pool);
-    if values.len() > old_len {
-        list.grow_at(old_len, values.len() - old_len, pool);
-    } else {
-        list.truncate(values.len(), pool);
-    }
-    list.as_mut_slice(pool).copy_from_slice(values);
+fn copy_table<K: EntityRef, V: Clone>(table: &mut PrimaryMap<K, V>, other: &PrimaryMap<K, V>) {
+    let mut entries = Vec::from(std::mem::take(table));
+    entries.clear();
+    entries.extend_from_slice(other.values().as_slice());
+    *table = entries.into();
 }
 
 impl Index<Value> for Function {

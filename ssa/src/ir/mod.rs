@@ -7,6 +7,7 @@ mod inst;
 mod module;
 mod op;
 mod op_table;
+mod pool;
 mod routine;
 mod scalar;
 mod signature;

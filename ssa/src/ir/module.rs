@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-/// One unit of compilation. A clone shares the definitions, so it costs only the symbols.
+/// One unit of compilation. A clone shares the definitions and the names, so it costs only the symbols.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Module {
@@ -28,7 +28,7 @@ pub struct Module {
     /// The functions that run at exit.
     pub destructors: Vec<Initializer>,
     symbols: PrimaryMap<Symbol, SymbolData>,
-    by_name: FxHashMap<Box<str>, Symbol>,
+    by_name: Arc<FxHashMap<Arc<str>, Symbol>>,
 }
 
 /// A function that runs before `main` or at exit.
@@ -43,7 +43,7 @@ pub struct Initializer {
 /// A name, what the linker is told about it, and what it stands for.
 #[derive(Clone, Debug)]
 pub struct SymbolData {
-    name: Box<str>,
+    name: Arc<str>,
     /// How it binds across object files.
     pub linkage: Linkage,
     /// Who sees it outside its executable or shared library.
@@ -220,6 +220,12 @@ impl SymbolData {
         matches!(self.linkage, Linkage::Internal | Linkage::Private)
     }
 
+    /// Whether the linker is sure to keep this very definition, so that it can be analysed. Another
+    /// copy of an ODR function may have been optimised less.
+    pub fn is_final(&self) -> bool {
+        self.is_internal() || self.linkage == Linkage::External
+    }
+
     /// Whether its address may be nil.
     pub fn may_be_nil(&self) -> bool {
         self.linkage == Linkage::Weak
@@ -249,8 +255,9 @@ impl Module {
         if let Some(symbol) = self.find(name) {
             return symbol;
         }
+        let name = Arc::<str>::from(name);
         let symbol = self.symbols.push(SymbolData {
-            name: name.into(),
+            name: name.clone(),
             linkage: Linkage::default(),
             visibility: Visibility::default(),
             thread_local: None,
@@ -262,7 +269,7 @@ impl Module {
             origin: None,
             definition: Definition::Import,
         });
-        self.by_name.insert(name.into(), symbol);
+        Arc::make_mut(&mut self.by_name).insert(name, symbol);
         symbol
     }
 

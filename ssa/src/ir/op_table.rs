@@ -349,35 +349,35 @@ op_table! {
 
 /// What every walk asks of an op, packed so that the whole table takes a few cache lines.
 #[derive(Clone, Copy)]
+#[repr(align(4))]
 struct Summary {
     value_count: u8,
     effect: Effect,
-    commutative: bool,
-    last_operand: Option<LastOperand>,
+    /// Some of the flags below.
+    flags: u8,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum LastOperand {
-    List,
-    Edges,
-}
+const COMMUTATIVE: u8 = 1;
+const HAS_LIST: u8 = 2;
+const HAS_EDGES: u8 = 4;
+const HAS_THIRD_VALUE: u8 = 8;
 
 static SUMMARIES: [Summary; Op::ALL.len()] = {
-    let blank =
-        Summary { value_count: 0, effect: Effect::Pure, commutative: false, last_operand: None };
+    let blank = Summary { value_count: 0, effect: Effect::Pure, flags: 0 };
     let mut summaries = [blank; Op::ALL.len()];
     let mut index = 0;
     while index < ROWS.len() {
         let row = &ROWS[index];
+        let flags = match row.operands {
+            [.., (_, Operand::List)] => HAS_LIST,
+            [.., (_, Operand::Edges)] => HAS_EDGES,
+            _ if row.value_count() > 2 => HAS_THIRD_VALUE,
+            _ => 0,
+        };
         summaries[index] = Summary {
             value_count: row.value_count() as u8,
             effect: row.effect,
-            commutative: row.has(Trait::Commutative),
-            last_operand: match row.operands.last() {
-                Some((_, Operand::List)) => Some(LastOperand::List),
-                Some((_, Operand::Edges)) => Some(LastOperand::Edges),
-                _ => None,
-            },
+            flags: if row.has(Trait::Commutative) { flags | COMMUTATIVE } else { flags },
         };
         index += 1;
     }
@@ -411,19 +411,30 @@ impl Op {
     /// Whether its first two operands may be swapped.
     #[inline]
     pub fn is_commutative(self) -> bool {
-        SUMMARIES[self as usize].commutative
+        self.has_any(COMMUTATIVE)
     }
 
     /// Whether it ends with a list of values.
     #[inline]
     pub fn has_list(self) -> bool {
-        SUMMARIES[self as usize].last_operand == Some(LastOperand::List)
+        self.has_any(HAS_LIST)
     }
 
     /// Whether it leads to other blocks.
     #[inline]
     pub fn has_edges(self) -> bool {
-        SUMMARIES[self as usize].last_operand == Some(LastOperand::Edges)
+        self.has_any(HAS_EDGES)
+    }
+
+    /// Whether it may use any value besides those in its first two fields.
+    #[inline]
+    pub fn may_use_many(self) -> bool {
+        self.has_any(HAS_LIST | HAS_EDGES | HAS_THIRD_VALUE)
+    }
+
+    #[inline]
+    fn has_any(self, flags: u8) -> bool {
+        SUMMARIES[self as usize].flags & flags != 0
     }
 }
 

@@ -169,6 +169,7 @@ impl Types {
         Ok(Layout { shape: shape.clone(), size, align, depth, weight, members, leaves })
     }
 
+    #[inline]
     fn layout(&self, ty: Type) -> Option<&Layout> {
         self.layouts.get(ty.index().checked_sub(Type::BUILT_IN_COUNT)?)
     }
@@ -203,6 +204,7 @@ impl Types {
     }
 
     /// The size in memory, with padding.
+    #[inline]
     pub fn size(&self, ty: Type) -> u32 {
         self.layout(ty).map_or(ty.bytes(), |layout| layout.size)
     }

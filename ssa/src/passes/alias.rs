@@ -5,6 +5,7 @@ use super::reset;
 use crate::analysis::FlowGraph;
 use crate::ir::*;
 use cranelift_entity::EntityRef;
+use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
 
 /// How many steps are followed from an address back to its object.
@@ -125,7 +126,7 @@ pub(super) fn writes_in(
 /// A symbol's data, if the linker is sure to keep this definition.
 pub(super) fn final_data(module: &Module, symbol: Symbol) -> Option<&Data> {
     let symbol = &module[symbol];
-    symbol.data().filter(|_| symbol.is_internal() || symbol.linkage == Linkage::External)
+    symbol.data().filter(|_| symbol.is_final())
 }
 
 /// The object that a pointer points into.
@@ -185,7 +186,8 @@ pub(super) enum Exposure {
 pub(super) struct Aliases {
     exposures: Vec<Exposure>,
     /// The slot that each value was derived from.
-    sources: Vec<Option<Slot>>,
+    sources: Vec<PackedOption<Slot>>,
+    escaped_count: usize,
 }
 
 impl Aliases {
@@ -196,21 +198,36 @@ impl Aliases {
         }
         reset(&mut self.exposures, function.slots.len(), Exposure::Written);
         self.sources.clear();
-        let own_slot = |inst: &Inst| (inst.op == Op::SlotAddress).then(|| inst.slot());
+        let own_slot = |inst: &Inst| {
+            PackedOption::from(
+                (inst.op == Op::SlotAddress).then_some(Slot::from_bits(inst.fields()[0])),
+            )
+        };
         self.sources.extend(function.values.values().map(own_slot));
-        for value in flow.insts(function) {
-            let inst = &function[value];
-            match inst.op {
-                Op::Offset | Op::Nilcheck => {
-                    self.sources[value.index()] = self.sources[inst.arg(0).index()];
-                }
-                _ if inst.marks.contains(Marks::VOLATILE) => self.expose_all(function, value),
-                Op::Load => self.expose(inst.arg(0), Exposure::Read),
-                Op::MemCopy | Op::MemMove => self.expose(inst.arg(1), Exposure::Read),
-                Op::Store => self.expose(inst.arg(1), Exposure::Escaped),
-                Op::MemFill => {}
-                _ => self.expose_all(function, value),
+        self.escaped_count = 0;
+        for &block in flow.order() {
+            if self.escaped_count == self.exposures.len() {
+                break;
             }
+            function.insts(block).iter().for_each(|&value| self.visit(function, value));
+        }
+    }
+
+    #[inline]
+    fn visit(&mut self, function: &Function, value: Value) {
+        let inst = &function[value];
+        let [x, y, _] = inst.padded_args(value).map(|arg| self.sources[arg.index()]);
+        if x.is_none() & y.is_none() & !inst.op.may_use_many() {
+            return;
+        }
+        match inst.op {
+            Op::Offset | Op::Nilcheck => self.sources[value.index()] = x,
+            _ if inst.marks.contains(Marks::VOLATILE) => self.expose_all(function, value),
+            Op::Load => self.expose(inst.arg(0), Exposure::Read),
+            Op::MemCopy | Op::MemMove => self.expose(inst.arg(1), Exposure::Read),
+            Op::Store => self.expose(inst.arg(1), Exposure::Escaped),
+            Op::MemFill => {}
+            _ => self.expose_all(function, value),
         }
     }
 
@@ -221,8 +238,11 @@ impl Aliases {
 
     #[inline]
     fn expose(&mut self, pointer: Value, exposure: Exposure) {
-        if let Some(&Some(slot)) = self.sources.get(pointer.index()) {
-            self.exposures[slot.index()] = exposure.max(self.exposures[slot.index()]);
+        if let Some(slot) = self.sources.get(pointer.index()).and_then(|slot| slot.expand())
+            && exposure > self.exposures[slot.index()]
+        {
+            self.exposures[slot.index()] = exposure;
+            self.escaped_count += usize::from(exposure == Exposure::Escaped);
         }
     }
 

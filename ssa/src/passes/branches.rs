@@ -17,11 +17,13 @@ use super::params::remove_trivial_params;
 use super::{Context, Values, reset};
 use crate::analysis::FlowGraph;
 use crate::ir::*;
-use crate::{Edit, Editor, Emit};
+use crate::{Editor, Emit};
 use cranelift_entity::EntityRef;
 
 /// How many blocks one edge skips. Successors go first, so their own edges are short already.
 const MAX_SKIPS: usize = 4;
+/// The most parameters of a block that is skipped.
+const MAX_PARAMS: usize = 64;
 /// How many arguments an edge may gain by skipping a block that other edges still need.
 const MAX_ADDED_ARGS: usize = 8;
 /// How often parameters are looked at. Each level of loop nesting can hide one from a sweep.
@@ -31,11 +33,16 @@ const MAX_SEARCHED_CASES: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Buffers {
+    uses: Uses,
+    joined: Vec<Value>,
+}
+
+/// Which parameters are needed outside their blocks. Most functions never ask.
+#[derive(Default)]
+struct Uses {
+    is_known: bool,
     /// Whether anything uses a value, besides the lone terminator of the block that it belongs to.
     is_used_beyond: Vec<bool>,
-    /// Each parameter's place among its block's, for blocks that might be skipped.
-    param_index: Vec<u32>,
-    moved: Vec<Value>,
 }
 
 pub(super) fn run(context: Context, buffers: &mut Buffers) {
@@ -44,15 +51,14 @@ pub(super) fn run(context: Context, buffers: &mut Buffers) {
         return;
     }
     let flow = graph.flow(function);
-    if shorten_edges(function, flow, buffers) {
+    if shorten_edges(function, flow, &mut buffers.uses) {
         graph.invalidate();
     }
     let flow = graph.flow(function);
     let mut editor = Editor::new(function, edits);
     sweep_params(&mut editor, flow);
-    let has_merged = merge_blocks(&mut editor, flow, &mut buffers.moved);
     editor.update_all_uses();
-    if has_merged {
+    if merge_blocks(function, flow, &mut buffers.joined) {
         graph.invalidate();
     }
 }
@@ -78,14 +84,16 @@ pub(super) fn turn_into_jump(function: &mut Function, terminator: Value, edge: E
 }
 
 /// Step 1. It answers whether any edge changed.
-fn shorten_edges(function: &mut Function, flow: &FlowGraph, buffers: &mut Buffers) -> bool {
-    find_uses(function, flow, buffers);
+fn shorten_edges(function: &mut Function, flow: &FlowGraph, uses: &mut Uses) -> bool {
+    uses.is_known = false;
     let mut has_changed = false;
     for &block in flow.order().iter().rev() {
         let terminator = function.terminator(block);
         let edges = function[terminator].edges();
         for edge in edges.iter() {
-            has_changed |= shorten(function, flow, buffers, edge, edges.len() == 1);
+            if function.insts(function.edges[edge].target).len() == 1 {
+                has_changed |= shorten(function, flow, uses, edge, edges.len() == 1);
+            }
         }
         if let Some(edge) = only_way(function, &function[terminator]) {
             turn_into_jump(function, terminator, edge);
@@ -95,27 +103,21 @@ fn shorten_edges(function: &mut Function, flow: &FlowGraph, buffers: &mut Buffer
     has_changed
 }
 
-fn find_uses(function: &Function, flow: &FlowGraph, buffers: &mut Buffers) {
-    let is_lone = |block| function.insts(block).len() == 1;
-    let may_be_skipped = |block| is_lone(block) && !function.edges_from(block).is_empty();
-    if !flow.order()[1..]
-        .iter()
-        .any(|&block| may_be_skipped(block) && !function.params(block).is_empty())
-    {
-        return;
-    }
-    let Buffers { is_used_beyond, param_index, .. } = buffers;
-    reset(is_used_beyond, function.values.len(), false);
-    param_index.resize(function.values.len().max(param_index.len()), 0);
-    for &block in flow.order() {
-        if is_lone(block) {
-            for (index, param) in (0..).zip(function.params(block)) {
-                param_index[param.index()] = index;
+impl Uses {
+    /// Skipping a block adds no use that matters, so what is found at any point of step 1 stays true.
+    fn find(&mut self, function: &Function, flow: &FlowGraph) {
+        if std::mem::replace(&mut self.is_known, true) {
+            return;
+        }
+        reset(&mut self.is_used_beyond, function.values.len(), false);
+        let is_used_beyond = self.is_used_beyond.as_mut_slice();
+        for &block in flow.order() {
+            if let &[terminator] = function.insts(block) {
+                function.for_each_use(terminator, |used| {
+                    is_used_beyond[used.index()] |= !is_param_of(function, used, block);
+                });
+                continue;
             }
-            function.for_each_use(function.terminator(block), |used| {
-                is_used_beyond[used.index()] |= !is_param_of(function, used, block);
-            });
-        } else {
             let mut mark =
                 |used: &[Value]| used.iter().for_each(|it| is_used_beyond[it.index()] = true);
             for &value in function.insts(block) {
@@ -138,22 +140,18 @@ struct Arrival {
 }
 
 /// Sends an edge as far on as is worthwhile, and answers whether it moved.
-#[inline]
 fn shorten(
     function: &mut Function,
     flow: &FlowGraph,
-    buffers: &Buffers,
+    uses: &mut Uses,
     edge: Edge,
     is_only_edge: bool,
 ) -> bool {
     let block = function.edges[edge].target;
-    if function.insts(block).len() > 1 {
-        return false;
-    }
     let mut arrival = Arrival { block, args: Values::from_slice(function.edge_args(edge)) };
     let mut has_moved = false;
     for _ in 0..MAX_SKIPS {
-        let Some(next) = way_through(function, flow, buffers, &arrival) else { break };
+        let Some(next) = way_through(function, flow, uses, &arrival) else { break };
         if !function.bindings.is_empty() {
             let params = Values::from_slice(function.params(arrival.block));
             params.into_iter().for_each(|param| function.bindings.forget(param));
@@ -174,18 +172,17 @@ fn shorten(
 fn way_through(
     function: &Function,
     flow: &FlowGraph,
-    buffers: &Buffers,
+    uses: &mut Uses,
     arrival: &Arrival,
 ) -> Option<Arrival> {
     let between = arrival.block;
     let &[terminator] = function.insts(between) else { return None };
     let (terminator, params) = (&function[terminator], function.params(between));
+    if params.len() > MAX_PARAMS {
+        return None;
+    }
     let bound = |value: Value| {
-        if is_param_of(function, value, between) {
-            arrival.args[buffers.param_index[value.index()] as usize]
-        } else {
-            value
-        }
+        params.iter().position(|&param| param == value).map_or(value, |index| arrival.args[index])
     };
     let onward = match terminator.op {
         Op::Jump => terminator.edges().at(0),
@@ -200,10 +197,13 @@ fn way_through(
     };
     let (block, args) = (function.edges[onward].target, function.edge_args(onward));
     let loses_hint = function.blocks[between].cold && !function.blocks[block].cold;
-    let must_stay = block == between
-        || loses_hint
-        || args.len() > params.len() + MAX_ADDED_ARGS
-        || params.iter().any(|param| buffers.is_used_beyond[param.index()]);
+    if block == between || loses_hint || args.len() > params.len() + MAX_ADDED_ARGS {
+        return None;
+    }
+    if !params.is_empty() {
+        uses.find(function, flow);
+    }
+    let must_stay = params.iter().any(|param| uses.is_used_beyond[param.index()]);
     (!must_stay).then(|| Arrival { block, args: args.iter().map(|&arg| bound(arg)).collect() })
 }
 
@@ -236,7 +236,9 @@ fn sweep_params(editor: &mut Editor, flow: &FlowGraph) {
     for _ in 0..MAX_PARAM_SWEEPS {
         let mut has_changed = false;
         for &block in &flow.order()[1..] {
-            has_changed |= remove_trivial_params(editor, flow, block, flow.predecessors(block));
+            if !editor.function().params(block).is_empty() {
+                has_changed |= remove_trivial_params(editor, flow, block, flow.predecessors(block));
+            }
         }
         if !has_changed {
             break;
@@ -245,7 +247,7 @@ fn sweep_params(editor: &mut Editor, flow: &FlowGraph) {
 }
 
 /// Step 3. It answers whether any blocks were joined.
-fn merge_blocks(editor: &mut Editor, flow: &FlowGraph, moved: &mut Vec<Value>) -> bool {
+fn merge_blocks(function: &mut Function, flow: &FlowGraph, joined: &mut Vec<Value>) -> bool {
     // After step 2 such a block has no parameters.
     let sole_successor = |function: &Function, terminator: Value| {
         let jump = Some(&function[terminator]).filter(|inst| inst.op == Op::Jump)?;
@@ -254,29 +256,25 @@ fn merge_blocks(editor: &mut Editor, flow: &FlowGraph, moved: &mut Vec<Value>) -
     };
     let mut has_merged = false;
     for &block in flow.order() {
-        let last = editor.function().insts(block).last();
-        if last.is_none_or(|&last| sole_successor(editor.function(), last).is_none()) {
+        let Some(&last) = function.insts(block).last() else { continue };
+        let mut successor = sole_successor(function, last);
+        if successor.is_none() {
             continue;
         }
         has_merged = true;
-        editor.rewrite_block(block, |editor, mut last| {
-            while let Some(next) = sole_successor(editor.function(), last) {
-                let function = editor.function_mut();
-                moved.clear();
-                moved.extend_from_slice(function.insts(next));
-                function.set_insts(next, &[]);
-                function.blocks[block].cold |=
-                    function.blocks[next].cold && block != function.entry();
-                last = moved.pop().expect("a reachable block ends with a terminator");
-                moved.iter().for_each(|&value| editor.place(value));
-            }
-            editor.place(last);
-            Edit::Remove
-        });
+        joined.clear();
+        joined.extend_from_slice(function.insts(block));
+        while let Some(next) = successor {
+            joined.pop();
+            joined.extend_from_slice(function.insts(next));
+            successor = sole_successor(function, function.terminator(next));
+            function.detach_insts(next);
+            function.blocks[block].cold |= function.blocks[next].cold && block != function.entry();
+        }
+        function.set_insts(block, joined);
     }
-    let function = editor.function_mut();
     for block in function.blocks.keys().filter(|&block| !flow.is_reachable(block)) {
-        function.set_insts(block, &[]);
+        function.detach_insts(block);
     }
     has_merged
 }

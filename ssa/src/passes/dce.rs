@@ -11,7 +11,6 @@ use super::params::retain_params;
 use super::{Context, reset};
 use crate::analysis::FlowGraph;
 use crate::ir::*;
-use crate::{Edit, Editor, Emit};
 use cranelift_entity::EntityRef;
 
 #[derive(Default)]
@@ -26,7 +25,7 @@ pub(super) struct Buffers {
 }
 
 pub(super) fn run(context: Context, buffers: &mut Buffers) {
-    let Context { function, graph, edits, .. } = context;
+    let Context { function, graph, .. } = context;
     let flow = graph.flow(function);
     reset(&mut buffers.is_live, function.values.len(), false);
     buffers.param_index.resize(function.values.len().max(buffers.param_index.len()), 0);
@@ -37,13 +36,11 @@ pub(super) fn run(context: Context, buffers: &mut Buffers) {
     buffers.search(function, flow);
 
     let is_live = |value: Value| buffers.is_live[value.index()];
-    let mut editor = Editor::new(function, edits);
     for &block in &buffers.suspects {
-        if block != editor.function().entry() {
-            retain_params(editor.function_mut(), flow, block, is_live);
+        if block != function.entry() {
+            retain_params(function, flow, block, is_live);
         }
-        let verdict = |value| if is_live(value) { Edit::Keep } else { Edit::Remove };
-        editor.rewrite_block(block, |_, value| verdict(value));
+        function.retain_insts(block, is_live);
     }
 }
 
@@ -53,12 +50,14 @@ impl Buffers {
         let (is_live, mut is_suspect) = (self.is_live.as_mut_slice(), false);
         for &value in function.insts(block).iter().rev() {
             let inst = &function[value];
-            if is_live[value.index()] | inst.is_observable() {
-                is_live[value.index()] = true;
-                inst.padded_args(value).iter().for_each(|arg| is_live[arg.index()] = true);
-                function.list_of(inst).iter().for_each(|arg| is_live[arg.index()] = true);
-            } else {
+            if !(is_live[value.index()] | inst.is_observable()) {
                 is_suspect = true;
+                continue;
+            }
+            let [x, y, z] = inst.padded_args(value);
+            [value, x, y, z].iter().for_each(|used| is_live[used.index()] = true);
+            if inst.op.has_list() {
+                function.list_of(inst).iter().for_each(|arg| is_live[arg.index()] = true);
             }
         }
         for (index, param) in function.params(block).iter().enumerate() {

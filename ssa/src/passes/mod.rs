@@ -11,6 +11,7 @@ mod counters;
 mod dce;
 mod decompose;
 mod effects;
+mod fold;
 mod frontier;
 mod gate;
 mod graph;

@@ -6,25 +6,14 @@ use crate::ir::{Block, Function, Value};
 use crate::{Editor, Emit};
 
 /// Keeps the parameters of `block` that `keep` accepts.
+#[inline]
 pub(super) fn retain_params(
     function: &mut Function,
     flow: &FlowGraph,
     block: Block,
-    mut keep: impl FnMut(Value) -> bool,
+    keep: impl Fn(Value) -> bool,
 ) {
-    if function.params(block).iter().all(|&param| keep(param)) {
-        return;
-    }
-    let params = Values::from_slice(function.params(block));
-    let mut kept = |values: &[Value]| -> Values {
-        let pairs = values.iter().zip(&params);
-        pairs.filter(|&(_, &param)| keep(param)).map(|(&value, _)| value).collect()
-    };
-    for predecessor in flow.predecessors(block) {
-        let args = kept(function.edge_args(predecessor.edge));
-        function.set_edge_args(predecessor.edge, &args);
-    }
-    function.set_params(block, &kept(&params));
+    function.retain_params(block, flow.predecessors(block).iter().map(|from| from.edge), keep);
 }
 
 /// Replaces each parameter that the `incoming` edges give just one value besides itself, and answers
@@ -53,6 +42,7 @@ pub(super) fn remove_trivial_params(
     true
 }
 
+#[inline]
 fn only_input(
     editor: &mut Editor,
     incoming: &[Predecessor],

@@ -74,7 +74,7 @@ fn way(function: &Function, flow: &FlowGraph, edge: Edge) -> Way {
 
 fn is_worth_merging(function: &Function, ways: [Way; 2]) -> bool {
     let [first, second] = ways.map(|way| way.last);
-    let speculated = ways.iter().filter_map(|way| Some(function.insts(way.through?).len() - 1));
+    let speculated = ways.iter().filter_map(|way| Some(function.body(way.through?).len()));
     let pairs = function.edge_args(first).iter().zip(function.edge_args(second));
     let mut selected = pairs.filter(|(x, y)| x != y).map(|(&x, _)| function[x].ty);
     function.edges[first].target == function.edges[second].target
@@ -85,8 +85,7 @@ fn is_worth_merging(function: &Function, ways: [Way; 2]) -> bool {
 
 fn merge(editor: &mut Editor, condition: Value, ways: [Way; 2]) {
     for block in ways.iter().filter_map(|way| way.through) {
-        let mut body = Values::from_slice(editor.function().insts(block));
-        body.pop();
+        let body = Values::from_slice(editor.function().body(block));
         editor.function_mut().set_insts(block, &[]);
         for value in body {
             // A debugger must not stop on the way that is not taken.

@@ -10,8 +10,9 @@
 //! `promote` turns back into values. No loop's header is copied, since that could give it two entries.
 
 use super::branches::edge_taken;
+use super::fold::{bits_of, fold};
 use super::simplify::implied;
-use super::twins::{Twins, bits_of, can_copy, fold};
+use super::twins::{Twins, can_copy};
 use super::{Context, Values};
 use crate::analysis::{FlowGraph, Predecessor};
 use crate::ir::*;
@@ -214,14 +215,12 @@ fn store_to_slots(editor: &mut Editor, block: Block, slots: &FxHashMap<Value, Va
 /// Sends edges that go the same way through one copy of their block.
 fn copy(editor: &mut Editor, alike: &[Thread]) {
     let (Thread { block, onward, .. }, function) = (alike[0], editor.function_mut());
-    let (twin, mut twins) = (function.add_block(), Twins::default());
-    function.blocks[twin].cold = function.blocks[block].cold;
+    let (twin, mut twins) = (function.add_block_like(block), Twins::default());
     for param in Values::from_slice(function.params(block)) {
         twins.pair(&[param], &[function.add_param(twin, function[param].ty)]);
     }
     alike.iter().for_each(|thread| function.edges[thread.incoming].target = twin);
-    let mut body = Values::from_slice(function.insts(block));
-    body.pop();
+    let body = Values::from_slice(function.body(block));
     editor.fill_block(twin, |editor| {
         body.into_iter().for_each(|value| _ = twins.copy(editor, value));
         let args = twins.of_all(editor.function().edge_args(onward));

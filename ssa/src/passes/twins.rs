@@ -1,7 +1,7 @@
 //! Copies of instructions within one function, for the passes that duplicate code.
 
 use super::Values;
-use crate::eval::evaluate;
+use super::fold::{bits_of, fold};
 use crate::ir::*;
 use crate::{Editor, Emit};
 use rustc_hash::FxHashMap;
@@ -50,25 +50,4 @@ impl Twins {
 pub(super) fn can_copy(function: &Function, value: Value) -> bool {
     let inst = &function[value];
     function.is_scalar(inst) && (inst.op.effect() != Effect::Barrier || inst.op == Op::Assume)
-}
-
-/// The bits of a number.
-pub(super) fn bits_of(inst: &Inst) -> Option<i64> {
-    matches!(inst.op, Op::Iconst | Op::Fconst).then(|| inst.bits())
-}
-
-/// The result of a scalar instruction, if `known` gives the bits of its operands and they decide it.
-pub(super) fn fold(
-    function: &Function,
-    inst: &Inst,
-    known: impl Fn(Value) -> Option<i64>,
-) -> Option<i64> {
-    let mut operands = [0; 3];
-    for (bits, &arg) in operands.iter_mut().zip(inst.args()) {
-        *bits = function[arg].ty.unsigned(known(arg)?).into();
-    }
-    let computes = matches!(inst.op.effect(), Effect::Pure | Effect::Partial | Effect::Check);
-    let operand_type = function[*inst.args().first().filter(|_| computes)?].ty;
-    let bits = evaluate(inst.op, inst.ty, operand_type, &operands[..inst.args().len()])?;
-    Some(inst.ty.wrap(bits as i64))
 }

@@ -3,7 +3,8 @@
 //! Such a loop is a chain of blocks with one exit. It is run on its constants first, to count its
 //! turns, and its header then becomes all of them in a row.
 
-use super::twins::{Twins, bits_of, can_copy, fold};
+use super::fold::{bits_of, fold};
+use super::twins::{Twins, can_copy};
 use super::{Context, Values};
 use crate::analysis::{Loop, Loops};
 use crate::ir::*;
@@ -91,8 +92,7 @@ fn write_out(editor: &mut Editor, turns: &[Edge], mut exit: Edge) -> Edge {
         for &edge in turns {
             let (function, block) = (editor.function(), editor.function().edges[edge].target);
             twins.pair(function.params(block), &twins.of_all(function.edge_args(edge)));
-            let mut body = Values::from_slice(function.insts(block));
-            body.pop();
+            let body = Values::from_slice(function.body(block));
             body.into_iter().for_each(|value| _ = twins.copy(editor, value));
         }
         let args = twins.of_all(editor.function().edge_args(exit));

@@ -25,7 +25,7 @@ pub(super) struct Buffers {
 
 pub(super) fn run(context: Context, buffers: &mut Buffers) -> bool {
     let Context { module, function, graph, edits, .. } = context;
-    if !function.values.values().any(|inst| inst.ty.is_compound()) {
+    if !function.values.values().fold(false, |any, inst| any | inst.ty.is_compound()) {
         return false;
     }
     reset(&mut buffers.first_leaf, function.values.len(), 0);

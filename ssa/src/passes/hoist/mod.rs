@@ -77,7 +77,7 @@ fn add_preheaders(editor: &mut Editor, flow: &FlowGraph, loops: &Loops) -> bool 
         if loops.sole_entry(own, flow).is_some_and(is_jump) {
             continue;
         }
-        let preheader = add_block_like(function, own.header);
+        let preheader = function.add_block_like(own.header);
         let params = Values::from_slice(function.params(own.header));
         let params: Values =
             params.iter().map(|&it| function.add_param(preheader, function[it].ty)).collect();
@@ -85,12 +85,6 @@ fn add_preheaders(editor: &mut Editor, flow: &FlowGraph, loops: &Loops) -> bool 
         editor.fill_block(preheader, |editor| _ = editor.jump(own.header, &params));
     }
     editor.function().blocks.len() > block_count
-}
-
-fn add_block_like(function: &mut Function, other: Block) -> Block {
-    let block = function.add_block();
-    function.blocks[block].cold = function.blocks[other].cold;
-    block
 }
 
 /// Moves what was chosen, and yields what went behind a guard.
@@ -147,11 +141,11 @@ fn at_entry(function: &Function, own: &Loop, entry: Edge) -> Twins {
 /// Emits the loop's first test, and behind it copies of `guarded`, whose results take their places.
 fn guard(editor: &mut Editor, loops: &Loops, own: &Loop, entry: Edge, guarded: &[Value]) {
     let (mut twins, function) = (at_entry(editor.function(), own, entry), editor.function_mut());
-    let [inside, join] = [(); 2].map(|()| add_block_like(function, own.header));
+    let [inside, join] = [(); 2].map(|()| function.add_block_like(own.header));
     editor.update_uses_in(own.header);
     let function = editor.function();
-    let mut header = Values::from_slice(function.insts(own.header));
-    let test = function[header.pop().expect("a block has a terminator")];
+    let header = Values::from_slice(function.body(own.header));
+    let test = function[function.terminator(own.header)];
     let stays_if_true = loops.contains(own, function.edges[test.edges().at(0)].target);
     header.into_iter().for_each(|value| _ = twins.copy(editor, value));
 

@@ -45,15 +45,15 @@ impl Copier {
         self.flow.compute(callee);
         let call_position = editor.function().position_of[call].expand();
         (self.first_variable, self.has_markers) = (editor.function().variables.len(), false);
-        let is_cold = editor.function().blocks[editor.current_block()].cold;
-        self.copy_outline(editor, callee, is_cold);
+        let site = editor.current_block();
+        self.copy_outline(editor, callee, site);
         self.bind_arguments(editor, call, callee);
         let allocates = self.flow.insts(callee).any(|value| callee[value].op == Op::Alloca);
         let stack_token = allocates.then(|| editor.op(Op::StackSave, &[]));
 
         // A callee of one block that returns needs no control flow.
         let is_straight = callee[callee.terminator(callee.entry())].op == Op::Return;
-        let continuation = (!is_straight).then(|| add_block(editor, is_cold));
+        let continuation = (!is_straight).then(|| editor.function_mut().add_block_like(site));
         let result_type = Some(callee.signature.result.ty).filter(|&ty| ty != Type::VOID);
         let mut result = continuation
             .zip(result_type)
@@ -96,14 +96,15 @@ impl Copier {
     }
 
     /// Gives the callee's blocks and block parameters their twins. Its entry needs none.
-    fn copy_outline(&mut self, editor: &mut Editor, callee: &Function, is_cold: bool) {
+    fn copy_outline(&mut self, editor: &mut Editor, callee: &Function, site: Block) {
         empty(&mut self.values);
         empty(&mut self.slots);
         self.taken_slots = 0;
         empty(&mut self.positions);
-        reset(&mut self.blocks, callee.blocks.len(), editor.current_block());
+        reset(&mut self.blocks, callee.blocks.len(), site);
         for block in callee.blocks.keys().skip(1).filter(|&block| self.flow.is_reachable(block)) {
-            let twin = add_block(editor, is_cold || callee.blocks[block].cold);
+            let twin = editor.function_mut().add_block_like(site);
+            editor.function_mut().blocks[twin].cold |= callee.blocks[block].cold;
             self.blocks[block.index()] = twin;
             for &param in callee.params(block) {
                 let copy = editor.function_mut().add_param(twin, callee[param].ty);
@@ -245,12 +246,6 @@ impl Copier {
 /// Clearing takes as long as a table has room, so one that a large callee has stretched is dropped.
 fn empty<K, V>(table: &mut FxHashMap<K, V>) {
     if table.capacity() > 1024 { *table = FxHashMap::default() } else { table.clear() }
-}
-
-fn add_block(editor: &mut Editor, is_cold: bool) -> Block {
-    let block = editor.function_mut().add_block();
-    editor.function_mut().blocks[block].cold = is_cold;
-    block
 }
 
 /// What a backtrace is to call a function.

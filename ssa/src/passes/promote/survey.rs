@@ -143,6 +143,10 @@ impl Survey {
     #[inline]
     fn visit(&mut self, function: &Function, block: Block, value: Value) {
         let inst = &function[value];
+        let [x, y, _] = inst.padded_args(value).map(|arg| self.places[arg.index()].slot);
+        if (x == NONE) & (y == NONE) & !inst.op.may_use_many() {
+            return;
+        }
         // The place `bytes` further on, if that is still in the slot.
         let advance = |place: Place, bytes: i64| {
             let offset = u32::try_from(bytes.checked_add(place.offset.into())?).ok()?;

@@ -21,9 +21,9 @@ mod rules;
 pub(super) use conditions::implied;
 pub(super) use rules::names as rule_names;
 
+use super::fold::{bits_of, fold};
 use super::{Context, Gate};
 use crate::analysis::FlowGraph;
-use crate::eval::evaluate;
 use crate::ir::*;
 use crate::{Edit, Editor, Emit};
 use facts::{Facts, Scope};
@@ -63,6 +63,9 @@ pub(super) struct State {
     scope: Scope,
     reach: Reach,
     constants: Numbering,
+    /// The constants `false` and `true`, once they have been needed.
+    truths: [Option<Value>; 2],
+    listed: Vec<Value>,
     expressions: Numbering,
     memory: Memory,
     nil: Nil,
@@ -105,8 +108,8 @@ impl State {
     fn start(&mut self, function: &Function, flow: &FlowGraph, parts: Parts) {
         self.parts = parts;
         self.reach.start(function);
-        self.constants.start(function);
-        self.expressions.start(function);
+        self.truths = [None; 2];
+        self.expressions.start(function.values.len());
         self.memory.start(function, flow);
         self.nil.start(function);
         self.conditions.start(function);
@@ -150,8 +153,7 @@ impl<'a, 'f> Walk<'a, 'f> {
     #[inline]
     fn compute(&mut self, value: Value, mut inst: Inst) -> Edit {
         // `decompose` has put these just where lowering expects them.
-        let is_compound = |&arg: &Value| self.inst(arg).ty.is_compound();
-        if inst.ty.is_compound() || inst.args().first().is_some_and(is_compound) {
+        if inst.ty.is_compound() | self.inst(inst.padded_args(value)[0]).ty.is_compound() {
             return Edit::Keep;
         }
         let simpler = match inst.op {
@@ -186,14 +188,14 @@ impl<'a, 'f> Walk<'a, 'f> {
     }
 
     /// Puts an instruction's operands in order, and gives a simpler value that equals it.
-    #[inline]
+    #[inline(always)]
     fn improve(&mut self, inst: &mut Inst) -> Option<Value> {
         if inst.op == Op::Select {
             inst.args_mut()[0] = self.known_condition(inst.arg(0));
         }
         let first = self.inst(*inst.args().first()?);
         if first.is_constant() {
-            if let Some(folded) = self.fold(inst, first.ty) {
+            if let Some(folded) = self.fold(inst) {
                 return Some(folded);
             }
             // A number goes to the right even of an address.
@@ -204,15 +206,9 @@ impl<'a, 'f> Walk<'a, 'f> {
         self.fold_nil_test(inst).or_else(|| self.apply_rules(inst))
     }
 
-    fn fold(&mut self, inst: &Inst, operand_type: Type) -> Option<Value> {
-        let mut operands = [0; 3];
-        for (bits, &arg) in operands.iter_mut().zip(inst.args()) {
-            let arg =
-                Some(self.inst(arg)).filter(|arg| matches!(arg.op, Op::Iconst | Op::Fconst))?;
-            *bits = arg.ty.unsigned(arg.bits()).into();
-        }
-        let bits = evaluate(inst.op, inst.ty, operand_type, &operands[..inst.args().len()])?;
-        self.permits("constant folding")
-            .then(|| self.constant(Inst::constant(inst.ty, bits as i64)))
+    fn fold(&mut self, inst: &Inst) -> Option<Value> {
+        let function = self.editor.function();
+        let bits = fold(function, inst, |arg| bits_of(&function[arg]))?;
+        self.permits("constant folding").then(|| self.constant(Inst::constant(inst.ty, bits)))
     }
 }

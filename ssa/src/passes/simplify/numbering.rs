@@ -7,6 +7,7 @@ use super::{Parts, Scope, Walk};
 use crate::Emit;
 use crate::ir::*;
 use cranelift_entity::EntityRef;
+use std::hint::select_unpredictable;
 
 /// After this many collisions an instruction goes unrecorded, so no input makes look-ups slow.
 const MAX_PROBES: usize = 32;
@@ -21,21 +22,21 @@ pub(super) struct Numbering {
 #[inline]
 fn key(inst: &Inst) -> (u64, u64) {
     let [mut first, mut second, third] = inst.fields().map(u64::from);
-    if first > second && inst.op.is_commutative() {
-        (first, second) = (second, first);
-    }
+    let is_swapped = (first > second) & inst.op.is_commutative();
+    (first, second) = select_unpredictable(is_swapped, (second, first), (first, second));
     (first << 32 | second, third << 32 | (inst.ty.index() as u64) << 16 | inst.op as u64)
 }
 
 impl Numbering {
-    pub fn start(&mut self, function: &Function) {
-        let size = (function.values.len() * 3 / 2 + MAX_PROBES).next_power_of_two();
+    /// Empties it, and makes room for about this many values.
+    pub fn start(&mut self, count: usize) {
+        let size = (count * 3 / 2 + MAX_PROBES).next_power_of_two();
         crate::passes::reset(&mut self.entries, size, (Value::new(0), 0));
     }
 
     /// The earlier value that equals `inst`, which keeps only the marks that both have. If there is
     /// none, `value` is recorded for it, and must exist before the next look-up.
-    #[inline]
+    #[inline(always)]
     fn find_or_add(
         &mut self,
         function: &mut Function,
@@ -66,14 +67,16 @@ impl Numbering {
 impl Walk<'_, '_> {
     /// Makes equal constants one value, so that rules and keys can compare values.
     pub(super) fn merge_constants(&mut self) {
-        for value in self.editor.function().values.keys() {
-            let inst = self.inst(value);
-            if inst.is_constant()
-                && let Some(earlier) = self.find_constant(&inst, value)
-            {
+        let mut constants = std::mem::take(&mut self.state.listed);
+        self.editor.function().select_values(&mut constants, Inst::is_constant);
+        // Folding may yet make a constant of any value.
+        self.state.constants.start(self.editor.function().values.len());
+        for &value in &constants {
+            if let Some(earlier) = self.find_constant(&self.inst(value), value) {
                 self.editor.replace(value, earlier);
             }
         }
+        self.state.listed = constants;
     }
 
     /// The one value of a constant.
@@ -82,8 +85,12 @@ impl Walk<'_, '_> {
         self.find_constant(&inst, next).unwrap_or_else(|| self.editor.emit(inst))
     }
 
+    #[inline]
     pub(super) fn truth(&mut self, holds: bool) -> Value {
-        self.constant(Inst::constant(Type::BOOL, holds.into()))
+        let known = self.state.truths[usize::from(holds)];
+        let truth =
+            known.unwrap_or_else(|| self.constant(Inst::constant(Type::BOOL, holds.into())));
+        *self.state.truths[usize::from(holds)].insert(truth)
     }
 
     #[inline]

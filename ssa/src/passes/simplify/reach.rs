@@ -37,7 +37,7 @@ impl Reach {
             if condition.op == Op::Not {
                 function[branch].args_mut()[0] = condition.arg(0);
                 let edges = [0, 1].map(|index| function[branch].edges().at(index));
-                let [first, second] = edges.map(|edge| function.edges[edge].clone());
+                let [first, second] = edges.map(|edge| function.edges[edge]);
                 (function.edges[edges[0]], function.edges[edges[1]]) = (second, first);
             }
         }
