@@ -13,6 +13,7 @@
 mod allocate;
 mod assembly;
 mod code;
+mod crew;
 mod debug;
 mod emit;
 mod error;

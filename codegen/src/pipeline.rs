@@ -2,33 +2,39 @@
 //! being verified, as the builder and both readers see to.
 
 use crate::code::Code;
+use crate::crew::Crew;
 use crate::image::Image;
-use crate::worker::{Crew, Worker};
+use crate::worker::Worker;
 use crate::{Error, Options, Stage, Target, Timings, assembly, debug, formats};
 use planish_arch::{Listing, ObjectFormat, architecture_of, platform_of};
-use planish_ssa::passes::{Pass, pipeline, stages};
-use planish_ssa::{Definition, Module, Routine, Symbol};
+use planish_ssa::passes::{Draft, Pass, pipeline, stages};
+use planish_ssa::{Module, Routine, Symbol};
 use std::borrow::Cow;
 use std::sync::Arc;
 
 /// Compiles a module to the bytes of an object file.
 pub fn compile(module: &Module, options: &Options) -> Result<Vec<u8>, Error> {
-    compile_timed(module, options).map(|(object, _)| object)
+    let mut warm = None;
+    compile_object(module, options, &mut Crew::new(module, options, Purpose::Object, &mut warm))
 }
 
 /// As [`compile`], and also says where the time went.
 pub fn compile_timed(module: &Module, options: &Options) -> Result<(Vec<u8>, Timings), Error> {
-    let mut timings = Timings::default();
-    let (ref module, functions) =
-        compile_functions(module, options, Purpose::Object, &mut None, &mut timings)?;
-    let object = timings.time(Stage::Write, || {
+    let mut warm = None;
+    let mut crew = Crew::new(module, options, Purpose::Object, &mut warm);
+    crew.start_clocks();
+    Ok((compile_object(module, options, &mut crew)?, crew.timings()))
+}
+
+fn compile_object(module: &Module, options: &Options, crew: &mut Crew) -> Result<Vec<u8>, Error> {
+    let (ref module, functions) = compile_functions(module, options, Purpose::Object, crew)?;
+    crew.leader.clock.time(Stage::Write, || {
         let mut image = Image::lay_out(module, options, &functions)?;
         if options.has_debug_info {
             debug::add_sections(&mut image, module, &functions)?;
         }
         formats::write(module, options, image, &functions)
-    })?;
-    Ok((object, timings))
+    })
 }
 
 /// Compiles a module to text for the GNU assembler, which makes the same program of it.
@@ -40,13 +46,9 @@ pub fn compile_to_assembly(module: &Module, options: &Options) -> Result<String,
         ));
     }
     let names = assembly::symbol_names(module, options)?;
-    let (ref module, functions) = compile_functions(
-        module,
-        options,
-        Purpose::Assembly(&names),
-        &mut None,
-        &mut Timings::default(),
-    )?;
+    let (purpose, mut warm) = (Purpose::Assembly(&names), None);
+    let mut crew = Crew::new(module, options, purpose, &mut warm);
+    let (ref module, functions) = compile_functions(module, options, purpose, &mut crew)?;
     let image = Image::lay_out(module, options, &functions)?;
     assembly::write(module, &options.target, &image, &functions, &names)
 }
@@ -58,8 +60,8 @@ pub(crate) fn image_for_memory(
     warm: &mut Option<Worker>,
 ) -> Result<Image, Error> {
     require_elf(&options.target, "compiling into memory")?;
-    let (ref module, functions) =
-        compile_functions(module, options, Purpose::Memory, warm, &mut Timings::default())?;
+    let mut crew = Crew::new(module, options, Purpose::Memory, warm);
+    let (ref module, functions) = compile_functions(module, options, Purpose::Memory, &mut crew)?;
     Image::lay_out(module, options, &functions)
 }
 
@@ -81,6 +83,13 @@ pub(crate) enum Purpose<'a> {
     Memory,
 }
 
+impl Purpose<'_> {
+    /// Whether the code is to come with debug information.
+    pub fn is_debugged(self, options: &Options) -> bool {
+        options.has_debug_info && matches!(self, Purpose::Object)
+    }
+}
+
 /// A module as the module-wide passes have left it, and the code of each function that it defines.
 type Compiled<'m> = (Cow<'m, Module>, Vec<(Symbol, Code)>);
 
@@ -89,49 +98,52 @@ fn compile_functions<'m>(
     module: &'m Module,
     options: &Options,
     purpose: Purpose,
-    warm: &mut Option<Worker>,
-    timings: &mut Timings,
+    crew: &mut Crew,
 ) -> Result<Compiled<'m>, Error> {
     check_target(module, &options.target)?;
-    let function_count = module.functions().count();
-    let mut crew = Crew::new(options, purpose, function_count, warm)?;
-    let (mut module, mut all) = (Cow::Borrowed(module), pipeline(options.level).to_vec());
-    if let Purpose::Memory = purpose {
-        // The JIT gives the address of any definition, so none is unused. A lone function has no callee.
-        all.retain(|&pass| pass != Pass::Prune && (function_count > 1 || !pass.is_module_wide()));
-    } else {
+    let mut module = Cow::Borrowed(module);
+    if !matches!(purpose, Purpose::Memory) {
         retain_routines(&mut module, options);
     }
+    let (mut draft, all) = (Draft::new(module), passes_for(options, purpose));
     let (mut stages, mut functions) = (stages(&all).peekable(), Vec::new());
     while let Some((module_wide, passes)) = stages.next() {
-        let outcome = timings
-            .time(Stage::Optimise, || options.scrutiny.run_module_wide(module_wide, &mut module));
-        outcome.map_err(Error::new)?;
+        crew.leader.run_module_wide(module_wide, &mut draft)?;
+        let module = draft.module();
         let mut symbols: Vec<_> = module.functions().map(|(symbol, _)| symbol).collect();
         if stages.peek().is_some() {
-            let bodies = crew.map(&symbols, timings, |worker, symbol, timings| {
-                timings.time(Stage::Optimise, || worker.optimise(&module, symbol, passes))
-            })?;
-            for (symbol, body) in bodies {
-                module.to_mut()[symbol].definition = Definition::Function(body.into());
+            let revise = |worker: &mut Worker, symbol| worker.revise(passes, &draft, symbol);
+            for (symbol, revision) in crew.map(module, &symbols, revise)? {
+                draft.install(symbol, revision);
             }
             continue;
         }
         symbols.retain(|&symbol| module[symbol].is_defined());
-        functions = crew.map(&symbols, timings, |worker, symbol, timings| {
+        functions = crew.map(module, &symbols, |worker, symbol| {
             let listing = match purpose {
                 Purpose::Assembly(names) => {
                     Some(Listing::new(names.clone(), symbol.as_u32() as usize))
                 }
                 Purpose::Object | Purpose::Memory => None,
             };
-            let body =
-                timings.time(Stage::Optimise, || worker.optimise(&module, symbol, passes))?;
-            let code = worker.encode(&module, body, listing, timings);
-            code.map_err(|cause| Error::in_symbol(&module[symbol], cause))
+            worker.compile(passes, &draft, symbol, listing)
         })?;
     }
-    Ok((module, functions))
+    Ok((draft.finish(), functions))
+}
+
+/// The level's passes, fitted to what the code is for.
+fn passes_for(options: &Options, purpose: Purpose) -> Vec<Pass> {
+    let mut passes = pipeline(options.level).to_vec();
+    if let Purpose::Memory = purpose {
+        // The JIT gives the address of any definition, so none is unused.
+        passes.retain(|&pass| pass != Pass::Prune);
+    }
+    if !purpose.is_debugged(options) {
+        let first_local = passes.iter().take_while(|pass| pass.is_module_wide()).count();
+        passes.insert(first_local, Pass::Strip);
+    }
+    passes
 }
 
 /// Lowering may yet call a routine that the module defines for itself.

@@ -1,5 +1,6 @@
 //! Where a compilation's time went.
 
+use planish_ssa::passes::{Pass, PassTimes};
 use std::time::{Duration, Instant};
 
 /// A part of the pipeline.
@@ -29,25 +30,51 @@ impl Stage {
     }
 }
 
-/// The time of each stage, summed over all threads.
+/// The time of each stage and pass, summed over all threads.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Timings([Duration; Stage::ALL.len()]);
+pub struct Timings {
+    stages: [Duration; Stage::ALL.len()],
+    passes: PassTimes,
+}
 
 impl Timings {
     /// The time of one stage.
     pub fn of(&self, stage: Stage) -> Duration {
-        self.0[stage as usize]
+        self.stages[stage as usize]
     }
 
-    /// Runs `work`, and counts its time towards a stage.
-    pub(crate) fn time<R>(&mut self, stage: Stage, work: impl FnOnce() -> R) -> R {
-        let start = Instant::now();
-        let outcome = work();
-        self.0[stage as usize] += start.elapsed();
-        outcome
+    /// The time of one pass, which is part of that of [`Stage::Optimise`].
+    pub fn of_pass(&self, pass: Pass) -> Duration {
+        self.passes.of(pass)
     }
 
     pub(crate) fn add(&mut self, other: &Timings) {
-        self.0.iter_mut().zip(other.0).for_each(|(total, time)| *total += time);
+        self.stages.iter_mut().zip(other.stages).for_each(|(total, time)| *total += time);
+        self.passes.add(&other.passes);
+    }
+}
+
+/// Keeps one thread's time in each stage. Until it is started it never reads the time.
+#[derive(Default)]
+pub(crate) struct Clock(Option<[Duration; Stage::ALL.len()]>);
+
+impl Clock {
+    pub fn start(&mut self) {
+        self.0 = Some(Default::default());
+    }
+
+    /// Runs `work`, and counts its time towards a stage.
+    #[inline]
+    pub fn time<R>(&mut self, stage: Stage, work: impl FnOnce() -> R) -> R {
+        let start = self.0.is_some().then(Instant::now);
+        let outcome = work();
+        if let Some((stages, start)) = self.0.as_mut().zip(start) {
+            stages[stage as usize] += start.elapsed();
+        }
+        outcome
+    }
+
+    pub fn read(&self, passes: PassTimes) -> Timings {
+        Timings { stages: self.0.unwrap_or_default(), passes }
     }
 }

@@ -1,71 +1,19 @@
-//! The threads that compile a module's functions, and each one's stages and buffers.
+//! The stages that a function goes through, with one thread's buffers for them.
 
 use crate::allocate::Allocator;
 use crate::code::Code;
 use crate::emit::Emitter;
 use crate::pipeline::Purpose;
+use crate::timings::Clock;
 use crate::{Error, NilChecks, Options, Stage, Target, Timings};
 use planish_arch::{Class, Listing, RegisterSet, machine_of};
 use planish_lower::{Demands, Lowerer};
-use planish_ssa::passes::{OptLevel, Optimizer, Pass, Tuning};
-use planish_ssa::{Function, Module, Symbol};
-use rayon::prelude::*;
-
-/// The threads that work on a module's functions.
-pub(crate) struct Crew<'a> {
-    options: &'a Options,
-    purpose: Purpose<'a>,
-    /// Without it the calling thread does all, with the warm worker.
-    pool: Option<rayon::ThreadPool>,
-    warm: &'a mut Option<Worker>,
-}
-
-impl<'a> Crew<'a> {
-    pub fn new(
-        options: &'a Options,
-        purpose: Purpose<'a>,
-        jobs: usize,
-        warm: &'a mut Option<Worker>,
-    ) -> Result<Self, Error> {
-        let is_serial = options.threads == 1 || jobs <= 1 || !options.scrutiny.gate.is_open();
-        let pool =
-            || rayon::ThreadPoolBuilder::new().num_threads(options.threads.min(jobs)).build();
-        Ok(Crew {
-            options,
-            purpose,
-            pool: (!is_serial).then(pool).transpose().map_err(Error::new)?,
-            warm,
-        })
-    }
-
-    /// Does a job for each function. The results, and the first error, are in their order.
-    pub fn map<T: Send>(
-        &mut self,
-        symbols: &[Symbol],
-        timings: &mut Timings,
-        job: impl Fn(&mut Worker, Symbol, &mut Timings) -> Result<T, Error> + Sync,
-    ) -> Result<Vec<(Symbol, T)>, Error> {
-        let Crew { options, purpose, .. } = *self;
-        let start = || Worker::new(options, purpose);
-        let timed = |worker: &mut Worker, &symbol: &Symbol| {
-            let mut own = Timings::default();
-            (job(worker, symbol, &mut own).map(|result| (symbol, result)), own)
-        };
-        let outcomes: Vec<_> = match &self.pool {
-            Some(pool) => pool.install(|| symbols.par_iter().map_init(start, timed).collect()),
-            None => symbols
-                .iter()
-                .map(|symbol| timed(self.warm.get_or_insert_with(start), symbol))
-                .collect(),
-        };
-        outcomes.iter().for_each(|(_, own)| timings.add(own));
-        outcomes.into_iter().map(|(outcome, _)| outcome).collect()
-    }
-}
+use planish_ssa::Symbol;
+use planish_ssa::passes::{Draft, OptLevel, Optimizer, Pass, Revision, Tuning};
 
 /// One thread's share of the compiler. It owns every buffer, so that they stay warm.
 pub(crate) struct Worker {
-    is_debugged: bool,
+    pub clock: Clock,
     optimizer: Optimizer,
     lowerer: Lowerer,
     allocator: Allocator,
@@ -73,9 +21,9 @@ pub(crate) struct Worker {
 }
 
 impl Worker {
-    fn new(options: &Options, purpose: Purpose) -> Worker {
+    pub fn new(options: &Options, purpose: Purpose) -> Worker {
         let machine = machine_of(&options.target);
-        let is_debugged = options.has_debug_info && matches!(purpose, Purpose::Object);
+        let is_debugged = purpose.is_debugged(options);
         let demands = Demands {
             guard_size: (options.nil_checks == NilChecks::Faulting).then_some(options.guard_size),
             has_distant_imports: matches!(purpose, Purpose::Memory),
@@ -86,7 +34,7 @@ impl Worker {
             makes_sibling_calls: options.level == OptLevel::O2 && !options.keeps_frame_pointers,
         };
         Worker {
-            is_debugged,
+            clock: Clock::default(),
             optimizer: Optimizer::new(tuning_for(&options.target), options.scrutiny.clone()),
             lowerer: Lowerer::new(&options.target, demands),
             allocator: Allocator::new(machine, options),
@@ -94,32 +42,49 @@ impl Worker {
         }
     }
 
-    pub fn optimise(
-        &mut self,
-        module: &Module,
-        symbol: Symbol,
-        passes: &[Pass],
-    ) -> Result<Function, Error> {
-        let mut body = module[symbol].function().expect("only functions are optimised").clone();
-        if !self.is_debugged {
-            self.optimizer.run(Pass::Strip, module, &mut body);
-        }
-        self.optimizer.run_on_body(passes, module, symbol, &mut body).map_err(Error::new)?;
-        Ok(body)
+    pub fn start_clock(&mut self) {
+        self.clock.start();
+        self.optimizer.start_clock();
     }
 
-    pub fn encode(
+    pub fn timings(&self) -> Timings {
+        self.clock.read(self.optimizer.times())
+    }
+
+    pub fn run_module_wide(&mut self, passes: &[Pass], draft: &mut Draft) -> Result<(), Error> {
+        let run = || self.optimizer.run_module_wide(passes, draft);
+        self.clock.time(Stage::Optimise, run).map_err(Error::new)
+    }
+
+    /// Runs passes on a function that has further stages ahead of it.
+    pub fn revise(
         &mut self,
-        module: &Module,
-        mut function: Function,
+        passes: &[Pass],
+        draft: &Draft,
+        symbol: Symbol,
+    ) -> Result<Revision, Error> {
+        let revise = || self.optimizer.revise(passes, draft, symbol);
+        self.clock.time(Stage::Optimise, revise).map_err(Error::new)
+    }
+
+    /// Takes a function through its last passes to its code.
+    pub fn compile(
+        &mut self,
+        passes: &[Pass],
+        draft: &Draft,
+        symbol: Symbol,
         listing: Option<Listing>,
-        timings: &mut Timings,
     ) -> Result<Code, Error> {
-        let Worker { lowerer, allocator, emitter, .. } = self;
-        let lowered = timings.time(Stage::Lower, || lowerer.lower(module, &mut function));
-        let lowered = lowered.map_err(Error::new)?;
-        let allocation = timings.time(Stage::Allocate, || allocator.allocate(lowered))?;
-        timings.time(Stage::Encode, || emitter.emit(&function, lowered, allocation, listing))
+        let Worker { clock, optimizer, lowerer, allocator, emitter } = self;
+        let function = clock.time(Stage::Optimise, || optimizer.optimise(passes, draft, symbol));
+        let (function, module) = (function.map_err(Error::new)?, draft.module());
+        let encode = || {
+            let lowered = clock.time(Stage::Lower, || lowerer.lower(module, function));
+            let lowered = lowered.map_err(Error::new)?;
+            let allocation = clock.time(Stage::Allocate, || allocator.allocate(lowered))?;
+            clock.time(Stage::Encode, || emitter.emit(function, lowered, allocation, listing))
+        };
+        encode().map_err(|cause| Error::in_symbol(&module[symbol], cause))
     }
 }
 

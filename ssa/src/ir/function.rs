@@ -249,6 +249,7 @@ impl Function {
     }
 
     /// The signature that a `call` or `call_runtime` goes through.
+    #[inline]
     pub fn call_signature(&self, inst: &Inst) -> Option<&Signature> {
         match inst.op {
             Op::Call | Op::TailCall => self.signatures.get(inst.signature()),
@@ -286,6 +287,19 @@ impl Function {
         for edge in inst.edges().iter() {
             self.edge_args(edge).iter().for_each(|&arg| visit(arg));
         }
+    }
+
+    /// As [`for_each_use`](Self::for_each_use), for a visitor that does not mind being shown the
+    /// instruction itself in place of an absent operand. That saves a branch on their number.
+    #[inline]
+    pub fn for_each_use_or_self(&self, value: Value, mut visit: impl FnMut(Value)) {
+        let inst = &self.values[value];
+        if inst.op.may_use_many() {
+            return self.for_each_use(value, visit);
+        }
+        let [x, y, _] = inst.padded_args(value);
+        visit(x);
+        visit(y);
     }
 
     /// Replaces every value that an instruction uses, its edges' arguments included.

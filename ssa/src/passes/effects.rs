@@ -1,37 +1,36 @@
 //! Finds the functions that write no memory, or touch none, outside their own frames.
 //!
-//! Callees go first, so one look at each is enough. A call within a cycle counts as a write.
+//! Callees go first, so one look at each digest is enough. A call within a cycle counts as a write.
 
+use super::Draft;
 use super::alias::{self, Access};
-use super::calls::CallGraph;
-use crate::analysis::FlowGraph;
 use crate::ir::*;
 
-pub(super) fn run(module: &mut Module) {
-    let mut flow = FlowGraph::default();
-    for symbol in CallGraph::new(module, |_| true).order {
-        // Another copy of an ODR function may have been optimised less.
-        let own = &module[symbol];
-        let is_final = own.is_internal() || own.linkage == Linkage::External;
-        let Some(function) = own.function().filter(|_| is_final) else { continue };
-        flow.compute(function);
-        let mut touches =
-            flow.insts(function).map(|value| touch_of(module, function, &function[value]));
-        // A copy that is passed by value is read by the call itself.
-        let is_copy = |param: &Param| matches!(param.passing, Passing::ByValue { .. });
-        let least = if function.signature.params.iter().any(is_copy) {
-            Touch::Reads
-        } else {
-            Touch::Nothing
-        };
-        let most =
-            touches.try_fold(least, |most, touch| (touch < Touch::Writes).then(|| most.max(touch)));
-        drop(touches);
-        module[symbol].touch = most.unwrap_or(Touch::Writes);
+pub(super) fn run(draft: &mut Draft) {
+    draft.take_digests(|_, _| true);
+    let order = draft.callees_first(|_| true);
+    let Draft { module, digests, .. } = draft;
+    for &symbol in &order {
+        if let Some(digest) = digests[symbol].as_ref().filter(|_| module[symbol].is_final()) {
+            let callees = digest.calls.iter().map(|call| module[call.callee].touch);
+            module.to_mut()[symbol].touch = callees.fold(digest.touch, Touch::max);
+        }
+    }
+    // Loads can now be forwarded past the calls that write nothing.
+    for digest in digests.values_mut().flatten() {
+        digest.is_tidy &=
+            digest.calls.iter().all(|call| module[call.callee].touch == Touch::Writes);
     }
 }
 
-fn touch_of(module: &Module, function: &Function, inst: &Inst) -> Touch {
+/// A copy that is passed by value is read by the call itself.
+pub(super) fn touch_of_entering(signature: &Signature) -> Touch {
+    let is_copy = |param: &Param| matches!(param.passing, Passing::ByValue { .. });
+    if signature.params.iter().any(is_copy) { Touch::Reads } else { Touch::Nothing }
+}
+
+/// What an instruction does to memory outside its function's frame.
+pub(super) fn touch_of(module: &Module, function: &Function, inst: &Inst) -> Touch {
     let is_shared = |access: Access| alias::slot_of(module, function, access.address).is_none();
     match inst.op.effect() {
         _ if inst.marks.contains(Marks::VOLATILE) => Touch::Writes,

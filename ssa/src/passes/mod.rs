@@ -6,10 +6,11 @@
 mod alias;
 mod branches;
 mod bytes;
-mod calls;
 mod counters;
 mod dce;
 mod decompose;
+mod digest;
+mod draft;
 mod effects;
 mod fold;
 mod frontier;
@@ -27,13 +28,16 @@ mod simplify;
 mod sink;
 mod stores;
 mod thread;
+mod times;
 mod twins;
 mod unroll;
 mod variables;
 
+pub use draft::{Draft, Revision};
 pub use gate::{Gate, Tally, is_rule_or_group, rule_groups};
 pub use inline::InlineError;
 pub use optimizer::{Optimizer, PassError, Scrutiny, Tuning, stages};
+pub use times::PassTimes;
 
 use crate::ir::Value;
 use optimizer::Context;
@@ -62,7 +66,7 @@ pub fn pipeline(level: OptLevel) -> &'static [Pass] {
         OptLevel::O2 => &[
             InlineAlways, Prune,
             Decompose, Promote, Track, Tidy,
-            Inline, Prune, Effects,
+            Effects, Inline, Prune,
             Decompose, Branches, Unroll, Thread, Promote, Track, Tidy,
             Prove, Bytes, Hoist, Stores, Selects, Tidy,
             Sink, Counters,

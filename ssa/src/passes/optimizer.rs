@@ -1,11 +1,14 @@
 //! Runs passes: those for a whole module, and lists of the others on one function at a time.
 
+use super::digest::Digest;
 use super::graph::Graph;
+use super::times::Stopwatch;
 use super::*;
 use crate::EditBuffers;
-use crate::ir::{Definition, Function, Module, Symbol};
+use crate::ir::{Function, Module, Symbol};
 use crate::verify::{Verifier, VerifyError, verify_module};
 use std::borrow::Cow;
+use std::convert::Infallible;
 use std::fmt;
 
 /// What the passes know of the machine. It decides what is worth doing, never what is right.
@@ -74,6 +77,9 @@ pub struct Optimizer {
     tuning: Tuning,
     /// Whether nothing has changed since `tidy` ran.
     is_tidy: bool,
+    stopwatch: Stopwatch,
+    /// The copy that [`Optimizer::optimise`] edits.
+    body: Option<Function>,
     graph: Graph,
     edits: EditBuffers,
     aliases: alias::Aliases,
@@ -103,6 +109,16 @@ impl Optimizer {
         Optimizer { scrutiny, tuning, ..Optimizer::default() }
     }
 
+    /// Keeps the time of each pass from now on.
+    pub fn start_clock(&mut self) {
+        self.stopwatch = Stopwatch(Some(PassTimes::default()));
+    }
+
+    /// The time of each pass since the clock was started.
+    pub fn times(&self) -> PassTimes {
+        self.stopwatch.0.unwrap_or_default()
+    }
+
     /// Runs one pass on a function of `module`, or on a copy of one.
     pub fn run(&mut self, pass: Pass, module: &Module, function: &mut Function) {
         self.run_all(&[pass], module, function);
@@ -111,46 +127,89 @@ impl Optimizer {
     /// Runs passes in order, but for those that are [module-wide](Pass::is_module_wide). They share
     /// their analyses, and neighbours that are parts of [`Pass::Simplify`] run as one walk.
     pub fn run_all(&mut self, passes: &[Pass], module: &Module, function: &mut Function) {
-        self.start_function();
-        walks(passes).for_each(|group| self.run_walk(group, module, function));
+        self.graph.invalidate();
+        self.is_tidy = false;
+        let Ok(()) = self.run_walks::<Infallible>(passes, module, function, &|_, _| Ok(()));
     }
 
-    /// As [`run_all`](Self::run_all), for the body of `symbol`, with any scrutiny that was asked for.
-    pub fn run_on_body(
+    /// As [`run_all`](Self::run_all), with any scrutiny that was asked for, on a copy of the body of
+    /// `symbol`. The next copy takes this one's memory.
+    pub fn optimise(
+        &mut self,
+        passes: &[Pass],
+        draft: &Draft,
+        symbol: Symbol,
+    ) -> Result<&mut Function, PassError> {
+        let body = self.optimise_copy(passes, draft, symbol)?;
+        Ok(self.body.insert(body))
+    }
+
+    /// As [`optimise`](Self::optimise), for a function that goes back into its module.
+    pub fn revise(
+        &mut self,
+        passes: &[Pass],
+        draft: &Draft,
+        symbol: Symbol,
+    ) -> Result<Revision, PassError> {
+        let body = self.optimise_copy(passes, draft, symbol)?;
+        let (digest, references) = Digest::take(draft.module(), &body, &mut self.graph);
+        let digest = Digest { is_tidy: self.is_tidy, ..digest };
+        // A clone has none of the spare room that the copy has gathered.
+        Ok(Revision { function: self.body.insert(body).clone().into(), digest, references })
+    }
+
+    fn optimise_copy(
+        &mut self,
+        passes: &[Pass],
+        draft: &Draft,
+        symbol: Symbol,
+    ) -> Result<Function, PassError> {
+        let (module, original) = (draft.module(), draft.body(symbol));
+        let mut body =
+            self.body.take().unwrap_or_else(|| Function::new(original.signature.clone()));
+        body.copy_from(original);
+        self.graph.invalidate();
+        self.is_tidy = draft.digests[symbol].as_ref().is_some_and(|digest| digest.is_tidy);
+        let verifies_each = self.scrutiny.verifies_each;
+        self.run_walks(passes, module, &mut body, &|pass, body| match verifies_each {
+            true => Verifier::default()
+                .function(module, symbol, body)
+                .map_err(|cause| PassError::Broken(pass, cause.into())),
+            false => Ok(()),
+        })?;
+        self.scrutiny.gate.finish_function(module[symbol].name());
+        Ok(body)
+    }
+
+    /// Shows `check` the result of each walk, with its first pass.
+    fn run_walks<E>(
         &mut self,
         passes: &[Pass],
         module: &Module,
-        symbol: Symbol,
-        body: &mut Function,
-    ) -> Result<(), PassError> {
-        self.start_function();
-        for group in walks(passes) {
-            self.run_walk(group, module, body);
-            if self.scrutiny.verifies_each {
-                let verdict = Verifier::default().function(module, symbol, body);
-                verdict.map_err(|cause| PassError::Broken(group[0], cause.into()))?;
+        function: &mut Function,
+        check: &impl Fn(Pass, &Function) -> Result<(), E>,
+    ) -> Result<(), E> {
+        for group in passes.chunk_by(|a, b| a.parts().is_some() && b.parts().is_some()) {
+            if group[0] != Pass::Tidy {
+                let start = self.stopwatch.start();
+                self.run_walk(group, module, function);
+                self.stopwatch.stop(group[0], start);
+                check(group[0], function)?;
+            } else if !self.is_tidy {
+                self.run_walks(
+                    &[Pass::Simplify, Pass::Dce, Pass::Branches],
+                    module,
+                    function,
+                    check,
+                )?;
+                self.is_tidy = true;
             }
         }
-        self.scrutiny.gate.finish_function(module[symbol].name());
         Ok(())
-    }
-
-    fn start_function(&mut self) {
-        self.graph.invalidate();
-        self.is_tidy = false;
     }
 
     fn run_walk(&mut self, group: &[Pass], module: &Module, function: &mut Function) {
         let (pass, gate) = (group[0], &self.scrutiny.gate);
-        if pass == Pass::Tidy {
-            if !self.is_tidy {
-                [Pass::Simplify, Pass::Dce, Pass::Branches]
-                    .chunks(1)
-                    .for_each(|step| self.run_walk(step, module, function));
-            }
-            self.is_tidy = true;
-            return;
-        }
         if pass.is_module_wide()
             || pass == Pass::Branches && self.is_tidy
             || pass.needs_every_edge() && function.is_returned_to_twice()
@@ -190,47 +249,42 @@ impl Optimizer {
         self.is_tidy &= !has_changed;
     }
 
-    /// Runs passes, such as a level's [`pipeline`], on a whole module.
-    pub fn run_on_module(&mut self, passes: &[Pass], module: &mut Module) -> Result<(), PassError> {
-        for (module_wide, local) in stages(passes) {
-            let mut changed = Cow::Owned(std::mem::take(module));
-            let outcome = self.scrutiny.run_module_wide(module_wide, &mut changed);
-            *module = changed.into_owned();
-            outcome?;
-            for symbol in module.symbols().keys().filter(|_| !local.is_empty()) {
-                // Passes and the verifier read the module, so they work on a copy.
-                if let Some(mut body) = module[symbol].function().cloned() {
-                    self.run_on_body(local, module, symbol, &mut body)?;
-                    module[symbol].definition = Definition::Function(body.into());
-                }
+    /// Runs [module-wide](Pass::is_module_wide) passes.
+    pub fn run_module_wide(&mut self, passes: &[Pass], draft: &mut Draft) -> Result<(), PassError> {
+        let Scrutiny { gate, verifies_each } = &self.scrutiny;
+        for &pass in passes.iter().filter(|pass| !pass.is_optional() || gate.permits(pass.name())) {
+            let start = self.stopwatch.start();
+            match pass {
+                Pass::InlineAlways => inline::run_always(draft).map_err(PassError::Inline)?,
+                Pass::Inline => inline::run(draft, gate),
+                Pass::Prune => prune::run(draft),
+                Pass::Effects => effects::run(draft),
+                _ => {}
+            }
+            self.stopwatch.stop(pass, start);
+            if *verifies_each {
+                verify_module(draft.module())
+                    .map_err(|cause| PassError::Broken(pass, cause.into()))?;
             }
         }
         Ok(())
     }
-}
 
-impl Scrutiny {
-    /// Runs [module-wide](Pass::is_module_wide) passes. A borrowed module is copied only if need be.
-    pub fn run_module_wide(
-        &self,
-        passes: &[Pass],
-        module: &mut Cow<Module>,
-    ) -> Result<(), PassError> {
-        for &pass in
-            passes.iter().filter(|pass| !pass.is_optional() || self.gate.permits(pass.name()))
-        {
-            match pass {
-                Pass::InlineAlways => inline::run_always(module).map_err(PassError::Inline)?,
-                Pass::Inline => inline::run(module.to_mut(), &self.gate),
-                Pass::Prune => prune::run(module),
-                Pass::Effects => effects::run(module.to_mut()),
-                _ => {}
+    /// Runs passes, such as a level's [`pipeline`], on a whole module.
+    pub fn run_on_module(&mut self, passes: &[Pass], module: &mut Module) -> Result<(), PassError> {
+        let mut draft = Draft::new(Cow::Owned(std::mem::take(module)));
+        let outcome = stages(passes).try_for_each(|(module_wide, local)| {
+            self.run_module_wide(module_wide, &mut draft)?;
+            for symbol in draft.module().symbols().keys().filter(|_| !local.is_empty()) {
+                if draft.module()[symbol].function().is_some() {
+                    let revision = self.revise(local, &draft, symbol)?;
+                    draft.install(symbol, revision);
+                }
             }
-            if self.verifies_each {
-                verify_module(module).map_err(|cause| PassError::Broken(pass, cause.into()))?;
-            }
-        }
-        Ok(())
+            Ok(())
+        });
+        *module = draft.finish().into_owned();
+        outcome
     }
 }
 
@@ -238,9 +292,4 @@ impl Scrutiny {
 pub fn stages(passes: &[Pass]) -> impl Iterator<Item = (&[Pass], &[Pass])> {
     let stages = passes.chunk_by(|pass, next| pass.is_module_wide() || !next.is_module_wide());
     stages.map(|stage| stage.split_at(stage.partition_point(|pass| pass.is_module_wide())))
-}
-
-/// Passes in the groups that run as one.
-fn walks(passes: &[Pass]) -> impl Iterator<Item = &[Pass]> {
-    passes.chunk_by(|a, b| a.parts().is_some() && b.parts().is_some())
 }

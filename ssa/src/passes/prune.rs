@@ -1,9 +1,11 @@
 //! Removes the internal functions and data that nothing leads to.
+//!
+//! It walks no body. Of a function that no pass has looked at, it takes every symbol in the table of
+//! values to be used.
 
-use crate::analysis::FlowGraph;
+use super::draft::{Draft, symbols_in};
 use crate::ir::*;
 use cranelift_entity::{EntitySet, SecondaryMap};
-use std::borrow::Cow;
 
 /// Whether a definition matters only to those in its module that refer to it. One in a section of its
 /// own may be found through that.
@@ -12,11 +14,12 @@ pub(super) fn is_removable(symbol: &SymbolData) -> bool {
         && !symbol.is_retained
 }
 
-pub(super) fn run(module: &mut Cow<Module>) {
+pub(super) fn run(draft: &mut Draft) {
+    let module = draft.module();
     if !module.symbols().values().any(is_removable) {
         return;
     }
-    let references = count_references(module);
+    let references = count_references(draft);
     let is_dead = |symbol: Symbol| references[symbol] == 0 && is_removable(&module[symbol]);
     let is_gone = |&symbol: &Symbol| match module[symbol].definition {
         Definition::Label { function } => is_dead(function),
@@ -27,7 +30,7 @@ pub(super) fn run(module: &mut Cow<Module>) {
     if gone.is_empty() {
         return;
     }
-    let module = module.to_mut();
+    let module = draft.module.to_mut();
     for symbol in gone {
         let own = &mut module[symbol];
         (own.definition, own.origin, own.section) = (Definition::Removed, None, None);
@@ -44,13 +47,13 @@ pub(super) fn run(module: &mut Cow<Module>) {
 }
 
 /// How often each symbol is named by the module itself, and by the definitions that are needed.
-pub(super) fn count_references(module: &Module) -> SecondaryMap<Symbol, u32> {
+pub(super) fn count_references(draft: &Draft) -> SecondaryMap<Symbol, u32> {
+    let module = draft.module();
     let (mut counts, mut visited) = (SecondaryMap::<Symbol, u32>::new(), EntitySet::new());
     let initializers = module.constructors.iter().chain(&module.destructors).map(|it| it.function);
     let mut pending: Vec<_> = initializers.chain(module.trap_handlers.values().copied()).collect();
     pending.iter().for_each(|&symbol| counts[symbol] += 1);
     pending.extend(module.symbols().keys().filter(|&symbol| !is_removable(&module[symbol])));
-    let mut flow = FlowGraph::default();
     while let Some(symbol) = pending.pop() {
         if !visited.insert(symbol) {
             continue;
@@ -68,19 +71,12 @@ pub(super) fn count_references(module: &Module) -> SecondaryMap<Symbol, u32> {
                 let named = data.references.iter().flat_map(|to| [Some(to.target), to.minus]);
                 named.flatten().for_each(refer);
             }
-            Definition::Function(function) => {
-                flow.compute(function);
-                for value in flow.insts(function) {
-                    if function[value].op == Op::ThreadAddress {
-                        refer(function[value].symbol());
-                    }
-                    function.for_each_use(value, |used| {
-                        if function[used].op == Op::SymbolAddress {
-                            refer(function[used].symbol());
-                        }
-                    });
+            Definition::Function(function) => match &draft.references[symbol] {
+                Some(references) => references.iter().copied().for_each(refer),
+                None => {
+                    symbols_in(function).filter(|&it| module.symbols().is_valid(it)).for_each(refer)
                 }
-            }
+            },
         }
     }
     counts

@@ -3,12 +3,11 @@
 //! The sizes are added up first, so a module that would grow too much is refused before anything is
 //! copied.
 
-use super::{Inliner, body, can_be_copied, fits};
-use crate::analysis::FlowGraph;
+use super::{Inliner, can_be_inlined, fits};
 use crate::ir::*;
-use crate::passes::calls::{Call, CallGraph};
+use crate::passes::digest::Call;
+use crate::passes::draft::{Draft, symbols_in};
 use cranelift_entity::{EntitySet, SecondaryMap};
-use std::borrow::Cow;
 use std::fmt;
 
 /// Inlining would add more than [`InlineError::LIMIT`] to the module.
@@ -37,41 +36,41 @@ impl fmt::Display for InlineError {
 
 impl std::error::Error for InlineError {}
 
-pub(in crate::passes) fn run(module: &mut Cow<Module>) -> Result<(), InlineError> {
+pub(in crate::passes) fn run(draft: &mut Draft) -> Result<(), InlineError> {
     let mut inliner = Inliner::default();
-    for (caller, calls) in plan(module)? {
-        inliner.inline(module.to_mut(), caller, &calls);
+    for (caller, calls) in plan(draft)? {
+        inliner.inline(draft, caller, &calls);
     }
     Ok(())
 }
 
 /// The functions to rewrite with their calls, each after those that it inlines.
-fn plan(module: &Module) -> Result<Vec<(Symbol, Vec<Call>)>, InlineError> {
-    let (mut flow, mut inlinable) = (FlowGraph::default(), EntitySet::new());
-    for (symbol, function) in module.functions().filter(|it| it.1.inlining == Inlining::Always) {
-        flow.compute(function);
-        if can_be_copied(&module[symbol], &flow) {
-            inlinable.insert(symbol);
-        }
-    }
+fn plan(draft: &mut Draft) -> Result<Vec<(Symbol, Vec<Call>)>, InlineError> {
+    let marked = draft.module.functions().filter(|(_, body)| body.inlining == Inlining::Always);
+    let mut is_marked = EntitySet::new();
+    is_marked.extend(marked.map(|(symbol, _)| symbol));
     let (mut callers, mut growth) = (Vec::new(), 0usize);
-    if inlinable.is_empty() {
+    if is_marked.is_empty() {
         return Ok(callers);
     }
-    let graph = CallGraph::new(module, |callee| inlinable.contains(callee));
+    draft.take_digests(|symbol, function| {
+        is_marked.contains(symbol) || symbols_in(function).any(|named| is_marked.contains(named))
+    });
+    let (draft, module) = (&*draft, draft.module());
+    let is_inlinable = |symbol| is_marked.contains(symbol) && can_be_inlined(draft, symbol);
     // The size of each function that is planned, once its own calls are inlined.
     let mut sizes = SecondaryMap::<Symbol, Option<usize>>::new();
-    for &caller in &graph.order {
-        let function = body(module, caller);
-        let mut calls = graph.calls_in(caller).to_vec();
-        calls.retain(|call| sizes[call.callee].is_some() && fits(module, function, call));
+    for caller in draft.callees_first(is_inlinable) {
+        let function = draft.body(caller);
+        let is_ready = |call: &&Call| sizes[call.callee].is_some() && fits(draft, function, call);
+        let calls: Vec<Call> = draft.calls_in(caller).iter().filter(is_ready).copied().collect();
         let added =
             calls.iter().filter_map(|call| sizes[call.callee]).fold(0, usize::saturating_add);
         growth = growth.saturating_add(added);
         if growth > InlineError::LIMIT {
             return Err(InlineError { function: module[caller].name().into() });
         }
-        sizes[caller] = inlinable.contains(caller).then(|| function.weight(&module.types) + added);
+        sizes[caller] = is_inlinable(caller).then(|| function.weight(&module.types) + added);
         callers.extend((!calls.is_empty()).then_some((caller, calls)));
     }
     Ok(callers)

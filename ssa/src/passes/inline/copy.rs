@@ -7,6 +7,7 @@ use crate::ir::*;
 use crate::passes::{Values, reset};
 use crate::verify::MAX_SCOPE_DEPTH;
 use crate::{Editor, Emit};
+use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -18,7 +19,7 @@ const MAX_VARIABLES_EACH: usize = 32;
 #[derive(Default)]
 pub(super) struct Copier {
     flow: FlowGraph,
-    values: FxHashMap<Value, Value>,
+    values: ValueMap,
     blocks: Vec<Block>,
     slots: FxHashMap<Slot, Slot>,
     /// The caller's large slots that stand for those of callees, and how many this callee has taken.
@@ -97,7 +98,7 @@ impl Copier {
 
     /// Gives the callee's blocks and block parameters their twins. Its entry needs none.
     fn copy_outline(&mut self, editor: &mut Editor, callee: &Function, site: Block) {
-        empty(&mut self.values);
+        self.values.start(callee);
         empty(&mut self.slots);
         self.taken_slots = 0;
         empty(&mut self.positions);
@@ -146,12 +147,16 @@ impl Copier {
             inst = inst.with_list(editor.function_mut().add_list(&list));
         }
         if inst.op.has_edges() {
-            let twins = inst.edges().iter().map(|edge| &callee.edges[edge]);
-            let twins = twins.map(|edge| (edge.case, self.blocks[edge.target.index()], &[][..]));
+            let twins = inst.edges().iter().map(|edge| {
+                let EdgeData { case, target, .. } = callee.edges[edge];
+                (case, self.blocks[target.index()], callee.edge_args(edge))
+            });
             let twins = editor.function_mut().add_edges(twins);
-            for (edge, twin) in inst.edges().iter().zip(twins.iter()) {
-                let args = self.map_all(editor, callee, callee.edge_args(edge));
-                editor.function_mut().set_edge_args(twin, &args);
+            for edge in twins.iter() {
+                for index in 0..editor.function().edge_args(edge).len() {
+                    let twin = self.map(editor, callee, editor.function().edge_args(edge)[index]);
+                    editor.function_mut().edge_args_mut(edge)[index] = twin;
+                }
             }
             inst = inst.with_edges(twins);
         }
@@ -159,8 +164,9 @@ impl Copier {
     }
 
     /// The twin of a value. Blocks are copied after their dominators, so only a constant has none yet.
+    #[inline]
     fn map(&mut self, editor: &mut Editor, callee: &Function, value: Value) -> Value {
-        if let Some(&twin) = self.values.get(&value) {
+        if let Some(twin) = self.values.get(value) {
             return twin;
         }
         let mut constant = callee[value];
@@ -169,7 +175,9 @@ impl Copier {
                 self.map_slot(editor.function_mut(), callee, constant.slot()).as_u32(),
             );
         }
-        *self.values.entry(value).or_insert(editor.emit(constant))
+        let twin = editor.emit(constant);
+        self.values.insert(value, twin);
+        twin
     }
 
     /// No two calls are under way at once, so they share their large slots.
@@ -190,7 +198,9 @@ impl Copier {
     }
 
     fn map_all(&mut self, editor: &mut Editor, callee: &Function, values: &[Value]) -> Values {
-        values.iter().map(|&value| self.map(editor, callee, value)).collect()
+        let mut twins = Values::from_slice(values);
+        twins.iter_mut().for_each(|value| *value = self.map(editor, callee, *value));
+        twins
     }
 
     /// Puts the copied positions, and the callee's variables, inside a new scope for the call.
@@ -209,7 +219,7 @@ impl Copier {
         let bulk = callee.bindings.len() + callee.variables.len();
         // Markers that were copied name their variables.
         let keeps_variables =
-            self.has_markers || has_source && bulk <= MAX_VARIABLES_EACH * self.values.len();
+            self.has_markers || has_source && bulk <= MAX_VARIABLES_EACH * self.values.keys.len();
         let first_state = caller.bindings.len();
         for (&own, &twin) in &self.positions {
             caller.positions[twin].scope = scope_of(callee.positions[own].scope);
@@ -234,12 +244,34 @@ impl Copier {
             bindings.graft(&callee.bindings, site, self.first_variable, |value| {
                 let is_fixed =
                     matches!(callee[value].op, Op::Iconst | Op::Fconst | Op::SymbolAddress);
-                self.values
-                    .get(&value)
-                    .copied()
-                    .or_else(|| is_fixed.then(|| values.push(callee[value])))
+                self.values.get(value).or_else(|| is_fixed.then(|| values.push(callee[value])))
             });
         }
+    }
+}
+
+/// The twins of a callee's values. Emptying it takes only as long as filling it did.
+#[derive(Default)]
+struct ValueMap {
+    twins: Vec<PackedOption<Value>>,
+    keys: Vec<Value>,
+}
+
+impl ValueMap {
+    fn start(&mut self, callee: &Function) {
+        self.keys.drain(..).for_each(|key| self.twins[key.index()] = None.into());
+        self.twins.resize(callee.values.len().max(self.twins.len()), None.into());
+    }
+
+    #[inline]
+    fn get(&self, value: Value) -> Option<Value> {
+        self.twins[value.index()].expand()
+    }
+
+    #[inline]
+    fn insert(&mut self, value: Value, twin: Value) {
+        self.twins[value.index()] = twin.into();
+        self.keys.push(value);
     }
 }
 

@@ -1,70 +1,80 @@
 //! Inlining: of the calls that demand it, and of those that a [`policy`] finds worth it.
 //!
-//! Both take the functions [callees first](super::calls), so a body is complete before it is copied
+//! Both take the functions [callees first](super::Draft::callees_first), so a body is complete before it is copied
 //! and no copy is looked at again. A call that would close a cycle stays a call.
 
 mod always;
+mod bulk;
 mod copy;
 mod policy;
 
 pub use always::InlineError;
 pub(super) use always::run as run_always;
+pub(super) use bulk::{Bulk, Scales};
 pub(super) use policy::run;
 
-use super::calls::Call;
-use crate::analysis::FlowGraph;
+use super::Draft;
+use super::digest::Call;
 use crate::ir::*;
 use crate::{Edit, EditBuffers, Editor};
 use copy::Copier;
+use std::sync::Arc;
 
 /// Inlines the chosen calls of one function after another.
 #[derive(Default)]
 struct Inliner {
-    flow: FlowGraph,
     edits: EditBuffers,
     copier: Copier,
 }
 
 impl Inliner {
-    /// The calls must be in the order of a walk.
-    fn inline(&mut self, module: &mut Module, caller: Symbol, calls: &[Call]) {
-        let mut function = body(module, caller).clone();
-        let mut calls = calls.iter().peekable();
-        self.flow.compute(&function);
+    /// The calls must be some of those in the caller's digest, in their order. That digest is lost.
+    fn inline(&mut self, draft: &mut Draft, caller: Symbol, calls: &[Call]) {
+        let module = draft.module.to_mut();
+        let definition = std::mem::replace(&mut module[caller].definition, Definition::Import);
+        let Definition::Function(mut function) = definition else {
+            unreachable!("only functions make calls")
+        };
         self.copier.start_caller();
-        let mut editor = Editor::new(&mut function, &mut self.edits);
-        for &block in self.flow.order() {
-            editor.rewrite_block(block, |editor, value| {
-                let Some(call) = calls.next_if(|call| call.value == value) else {
+        let mut editor = Editor::new(Arc::make_mut(&mut function), &mut self.edits);
+        for in_block in calls.chunk_by(|call, next| call.block == next.block) {
+            let mut pending = in_block.iter().peekable();
+            editor.rewrite_block(in_block[0].block, |editor, value| {
+                let Some(call) = pending.next_if(|call| call.value == value) else {
                     return Edit::Keep;
                 };
                 let result = self.copier.inline(editor, value, &module[call.callee]);
                 result.map_or(Edit::Remove, Edit::Replace)
             });
         }
-        module[caller].definition = Definition::Function(function.into());
+        editor.update_all_uses();
+        module[caller].definition = Definition::Function(function);
+
+        // The caller now names what its callees do, in place of the callees.
+        let mut references = draft.references[caller].take().unwrap_or_default();
+        for call in calls.iter().rev() {
+            references.swap_remove(call.reference as usize);
+            references.extend(draft.references[call.callee].iter().flatten());
+        }
+        (draft.digests[caller], draft.references[caller]) = (None, Some(references));
     }
 }
 
-fn body(module: &Module, symbol: Symbol) -> &Function {
-    module[symbol].function().expect("only functions are planned")
+/// Whether a function's body can stand in for calls of it.
+fn can_be_inlined(draft: &Draft, symbol: Symbol) -> bool {
+    !draft.module[symbol].is_replaceable()
+        && draft.digests[symbol].as_ref().is_some_and(|digest| digest.can_be_copied)
 }
 
-/// Whether a function's body would mean the same in another.
-fn can_be_copied(symbol: &SymbolData, flow: &FlowGraph) -> bool {
-    let Some(function) = symbol.function().filter(|_| !symbol.is_replaceable()) else {
-        return false;
-    };
-    let needs_own_frame = |value| {
-        use Op::*;
-        matches!(function[value].op, VaStart | Dispatch | TailCall | FrameAddress | ReturnAddress)
-    };
-    !function.is_returned_to_twice() && !flow.insts(function).any(needs_own_frame)
+/// Whether an op would mean something else in another function.
+#[inline]
+pub(super) fn needs_own_frame(op: Op) -> bool {
+    matches!(op, Op::VaStart | Op::Dispatch | Op::TailCall | Op::FrameAddress | Op::ReturnAddress)
 }
 
 /// Whether a call is made as its callee expects.
-fn fits(module: &Module, caller: &Function, call: &Call) -> bool {
-    let (inst, expected) = (&caller[call.value], &body(module, call.callee).signature);
+fn fits(draft: &Draft, caller: &Function, call: &Call) -> bool {
+    let (inst, expected) = (&caller[call.value], &draft.body(call.callee).signature);
     inst.op == Op::Call
         && caller.signatures[inst.signature()] == *expected
         && !expected.returns_twice
