@@ -9,6 +9,7 @@
 use crate::Emit;
 use crate::ir::*;
 use cranelift_entity::EntityRef;
+use cranelift_entity::packed_option::PackedOption;
 
 /// What becomes of the instruction that a rewrite is looking at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +35,7 @@ pub struct Editor<'a> {
     function: &'a mut Function,
     buffers: &'a mut EditBuffers,
     block: Block,
-    position: Option<PositionId>,
+    position: PackedOption<PositionId>,
 }
 
 impl<'a> Editor<'a> {
@@ -42,7 +43,7 @@ impl<'a> Editor<'a> {
     pub fn new(function: &'a mut Function, buffers: &'a mut EditBuffers) -> Editor<'a> {
         buffers.replacements.clear();
         buffers.rewritten.clear();
-        Editor { block: function.entry(), function, buffers, position: None }
+        Editor { block: function.entry(), function, buffers, position: None.into() }
     }
 
     /// Shows `visit` each instruction of a block, with its operands up to date. What `visit` emits
@@ -60,14 +61,14 @@ impl<'a> Editor<'a> {
         prepend: impl FnOnce(&mut Self),
         mut visit: impl FnMut(&mut Self, Value) -> Edit,
     ) {
-        (self.block, self.position) = (block, None);
+        (self.block, self.position) = (block, None.into());
         let places = self.function.inst_places(block);
         let mut keeps_all = true;
         prepend(self);
         for place in places.clone() {
             let value = self.function.stored_inst(place);
             self.update_uses(value);
-            self.position = self.function.position_of[value].expand();
+            self.position = self.function.position_of[value];
             match visit(self, value) {
                 Edit::Keep => self.place(value),
                 Edit::Remove => keeps_all = false,
@@ -87,7 +88,7 @@ impl<'a> Editor<'a> {
 
     /// Gives a block, in place of its instructions, those that `fill` emits.
     pub fn fill_block(&mut self, block: Block, fill: impl FnOnce(&mut Self)) {
-        (self.block, self.position) = (block, None);
+        (self.block, self.position) = (block, None.into());
         fill(self);
         self.close_block();
         self.block = block;
@@ -131,12 +132,12 @@ impl<'a> Editor<'a> {
 
     /// The position that emitted instructions take.
     pub fn position(&self) -> Option<PositionId> {
-        self.position
+        self.position.expand()
     }
 
     /// Gives what is emitted next this position, until the rewrite moves on.
     pub fn set_position(&mut self, position: Option<PositionId>) {
-        self.position = position;
+        self.position = position.into();
     }
 
     /// Records that uses of `old` are to become uses of `new`.
@@ -172,15 +173,17 @@ impl<'a> Editor<'a> {
         let is_settled = (step(replacements, x) == x) & (step(replacements, y) == y);
         inst.set_padded_args([x, y, z]);
         if !is_settled | inst.op.may_use_many() {
-            self.update_many_uses(value);
+            self.update_other_uses(value, is_settled);
         }
     }
 
-    fn update_many_uses(&mut self, value: Value) {
+    fn update_other_uses(&mut self, value: Value, are_first_two_settled: bool) {
         let replacements = self.buffers.replacements.as_mut_slice();
-        let inst = &mut self.function[value];
-        inst.set_padded_args(inst.padded_args(value).map(|arg| resolve(replacements, arg)));
-        self.function.map_listed_uses(value, |arg| resolve(replacements, arg));
+        if are_first_two_settled && self.function[value].args().len() <= 2 {
+            self.function.map_listed_uses(value, |arg| resolve(replacements, arg));
+        } else {
+            self.function.map_uses(value, |arg| resolve(replacements, arg));
+        }
     }
 
     /// Brings the operands of every instruction up to date.
@@ -238,7 +241,7 @@ impl Emit for Editor<'_> {
         if inst.is_constant() {
             return self.function.add_value(inst, None);
         }
-        let value = self.function.add_value(inst, self.position);
+        let value = self.function.add_value(inst, self.position.expand());
         self.place(value);
         value
     }

@@ -4,6 +4,7 @@
 //! constant time.
 
 use super::FlowGraph;
+use super::flow::Visit;
 use crate::ir::{Block, Function};
 use cranelift_entity::EntityRef;
 
@@ -41,73 +42,56 @@ impl Dominators {
         self.nodes.clear();
         self.nodes
             .resize(function.blocks.len(), Node { parent: function.entry(), place: 0, size: 0 });
+        let (nodes, tree) = (self.nodes.as_mut_slice(), flow.search_tree.as_slice());
         self.vertices.clear();
-        for (place, &(block, parent)) in (0..).zip(&flow.search_tree) {
-            self.nodes[block.index()].place = place;
-            self.vertices.push(Vertex {
-                ancestor: parent,
-                least: place,
-                semidominator: place,
-                dominator: parent,
-            });
-        }
-        for (place, &(block, parent)) in flow.search_tree.iter().enumerate().skip(1).rev() {
-            let mut semidominator = parent;
-            for predecessor in flow.predecessors(block) {
-                let from = self.nodes[predecessor.block.index()].place;
-                semidominator = semidominator.min(self.least_above(from, place as u32));
+        self.vertices.extend(tree.iter().enumerate().map(
+            |(place, &Visit { block, parent, .. })| {
+                nodes[block.index()].place = place as u32;
+                Vertex { ancestor: parent, least: parent, semidominator: parent, dominator: parent }
+            },
+        ));
+        let vertices = &mut self.vertices[..tree.len()];
+        for place in (1..tree.len()).rev() {
+            // With one edge into it, a block's semidominator is its parent.
+            let predecessors @ [_, _, ..] = flow.predecessors(tree[place].block) else { continue };
+            let mut semidominator = tree[place].parent;
+            for predecessor in predecessors {
+                let from = nodes[predecessor.block.index()].place;
+                semidominator =
+                    semidominator.min(least_above(vertices, &mut self.path, from, place as u32));
             }
-            let vertex = &mut self.vertices[place];
-            (vertex.semidominator, vertex.least) = (semidominator, semidominator);
+            (vertices[place].semidominator, vertices[place].least) = (semidominator, semidominator);
         }
-        for (place, &(block, _)) in flow.search_tree.iter().enumerate().skip(1) {
-            let Vertex { semidominator, mut dominator, .. } = self.vertices[place];
+        for place in 1..tree.len() {
+            let Vertex { semidominator, mut dominator, .. } = vertices[place];
             while dominator > semidominator {
-                dominator = self.vertices[dominator as usize].dominator;
+                dominator = vertices[dominator as usize].dominator;
             }
-            self.vertices[place].dominator = dominator;
-            self.nodes[block.index()].parent = flow.search_tree[dominator as usize].0;
+            vertices[place].dominator = dominator;
+            nodes[tree[place].block.index()].parent = tree[dominator as usize].block;
         }
         self.number(flow.order());
     }
 
-    /// The least semidominator among `start` and its ancestors after `limit`, compressing the path.
-    fn least_above(&mut self, start: u32, limit: u32) -> u32 {
-        if start <= limit {
-            return start;
-        }
-        let mut top = start;
-        while self.vertices[top as usize].ancestor > limit {
-            self.path.push(top);
-            top = self.vertices[top as usize].ancestor;
-        }
-        let Vertex { ancestor, mut least, .. } = self.vertices[top as usize];
-        while let Some(place) = self.path.pop() {
-            let vertex = &mut self.vertices[place as usize];
-            least = least.min(vertex.least);
-            (vertex.ancestor, vertex.least) = (ancestor, least);
-        }
-        least
-    }
-
     /// Lays the tree out in preorder, with children in reverse postorder.
     fn number(&mut self, order: &[Block]) {
+        self.preorder.clear();
+        self.preorder.resize(order.len(), order[0]);
+        let (nodes, preorder) = (self.nodes.as_mut_slice(), self.preorder.as_mut_slice());
         for &block in order[1..].iter().rev() {
-            let node = &mut self.nodes[block.index()];
+            let node = &mut nodes[block.index()];
             node.size += 1;
             let Node { parent, size, .. } = *node;
             // For now, the place counts back from the end of the parent's subtree.
-            self.nodes[parent.index()].size += size;
-            self.nodes[block.index()].place = self.nodes[parent.index()].size;
+            nodes[parent.index()].size += size;
+            nodes[block.index()].place = nodes[parent.index()].size;
         }
-        self.nodes[order[0].index()].size += 1;
-        self.preorder.clear();
-        self.preorder.resize(order.len(), order[0]);
+        nodes[order[0].index()].size += 1;
         for &block in &order[1..] {
-            let parent = self.nodes[self.nodes[block.index()].parent.index()];
-            let node = &mut self.nodes[block.index()];
+            let parent = nodes[nodes[block.index()].parent.index()];
+            let node = &mut nodes[block.index()];
             node.place = parent.place + parent.size - node.place;
-            self.preorder[node.place as usize] = block;
+            preorder[node.place as usize] = block;
         }
     }
 
@@ -137,6 +121,26 @@ impl Dominators {
     pub fn preorder(&self) -> &[Block] {
         &self.preorder
     }
+}
+
+/// The least semidominator among `start` and its ancestors after `limit`, compressing the path.
+#[inline]
+fn least_above(vertices: &mut [Vertex], path: &mut Vec<u32>, start: u32, limit: u32) -> u32 {
+    if start <= limit {
+        return start;
+    }
+    let mut top = start;
+    while vertices[top as usize].ancestor > limit {
+        path.push(top);
+        top = vertices[top as usize].ancestor;
+    }
+    let Vertex { ancestor, mut least, .. } = vertices[top as usize];
+    while let Some(place) = path.pop() {
+        let vertex = &mut vertices[place as usize];
+        least = least.min(vertex.least);
+        (vertex.ancestor, vertex.least) = (ancestor, least);
+    }
+    least
 }
 
 #[cfg(test)]

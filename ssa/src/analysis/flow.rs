@@ -23,29 +23,27 @@ pub struct Predecessor {
 pub struct FlowGraph {
     order: Vec<Block>,
     rank: Vec<u32>,
-    /// The blocks in order of discovery, each with its parent's place in that order.
-    pub(super) search_tree: Vec<(Block, u32)>,
+    /// The blocks in order of discovery.
+    pub(super) search_tree: Vec<Visit>,
     predecessors: Vec<Predecessor>,
     predecessor_starts: Vec<u32>,
     has_cycle: bool,
-    stack: Vec<Visit>,
-    /// The successors that the search has yet to try, of the blocks on the stack with over two edges.
-    untried: Vec<Block>,
-    /// Each edge with its target, in the opposite order to that in which a walk meets them.
-    passed: Vec<(Predecessor, Block)>,
+    /// The places in the search tree, in postorder.
+    finished: Vec<u32>,
+    /// The successors that the search has yet to try, of blocks with over two edges, each after the
+    /// place of that block.
+    untried: Vec<(u32, Block)>,
 }
 
-/// A block that the search is in.
+/// A node of the search tree.
 #[derive(Clone, Copy)]
-struct Visit {
-    block: Block,
-    /// Its place in the search tree.
-    number: u32,
+pub(super) struct Visit {
+    pub block: Block,
+    /// Its parent's place in the tree.
+    pub parent: u32,
     edges: Edges,
-    /// The successors to try next. The block itself stands for none.
+    /// The successors to try first. The block itself stands for none.
     next: [Block; 2],
-    /// Where its other successors start among the untried.
-    first_untried: u32,
 }
 
 impl FlowGraph {
@@ -62,88 +60,89 @@ impl FlowGraph {
         favourite: impl Fn(Block) -> Option<Block>,
     ) {
         self.search(function, favourite);
-        self.order.reverse();
-        for (rank, block) in (0..).zip(&self.order) {
-            self.rank[block.index()] = rank;
-        }
-        self.gather_predecessors();
+        self.order.clear();
+        let (tree, finished) = (self.search_tree.as_slice(), self.finished.iter().rev());
+        self.order.extend(finished.map(|&place| tree[place as usize].block));
+        let ranks = self.rank.as_mut_slice();
+        (0..).zip(&self.order).for_each(|(rank, block)| ranks[block.index()] = rank);
+        self.gather_predecessors(function);
     }
 
-    /// Leaves the blocks in postorder.
+    /// Builds the search tree, and counts the edges into each block.
     #[inline]
     fn search(&mut self, function: &Function, favourite: impl Fn(Block) -> Option<Block>) {
-        self.order.clear();
-        self.search_tree.clear();
-        self.passed.clear();
-        self.rank.clear();
-        self.rank.resize(function.blocks.len(), UNREACHED);
-        let mut visit = self.enter(function, function.entry(), 0, &favourite);
-        loop {
-            let [first, second] = visit.next;
-            let next = select_unpredictable(self.is_reachable(first), second, first);
-            if !self.is_reachable(next) {
-                self.stack.push(visit);
-                visit = self.enter(function, next, visit.number, &favourite);
-            } else if self.untried.len() > visit.first_untried as usize {
-                visit.next = [self.untried.pop().unwrap_or(visit.block); 2];
-            } else {
-                self.order.push(visit.block);
-                let from = |edge| Predecessor { block: visit.block, edge };
-                let edges = visit.edges.iter().rev();
-                self.passed.extend(edges.map(|edge| (from(edge), function.edges[edge].target)));
-                let Some(parent) = self.stack.pop() else { return };
-                visit = parent;
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn enter(
-        &mut self,
-        function: &Function,
-        block: Block,
-        parent: u32,
-        favourite: impl Fn(Block) -> Option<Block>,
-    ) -> Visit {
-        let (number, first_untried) = (self.search_tree.len() as u32, self.untried.len() as u32);
-        self.rank[block.index()] = number;
-        self.search_tree.push((block, parent));
-        let edges = function.edges_from(block);
+        let FlowGraph { rank, search_tree, predecessor_starts, finished, untried, .. } = self;
+        search_tree.clear();
+        finished.clear();
+        rank.clear();
+        rank.resize(function.blocks.len(), UNREACHED);
+        predecessor_starts.clear();
+        predecessor_starts.resize(function.blocks.len() + 1, 0);
+        let (rank, counts) = (rank.as_mut_slice(), predecessor_starts.as_mut_slice());
         let target = |edge: Edge| function.edges[edge].target;
-        let mut next = [block; 2];
-        if let count @ (1 | 2) = edges.len() {
-            let [first, last] = [target(edges.at(0)), target(edges.at(count - 1))];
-            // What is searched last comes first in the order.
-            next = [first.max(last), first.min(last)];
-            if favourite(block) == Some(next[0]) {
-                next.reverse();
+        let (mut block, mut place) = (function.entry(), 0);
+        loop {
+            let parent = std::mem::replace(&mut place, search_tree.len() as u32);
+            rank[block.index()] = place;
+            let (edges, mut next) = (function.edges_from(block), [block; 2]);
+            if let count @ (1 | 2) = edges.len() {
+                let [first, last] = [target(edges.at(0)), target(edges.at(count - 1))];
+                counts[first.index()] += 1;
+                counts[last.index()] += count as u32 - 1;
+                // What is searched last comes first in the order.
+                next = [first.max(last), first.min(last)];
+                if favourite(block) == Some(next[0]) {
+                    next.reverse();
+                }
+            } else {
+                let start = untried.len();
+                for edge in edges.iter() {
+                    counts[target(edge).index()] += 1;
+                    untried.push((place, target(edge)));
+                }
+                untried[start..].sort_unstable();
             }
-        } else {
-            self.untried.extend(edges.iter().map(target));
-            self.untried[first_untried as usize..].sort_unstable();
+            search_tree.push(Visit { block, parent, edges, next });
+
+            // Go up the tree until there is a successor that has not been reached.
+            loop {
+                block = select_unpredictable(rank[next[0].index()] == UNREACHED, next[0], next[1]);
+                if rank[block.index()] == UNREACHED {
+                    break;
+                }
+                if let Some((_, successor)) = untried.pop_if(|(owner, _)| *owner == place) {
+                    next = [successor; 2];
+                    continue;
+                }
+                finished.push(place);
+                if place == 0 {
+                    return;
+                }
+                place = search_tree[place as usize].parent;
+                next = search_tree[place as usize].next;
+            }
         }
-        Visit { block, number, edges, next, first_untried }
     }
 
-    fn gather_predecessors(&mut self) {
-        let FlowGraph { rank, predecessors, predecessor_starts: starts, passed, .. } = self;
-        starts.clear();
-        starts.resize(rank.len() + 1, 0);
-        let (starts, rank) = (starts.as_mut_slice(), rank.as_slice());
-        passed.iter().for_each(|(_, target)| starts[target.index()] += 1);
-
+    fn gather_predecessors(&mut self, function: &Function) {
         // Counts become ends, and filling each range from its end turns the ends into starts.
-        let mut total = 0;
+        let (starts, mut total) = (self.predecessor_starts.as_mut_slice(), 0);
         for count in &mut *starts {
             total += *count;
             *count = total;
         }
-        predecessors.resize(passed.len(), Predecessor { block: Block::new(0), edge: Edge::new(0) });
-        let (predecessors, mut has_cycle) = (predecessors.as_mut_slice(), false);
-        for &(from, target) in &*passed {
-            starts[target.index()] -= 1;
-            predecessors[starts[target.index()] as usize] = from;
-            has_cycle |= rank[target.index()] <= rank[from.block.index()];
+        let blank = Predecessor { block: Block::new(0), edge: Edge::new(0) };
+        self.predecessors.resize(total as usize, blank);
+        let (predecessors, rank) = (self.predecessors.as_mut_slice(), self.rank.as_slice());
+        let mut has_cycle = false;
+        for (own_rank, &place) in self.finished.iter().rev().enumerate().rev() {
+            let Visit { block, edges, .. } = self.search_tree[place as usize];
+            for edge in edges.iter().rev() {
+                let target = function.edges[edge].target.index();
+                starts[target] -= 1;
+                predecessors[starts[target] as usize] = Predecessor { block, edge };
+                has_cycle |= rank[target] <= own_rank as u32;
+            }
         }
         self.has_cycle = has_cycle;
     }

@@ -98,6 +98,9 @@ impl Loops {
         self.order.extend_from_slice(flow.order());
         self.places.clear();
         self.places.resize(self.innermost.len(), NONE);
+        if self.loops.is_empty() {
+            return (0..).zip(&self.order).for_each(|(place, it)| self.places[it.index()] = place);
+        }
         let mut outside = 0;
         let mut take = |loops: &mut [Loop], number: u32, count: u32| {
             let end = loops.get_mut(number as usize).map_or(&mut outside, |it| &mut it.places.end);

@@ -107,15 +107,21 @@ impl Type {
     /// sign-extended. So all ones is -1 at every width, and `true` is -1.
     #[inline]
     pub const fn wrap(self, value: i64) -> i64 {
-        let unused = 64u32.saturating_sub(self.bits()) % 64;
+        let unused = self.unused_bits();
         (value << unused) >> unused
     }
 
     /// The low bits of `value` that this type holds, zero-extended.
     #[inline]
     pub const fn unsigned(self, value: i64) -> u64 {
-        let unused = 64u32.saturating_sub(self.bits()) % 64;
+        let unused = self.unused_bits();
         ((value as u64) << unused) >> unused
+    }
+
+    /// How many of 64 bits lie above a scalar's. It is 0 for any other type.
+    #[inline]
+    const fn unused_bits(self) -> u32 {
+        self.bits().wrapping_neg() % 64
     }
 }
 

@@ -216,7 +216,8 @@ impl Aliases {
     #[inline]
     fn visit(&mut self, function: &Function, value: Value) {
         let inst = &function[value];
-        let [x, y, _] = inst.padded_args(value).map(|arg| self.sources[arg.index()]);
+        let [x, y, _] = inst.padded_args(value);
+        let [x, y] = [self.sources[x.index()], self.sources[y.index()]];
         if x.is_none() & y.is_none() & !inst.op.may_use_many() {
             return;
         }

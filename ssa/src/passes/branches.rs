@@ -45,13 +45,15 @@ struct Uses {
     is_used_beyond: Vec<bool>,
 }
 
-pub(super) fn run(context: Context, buffers: &mut Buffers) {
+/// It answers whether any edge now skips a test. More blocks may then dominate others.
+pub(super) fn run(context: Context, buffers: &mut Buffers) -> bool {
     let Context { function, graph, edits, .. } = context;
     if function.blocks.len() == 1 {
-        return;
+        return false;
     }
     let flow = graph.flow(function);
-    if shorten_edges(function, flow, &mut buffers.uses) {
+    let change = shorten_edges(function, flow, &mut buffers.uses);
+    if change > Change::Nothing {
         graph.invalidate();
     }
     let flow = graph.flow(function);
@@ -61,6 +63,7 @@ pub(super) fn run(context: Context, buffers: &mut Buffers) {
     if merge_blocks(function, flow, &mut buffers.joined) {
         graph.invalidate();
     }
+    change == Change::SkippedTest
 }
 
 /// The edge that a terminator takes when its operand is the integer `operand`.
@@ -83,24 +86,32 @@ pub(super) fn turn_into_jump(function: &mut Function, terminator: Value, edge: E
     function[terminator] = Inst::new(Op::Jump, Type::VOID, &[]).with_edges(Edges::single(edge));
 }
 
-/// Step 1. It answers whether any edge changed.
-fn shorten_edges(function: &mut Function, flow: &FlowGraph, uses: &mut Uses) -> bool {
+/// The most that has happened to an edge.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Change {
+    Nothing,
+    SkippedJump,
+    SkippedTest,
+}
+
+/// Step 1.
+fn shorten_edges(function: &mut Function, flow: &FlowGraph, uses: &mut Uses) -> Change {
     uses.is_known = false;
-    let mut has_changed = false;
+    let mut change = Change::Nothing;
     for &block in flow.order().iter().rev() {
         let terminator = function.terminator(block);
         let edges = function[terminator].edges();
         for edge in edges.iter() {
             if function.insts(function.edges[edge].target).len() == 1 {
-                has_changed |= shorten(function, flow, uses, edge, edges.len() == 1);
+                change = change.max(shorten(function, flow, uses, edge, edges.len() == 1));
             }
         }
         if let Some(edge) = only_way(function, &function[terminator]) {
             turn_into_jump(function, terminator, edge);
-            has_changed = true;
+            change = Change::SkippedTest;
         }
     }
-    has_changed
+    change
 }
 
 impl Uses {
@@ -118,13 +129,9 @@ impl Uses {
                 });
                 continue;
             }
-            let mut mark =
-                |used: &[Value]| used.iter().for_each(|it| is_used_beyond[it.index()] = true);
             for &value in function.insts(block) {
-                mark(&function[value].padded_args(value));
-                mark(function.list_of(&function[value]));
+                function.for_each_use_or_self(value, |used| is_used_beyond[used.index()] = true);
             }
-            function.edges_from(block).iter().for_each(|edge| mark(function.edge_args(edge)));
         }
     }
 }
@@ -139,17 +146,17 @@ struct Arrival {
     args: Values,
 }
 
-/// Sends an edge as far on as is worthwhile, and answers whether it moved.
+/// Sends an edge as far on as is worthwhile.
 fn shorten(
     function: &mut Function,
     flow: &FlowGraph,
     uses: &mut Uses,
     edge: Edge,
     is_only_edge: bool,
-) -> bool {
+) -> Change {
     let block = function.edges[edge].target;
     let mut arrival = Arrival { block, args: Values::from_slice(function.edge_args(edge)) };
-    let mut has_moved = false;
+    let mut change = Change::Nothing;
     for _ in 0..MAX_SKIPS {
         let Some(next) = way_through(function, flow, uses, &arrival) else { break };
         if !function.bindings.is_empty() {
@@ -161,11 +168,12 @@ fn shorten(
         if is_only_edge || saves_a_test || next.args.is_empty() {
             function.set_edge_args(edge, &next.args);
             function.edges[edge].target = next.block;
-            has_moved = true;
+            change =
+                change.max(if saves_a_test { Change::SkippedTest } else { Change::SkippedJump });
         }
         arrival = next;
     }
-    has_moved
+    change
 }
 
 /// Where control must go next, if the block that it has come to can be skipped.

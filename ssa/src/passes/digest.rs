@@ -28,7 +28,7 @@ pub(super) struct Digest {
     pub can_be_copied: bool,
     /// The most that it does to memory outside its frame, apart from what its `calls` do.
     pub touch: Touch,
-    /// Whether nothing has changed, and nothing new is known of its callees, since `tidy` ran.
+    /// Whether `tidy` ran last and left little for another round, with what is known of its callees.
     pub is_tidy: bool,
 }
 

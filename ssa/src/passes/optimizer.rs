@@ -77,6 +77,8 @@ pub struct Optimizer {
     tuning: Tuning,
     /// Whether nothing has changed since `tidy` ran.
     is_tidy: bool,
+    /// Whether `branches`, when it last ran, may have given `simplify` more to find.
+    has_skipped_test: bool,
     stopwatch: Stopwatch,
     /// The copy that [`Optimizer::optimise`] edits.
     body: Option<Function>,
@@ -153,7 +155,7 @@ impl Optimizer {
     ) -> Result<Revision, PassError> {
         let body = self.optimise_copy(passes, draft, symbol)?;
         let (digest, references) = Digest::take(draft.module(), &body, &mut self.graph);
-        let digest = Digest { is_tidy: self.is_tidy, ..digest };
+        let digest = Digest { is_tidy: self.is_tidy && !self.has_skipped_test, ..digest };
         // A clone has none of the spare room that the copy has gathered.
         Ok(Revision { function: self.body.insert(body).clone().into(), digest, references })
     }
@@ -169,6 +171,7 @@ impl Optimizer {
             self.body.take().unwrap_or_else(|| Function::new(original.signature.clone()));
         body.copy_from(original);
         self.graph.invalidate();
+        self.has_skipped_test = false;
         self.is_tidy = draft.digests[symbol].as_ref().is_some_and(|digest| digest.is_tidy);
         let verifies_each = self.scrutiny.verifies_each;
         self.run_walks(passes, module, &mut body, &|pass, body| match verifies_each {
@@ -227,7 +230,7 @@ impl Optimizer {
             Pass::Strip => return variables::strip(context),
             Pass::Track => return variables::track(context),
             Pass::Dce => dce::run(context, &mut self.dce),
-            Pass::Branches => branches::run(context, &mut self.branches),
+            Pass::Branches => self.has_skipped_test = branches::run(context, &mut self.branches),
             Pass::Unroll => has_changed = unroll::run(context),
             Pass::Thread => has_changed = thread::run(context),
             Pass::Prove => has_changed = prove::run(context, &mut self.prove),

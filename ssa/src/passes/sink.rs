@@ -30,6 +30,7 @@ pub(super) fn run(context: Context, buffers: &mut Buffers) {
     let (flow, dominators, loops) = graph.with_loops(function);
     let Buffers { needed_in, moves, sources } = buffers;
     reset(needed_in, function.values.len(), None.into());
+    let needed_in = needed_in.as_mut_slice();
     for &block in flow.order().iter().rev() {
         let (mut is_memory_same, moves_before) = (true, moves.len());
         for &value in function.insts(block).iter().rev() {
@@ -45,27 +46,29 @@ pub(super) fn run(context: Context, buffers: &mut Buffers) {
                 _ => Some(needed)
                     .filter(|&it| matches!(flow.predecessors(it), [from] if from.block == block)),
             });
-            let home = target.filter(|&target| target != block && gate.permits("sink"));
-            moves.extend(home.map(|home| (home, value)));
-            let home = home.unwrap_or(block);
-            needed_in[value.index()] = Some(home).filter(|&home| home != block).into();
+            let target = target.filter(|&target| target != block && gate.permits("sink"));
+            if let Some(target) = target {
+                moves.push((target, value));
+            }
+            let home = target.unwrap_or(block);
             is_memory_same &= !matches!(inst.op.effect(), Effect::Write | Effect::Barrier);
-            function.for_each_use(value, |used| {
-                if !matches!(function[used].op.effect(), Effect::Constant | Effect::Parameter) {
-                    let needed = &mut needed_in[used.index()];
-                    *needed =
-                        needed.expand().map_or(home, |other| meet(dominators, other, home)).into();
-                }
+            needed_in[value.index()] = home.into();
+            function.for_each_use_or_self(value, |used| {
+                let needed = needed_in[used.index()].expand().unwrap_or(home);
+                let is_fixed =
+                    matches!(function[used].op.effect(), Effect::Constant | Effect::Parameter);
+                needed_in[used.index()] =
+                    if (needed == home) | is_fixed { home } else { meet(dominators, needed, home) }
+                        .into();
             });
+            needed_in[value.index()] = target.into();
         }
         sources.extend((moves.len() > moves_before).then_some(block));
     }
-    let mut editor = Editor::new(function, edits);
     for block in sources.drain(..) {
-        editor.rewrite_block(block, |_, value| {
-            if needed_in[value.index()].is_some() { Edit::Remove } else { Edit::Keep }
-        });
+        function.retain_insts(block, |value| needed_in[value.index()].is_none());
     }
+    let mut editor = Editor::new(function, edits);
     moves.sort_by_key(|&(home, _)| home);
     for arrivals in moves.chunk_by(|a, b| a.0 == b.0) {
         let prepend = |editor: &mut Editor| arrivals.iter().rev().for_each(|it| editor.place(it.1));

@@ -38,9 +38,9 @@ pub(super) fn run(context: Context, aliases: &mut Aliases) -> bool {
                 }
                 // An aggregate's store leaves its padding alone. An earlier store may be of any class.
                 let is_solid = inst.op != Op::Store || !function[inst.arg(1)].ty.is_aggregate();
-                later.extend(
-                    (is_solid && later.len() < MAX_PENDING).then_some(Access { class: 0, ..write }),
-                );
+                if is_solid && later.len() < MAX_PENDING {
+                    later.push(Access { class: 0, ..write });
+                }
             }
             if later.is_empty() {
                 continue;

@@ -66,10 +66,10 @@ fn is_candidate(function: &Function, flow: &FlowGraph, block: Block) -> bool {
     let (insts, params) = (function.insts(block), function.params(block));
     let terminator = &function[function.terminator(block)];
     flow.predecessors(block).len() > 1
+        && insts.len() <= MAX_LENGTH
         && matches!(terminator.op, Op::Branch | Op::Switch)
         && terminator.edges().len() <= MAX_WAYS
         && terminator.edges().iter().all(|edge| function.edge_args(edge).len() <= MAX_PARAMS)
-        && insts.len() <= MAX_LENGTH
         && params.len() <= MAX_PARAMS
         && !flow.is_reentered(block)
         && params.iter().all(|&param| !function[param].ty.is_compound())
@@ -92,7 +92,7 @@ fn way_out(function: &Function, flow: &FlowGraph, mut from: Predecessor) -> Opti
         let branch = &function[function.terminator(from.block)];
         if branch.op == Op::Branch {
             let holds = from.edge == branch.edges().at(0);
-            arrival.conditions.extend(implied(function, branch.arg(0), holds));
+            arrival.conditions.extend_from_slice(&implied(function, branch.arg(0), holds));
         }
         let &[earlier] = flow.predecessors(from.block) else { break };
         from = earlier;
@@ -101,7 +101,9 @@ fn way_out(function: &Function, flow: &FlowGraph, mut from: Predecessor) -> Opti
     for &value in body {
         let inst = &function[value];
         let result = fold(function, inst, |arg| arrival.bits(arg)).or_else(|| arrival.recall(inst));
-        arrival.results.extend(result.map(|bits| (value, bits)));
+        if let Some(bits) = result {
+            arrival.results.push((value, bits));
+        }
     }
     edge_taken(function, &function[terminator], arrival.bits(function[terminator].arg(0))?)
 }
@@ -169,7 +171,8 @@ fn load_from_slots(
     flow: &FlowGraph,
     threads: &[Thread],
 ) -> FxHashMap<Value, Value> {
-    let mut owners = SecondaryMap::<Value, Option<Block>>::new();
+    let mut owners =
+        SecondaryMap::<Value, Option<Block>>::with_capacity(editor.function().values.len());
     for through in threads.chunk_by(|a, b| a.block == b.block) {
         for value in values_of(editor.function(), through[0].block) {
             owners[value] = Some(through[0].block);
@@ -178,15 +181,22 @@ fn load_from_slots(
     }
     let mut slots = FxHashMap::default();
     for &block in flow.order() {
+        let is_foreign = |used: Value| owners[used].is_some_and(|owner| owner != block);
+        let (function, mut uses_any) = (editor.function(), false);
+        for &value in function.insts(block) {
+            function.for_each_use_or_self(value, |used| uses_any |= is_foreign(used));
+        }
+        if !uses_any {
+            continue;
+        }
         let mut loaded = Twins::default();
         editor.rewrite_block(block, |editor, value| {
             let mut foreign = Values::new();
             editor.function().for_each_use(value, |used| {
-                foreign.extend(owners[used].is_some_and(|owner| owner != block).then_some(used));
+                if is_foreign(used) {
+                    foreign.push(used);
+                }
             });
-            if foreign.is_empty() {
-                return Edit::Keep;
-            }
             for used in foreign {
                 if loaded.of(used) == used {
                     let ty = editor.type_of(used);

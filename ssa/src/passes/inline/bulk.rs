@@ -77,7 +77,7 @@ fn stack_for(types: &Types, signature: &Signature) -> u64 {
 }
 
 /// Roughly how many machine instructions an instruction becomes.
-#[inline]
+#[inline(always)]
 pub(super) fn size_of(function: &Function, inst: &Inst) -> u32 {
     match inst.op {
         Op::Jump | Op::Return | Op::Unreachable | Op::Assume | Op::Make | Op::Extract => 0,

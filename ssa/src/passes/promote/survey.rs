@@ -143,7 +143,8 @@ impl Survey {
     #[inline]
     fn visit(&mut self, function: &Function, block: Block, value: Value) {
         let inst = &function[value];
-        let [x, y, _] = inst.padded_args(value).map(|arg| self.places[arg.index()].slot);
+        let [x, y, _] = inst.padded_args(value);
+        let [x, y] = [self.places[x.index()].slot, self.places[y.index()].slot];
         if (x == NONE) & (y == NONE) & !inst.op.may_use_many() {
             return;
         }

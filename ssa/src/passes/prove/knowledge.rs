@@ -55,11 +55,13 @@ pub(super) struct Knowledge {
 }
 
 /// Whether anything is known of values of this type.
+#[inline]
 pub(super) fn is_followed(ty: Type) -> bool {
     TypeSet::ATOMIC.contains(ty)
 }
 
 /// An index as it was before its bounds check.
+#[inline]
 fn unchecked(function: &Function, value: Value) -> Value {
     let inst = &function[value];
     if inst.op == Op::Boundscheck { inst.arg(0) } else { value }
@@ -92,6 +94,7 @@ impl Knowledge {
     }
 
     /// Moves on to the block with this subtree, and forgets what does not hold there.
+    #[inline]
     pub fn enter(&mut self, subtree: std::ops::Range<u32>) {
         while let Some((value, entry, _)) = self.shadowed.pop_if(|old| old.2 <= subtree.start) {
             self.entries[value.index()] = entry;
@@ -105,13 +108,14 @@ impl Knowledge {
     }
 
     /// Records what holds of a value wherever it is used.
+    #[inline]
     pub fn define(&mut self, value: Value, range: Range) {
         self.entries[value.index()].range = self.ranges.len() as u32;
         self.ranges.push(range);
     }
 
     /// What was last recorded of a value.
-    #[inline]
+    #[inline(always)]
     fn recorded(&self, function: &Function, value: Value) -> Range {
         let value = unchecked(function, value);
         let inst = &function[value];
@@ -135,7 +139,10 @@ impl Knowledge {
         let (recorded, inst) =
             (self.recorded(function, value), &function[unchecked(function, value)]);
         match inst.op.effect() {
-            Effect::Pure => recorded.meet(self.derive(function, inst)),
+            Effect::Pure if inst.op != Op::Offset => match self.derive(function, inst) {
+                derived if derived == recorded => recorded,
+                derived => recorded.meet(derived),
+            },
             _ => recorded,
         }
     }
@@ -152,8 +159,11 @@ impl Knowledge {
         sign: Sign,
         bounds: Interval,
     ) -> bool {
+        if function[value].is_constant() {
+            return false;
+        }
         let range = self.range(function, value).within(sign, bounds);
-        let is_new = !function[value].is_constant() && range != self.recorded(function, value);
+        let is_new = range != self.recorded(function, value);
         if is_new {
             self.shadow(value);
             self.define(value, range);
@@ -207,12 +217,41 @@ impl Knowledge {
 
     /// Learns that two values are equal, or that they differ.
     pub fn learn_equality(&mut self, function: &Function, [x, y]: [Value; 2], is_equal: bool) {
+        if let Some(bits) = function[y].as_int() {
+            return self.learn_of_constant(
+                function,
+                x,
+                Range::exactly(function[y].ty, bits),
+                is_equal,
+            );
+        }
         for sign in [Sign::Signed, Sign::Unsigned] {
             for (low, high) in [(x, y), (y, x)] {
                 let order = Order { low, gap: 0, high, sign };
                 if is_equal || self.proves(function, order) {
                     self.learn(function, Order { gap: (!is_equal).into(), ..order });
                 }
+            }
+        }
+    }
+
+    /// That a value differs from a constant says something only at an end of its range.
+    fn learn_of_constant(
+        &mut self,
+        function: &Function,
+        value: Value,
+        constant: Range,
+        is_equal: bool,
+    ) {
+        let range = self.range(function, value);
+        for sign in [Sign::Signed, Sign::Unsigned] {
+            let (known, exact) = (range.read(sign), constant.read(sign));
+            if is_equal {
+                self.bound(function, value, sign, exact);
+            } else if known.max == exact.max {
+                self.bound(function, value, sign, Interval::at_most(exact.max - 1));
+            } else if known.min == exact.min {
+                self.bound(function, value, sign, Interval::at_least(exact.min + 1));
             }
         }
     }

@@ -147,6 +147,10 @@ impl Prover<'_> {
                     return Edit::Replace(inst.arg(0));
                 }
             }
+            // These are the commonest, and nothing is known of what they yield.
+            Op::Load | Op::Offset | Op::Call if is_followed(inst.ty) => {
+                self.knowledge.define(value, Range::any(inst.ty));
+            }
             _ if inst.ty == Type::BOOL && has_followed_operand => {
                 if let Some(truth) = self.decide(function, &inst).filter(|_| self.permits()) {
                     return Edit::Replace(self.constant(editor, Type::BOOL, truth.into()));

@@ -17,6 +17,7 @@ pub(super) struct Interval {
 }
 
 impl Interval {
+    #[inline]
     pub fn of_type(ty: Type, sign: Sign) -> Interval {
         let max = i128::from(ty.unsigned(-1));
         match sign {
@@ -88,12 +89,14 @@ pub(super) struct Range {
 }
 
 impl Range {
+    #[inline]
     pub fn any(ty: Type) -> Range {
         let mask = ty.unsigned(-1);
         let max = (mask >> 1) as i64;
         Range { ty, signed: (!max, max), unsigned: (0, mask), ones: mask }
     }
 
+    #[inline]
     pub fn exactly(ty: Type, bits: i64) -> Range {
         let ones = ty.unsigned(bits);
         Range { ty, signed: (bits, bits), unsigned: (ones, ones), ones }
@@ -244,6 +247,7 @@ impl Range {
 }
 
 /// The arithmetic whose overflow an op traps on or reports, and how it reads its operands.
+#[inline]
 pub(super) fn overflowing(op: Op) -> Option<(Op, Sign)> {
     Some(match op {
         Op::SaddChecked | Op::SaddOverflows => (Op::Add, Sign::Signed),

@@ -3,19 +3,19 @@
 use super::{Parts, Walk, nil};
 use crate::ir::*;
 use crate::{Edit, Emit};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 /// How many parts of a compound condition are learned from.
 const MAX_IMPLIED: usize = 8;
 
 /// A condition and those of its parts that it decides, each with its truth.
-#[inline]
+#[inline(always)]
 pub(in crate::passes) fn implied(
     function: &Function,
     condition: Value,
     holds: bool,
 ) -> SmallVec<[(Value, bool); MAX_IMPLIED]> {
-    let mut found: SmallVec<_> = smallvec![(condition, holds)];
+    let mut found = SmallVec::from_buf_and_len([(condition, holds); MAX_IMPLIED], 1);
     let mut followed = 0;
     while followed < found.len() && found.len() + 2 <= MAX_IMPLIED {
         let (condition, holds) = found[followed];

@@ -163,8 +163,11 @@ impl<'a, 'f> Walk<'a, 'f> {
             Op::TrapIf => return self.insist(inst.arg(0), false),
             _ => self.improve(&mut inst),
         };
-        if let Some(simpler) = simpler.or_else(|| self.number(&inst, value)) {
+        if let Some(simpler) = simpler {
             return Edit::Replace(simpler);
+        }
+        if let Some(earlier) = self.number(&inst, value) {
+            return Edit::Replace(earlier);
         }
         self.editor.function_mut()[value] = inst;
         self.note_nil_test(value, &inst);
@@ -203,7 +206,10 @@ impl<'a, 'f> Walk<'a, 'f> {
                 inst.args_mut().swap(0, 1);
             }
         }
-        self.fold_nil_test(inst).or_else(|| self.apply_rules(inst))
+        if let Some(outcome) = self.fold_nil_test(inst) {
+            return Some(outcome);
+        }
+        self.apply_rules(inst)
     }
 
     fn fold(&mut self, inst: &Inst) -> Option<Value> {

@@ -7,7 +7,6 @@ use super::{Parts, Scope, Walk};
 use crate::Emit;
 use crate::ir::*;
 use cranelift_entity::EntityRef;
-use std::hint::select_unpredictable;
 
 /// After this many collisions an instruction goes unrecorded, so no input makes look-ups slow.
 const MAX_PROBES: usize = 32;
@@ -18,13 +17,13 @@ pub(super) struct Numbering {
     entries: Vec<(Value, u32)>,
 }
 
-/// What two instructions share when they compute the same thing.
+/// Whether two instructions compute the same thing.
 #[inline]
-fn key(inst: &Inst) -> (u64, u64) {
-    let [mut first, mut second, third] = inst.fields().map(u64::from);
-    let is_swapped = (first > second) & inst.op.is_commutative();
-    (first, second) = select_unpredictable(is_swapped, (second, first), (first, second));
-    (first << 32 | second, third << 32 | (inst.ty.index() as u64) << 16 | inst.op as u64)
+fn are_alike(one: &Inst, other: &Inst) -> bool {
+    let [first, second, third] = other.fields();
+    (one.op, one.ty) == (other.op, other.ty)
+        && (one.fields() == other.fields()
+            || one.op.is_commutative() && one.fields() == [second, first, third])
 }
 
 impl Numbering {
@@ -45,8 +44,10 @@ impl Numbering {
         scope: Scope,
     ) -> Option<Value> {
         const MIX: u64 = 0x9e37_79b9_7f4a_7c15;
-        let wanted = key(inst);
-        let hash = (wanted.1.wrapping_mul(MIX).rotate_left(26) ^ wanted.0).wrapping_mul(MIX);
+        // A product is the same whichever way round the operands are.
+        let [first, second, third] = inst.fields().map(u64::from);
+        let rest = third << 32 | (inst.ty.index() as u64) << 16 | inst.op as u64;
+        let hash = ((MIX + first).wrapping_mul(MIX + second) ^ rest).wrapping_mul(MIX);
         let start = (hash >> (64 - self.entries.len().trailing_zeros())) as usize;
         let mask = self.entries.len() - 1;
         for index in start..start + MAX_PROBES {
@@ -55,7 +56,7 @@ impl Numbering {
                 self.entries[index & mask] = (value, scope.end);
                 break;
             }
-            if key(&function[earlier]) == wanted {
+            if are_alike(&function[earlier], inst) {
                 function[earlier].marks = function[earlier].marks & inst.marks;
                 return Some(earlier);
             }
@@ -99,7 +100,7 @@ impl Walk<'_, '_> {
     }
 
     /// The dominating value that equals `inst`. If there is none, `value` is it from here on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn number(&mut self, inst: &Inst, value: Value) -> Option<Value> {
         if !self.state.parts.has(Parts::CSE) {
             return None;

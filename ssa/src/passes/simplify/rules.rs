@@ -44,7 +44,7 @@ impl Rewrite {
 }
 
 impl Walk<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn apply_rules(&mut self, inst: &Inst) -> Option<Value> {
         self.rewrite.fuel = self.rewrite.fuel.checked_sub(1)?;
         let outer_marks = self.rewrite.offset_marks;
