@@ -43,7 +43,7 @@ pub use module::Module;
 #[cfg(target_os = "linux")]
 pub use output::Jit;
 pub use output::{compile, compile_to_assembly};
-pub use planish_codegen::{Error, NilChecks, Options, Target, TargetError};
+pub use planish_codegen::{Error, NilChecks, Options, RegisterAllocator, Target, TargetError};
 #[cfg(target_os = "linux")]
 pub use planish_codegen::{Loaded, Trap};
 pub use planish_ssa::passes::OptLevel;

@@ -10,7 +10,7 @@
 //!
 //! This crate is internal: only what the `planish` crate exports is a stable interface.
 
-mod allocate;
+pub mod allocate;
 mod assembly;
 mod code;
 mod crew;
@@ -33,7 +33,7 @@ pub use error::{Error, error};
 pub use flat::FlatImage;
 #[cfg(target_os = "linux")]
 pub use jit::{Jit, Loaded, Trap};
-pub use options::{NilChecks, Options, with_scrutiny};
+pub use options::{NilChecks, Options, RegisterAllocator, with_scrutiny};
 pub use pipeline::{compile, compile_timed, compile_to_assembly};
 pub use planish_arch::{Target, TargetError};
 pub use timings::{Stage, Timings};

@@ -12,6 +12,7 @@ pub struct Options {
     pub(crate) target: Target,
     pub(crate) level: OptLevel,
     pub(crate) threads: usize,
+    pub(crate) register_allocator: Option<RegisterAllocator>,
     pub(crate) nil_checks: NilChecks,
     pub(crate) guard_size: u32,
     pub(crate) keeps_frame_pointers: bool,
@@ -35,6 +36,16 @@ pub enum NilChecks {
     Faulting,
 }
 
+/// How values are given their registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RegisterAllocator {
+    /// One pass over the code, which is the default at `-O0` and `-O1`.
+    Linear,
+    /// It takes several times as long, to find somewhat better code. It is the default at `-O2`.
+    Backtracking,
+}
+
 impl Options {
     /// The defaults for a target: `-O2`, a thread for each core, explicit nil checks.
     pub fn new(target: Target) -> Options {
@@ -42,6 +53,7 @@ impl Options {
             target,
             level: OptLevel::default(),
             threads: 0,
+            register_allocator: None,
             nil_checks: NilChecks::default(),
             guard_size: 4096,
             keeps_frame_pointers: false,
@@ -57,6 +69,12 @@ impl Options {
     /// Sets how hard the compiler works on the code.
     pub fn level(self, level: OptLevel) -> Options {
         Options { level, ..self }
+    }
+
+    /// Sets the register allocator, whatever the level. A function that is so large that backtracking
+    /// would take time out of all proportion gets the linear one in any case.
+    pub fn register_allocator(self, allocator: RegisterAllocator) -> Options {
+        Options { register_allocator: Some(allocator), ..self }
     }
 
     /// Sets how many threads compile functions; 0 is one for each core. It never changes the output.

@@ -17,6 +17,7 @@ mod dice;
 mod flow;
 mod idioms;
 mod kind;
+mod lowered;
 mod memory;
 pub mod properties;
 mod source;

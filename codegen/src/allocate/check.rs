@@ -12,7 +12,8 @@ use regalloc2::{
 
 type Checked = Result<(), String>;
 
-pub(super) fn run(function: &impl Function, environment: &MachineEnv, output: &Output) -> Checked {
+/// Says what is wrong with an allocation, if anything is.
+pub fn run(function: &impl Function, environment: &MachineEnv, output: &Output) -> Checked {
     let mut places = Places { function, environment, slots: vec![None; output.num_spillslots] };
     for inst in (0..function.num_insts()).map(Inst::new) {
         let checked = check_instruction(&mut places, inst, output.inst_allocs(inst));

@@ -1,56 +1,71 @@
-//! Register allocation, by regalloc2: its backtracking allocator, or its single-pass one at `-O0`.
+//! Register allocation, by our own linear scan or by regalloc2's backtracking allocator.
 
-mod check;
+pub mod check;
+pub mod linear;
 mod moves;
 
-use crate::{Error, Options, frame};
+use crate::{Error, Options, RegisterAllocator, frame};
+use linear::{Bank, LinearScan};
 use planish_arch::{Class, Machine, Register};
 use planish_lower::{MachineFunction, to_preg};
 use planish_ssa::passes::OptLevel;
-use regalloc2::{Algorithm, Ctx, MachineEnv, Output, RegallocOptions};
+use regalloc2::{Algorithm, Ctx, Function, MachineEnv, Output, RegallocOptions};
+
+/// regalloc2 cannot number this many spills, and each virtual register may need one.
+const MAX_VREGS: usize = (1 << 24) - 16;
 
 pub(crate) struct Allocator {
     /// The registers with the frame pointer among them, and without it.
-    environments: [MachineEnv; 2],
-    options: RegallocOptions,
+    environments: [(MachineEnv, Bank); 2],
+    choice: RegisterAllocator,
     is_checked: bool,
-    context: Ctx,
-    /// Absent at `-O0`.
-    moves: Option<moves::Buffers>,
+    linear: LinearScan,
+    /// Its output serves both.
+    backtracking: Ctx,
+    moves: moves::Buffers,
 }
 
 impl Allocator {
     pub fn new(machine: &Machine, options: &Options) -> Allocator {
-        let algorithm = match options.level {
-            OptLevel::O0 => Algorithm::Fastalloc,
-            _ => Algorithm::Ion,
-        };
-        let is_checked = options.check_allocation;
+        let environments = [None, Some(machine.frame.frame_pointer)].map(|reserved| {
+            let environment = environment(machine, reserved);
+            let bank = Bank::new(&environment, machine.callee_saved.iter().map(to_preg).collect());
+            (environment, bank)
+        });
         Allocator {
-            environments: [None, Some(machine.frame.frame_pointer)]
-                .map(|reserved| environment(machine, reserved)),
-            options: RegallocOptions { verbose_log: false, validate_ssa: is_checked, algorithm },
-            is_checked,
-            context: Ctx::default(),
-            moves: (options.level > OptLevel::O0).then(Default::default),
+            environments,
+            choice: options.register_allocator.unwrap_or(match options.level {
+                OptLevel::O0 | OptLevel::O1 => RegisterAllocator::Linear,
+                _ => RegisterAllocator::Backtracking,
+            }),
+            is_checked: options.check_allocation,
+            linear: LinearScan::default(),
+            backtracking: Ctx::default(),
+            moves: moves::Buffers::default(),
         }
     }
 
     pub fn allocate(&mut self, function: &MachineFunction) -> Result<&Output, Error> {
-        // regalloc2 panics at this many spills, and each virtual register may need one.
-        const MAX_VREGS: usize = (1 << 24) - 1;
-        if regalloc2::Function::num_vregs(function) > MAX_VREGS {
+        if function.num_vregs() > MAX_VREGS {
             return Err(Error::new(format_args!(
                 "once lowered, it has more than {MAX_VREGS} values"
             )));
         }
-        let environment = &self.environments[usize::from(frame::has_pointer(&function.frame))];
-        regalloc2::run_with_ctx(function, environment, &self.options, &mut self.context)
-            .map_err(|cause| Error::new(format_args!("register allocation failed: {cause}")))?;
-        let output = &mut self.context.output;
-        if let Some(buffers) = &mut self.moves {
-            buffers.tidy(function, output);
+        let (environment, bank) =
+            &self.environments[usize::from(frame::has_pointer(&function.frame))];
+        if self.choice == RegisterAllocator::Backtracking {
+            let options = RegallocOptions {
+                verbose_log: false,
+                validate_ssa: self.is_checked,
+                algorithm: Algorithm::Ion,
+            };
+            regalloc2::run_with_ctx(function, environment, &options, &mut self.backtracking)
+                .map_err(|cause| Error::new(format_args!("register allocation failed: {cause}")))?;
+            self.moves.tidy(function, &mut self.backtracking.output);
+        } else {
+            self.linear.run(function, bank, &mut self.backtracking.output);
         }
+        let output = &self.backtracking.output;
         if self.is_checked {
             check::run(function, environment, output).map_err(|fault| {
                 Error::new(format_args!("the register allocation is wrong: {fault}"))

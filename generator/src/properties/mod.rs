@@ -2,10 +2,12 @@
 //!
 //! The first few bytes choose options, and the rest are the program.
 
+mod allocation;
 mod jit;
 mod outcome;
 mod reading;
 
+pub use allocation::allocate;
 pub use outcome::{Outcome, Trapped};
 pub use reading::{parsers, round_trip};
 
@@ -13,7 +15,7 @@ use crate::dice::Dice;
 use crate::{Program, Threads};
 use anyhow::{Context, Result, anyhow, ensure};
 use object::{Object, ObjectSection, SectionKind};
-use planish_codegen::{NilChecks, Options, Target};
+use planish_codegen::{NilChecks, Options, RegisterAllocator, Target};
 use planish_ssa::passes::{OptLevel, Optimizer, Pass, pipeline};
 use planish_ssa::verify::verify_module;
 use planish_ssa::{Module, text};
@@ -58,10 +60,13 @@ fn with_program(
 }
 
 fn options(target: Target, dice: &Dice) -> Options {
-    Options::new(target)
+    let options = Options::new(target)
         .threads(1)
         .nil_checks(dice.pick(&[NilChecks::Explicit, NilChecks::Faulting]))
-        .frame_pointers(dice.one_in(4))
+        .frame_pointers(dice.one_in(4));
+    let allocators =
+        [None, None, Some(RegisterAllocator::Linear), Some(RegisterAllocator::Backtracking)];
+    dice.pick(&allocators).into_iter().fold(options, Options::register_allocator)
 }
 
 /// At each level, the code that the JIT makes does what the interpreter does.
@@ -113,7 +118,7 @@ pub fn compile(bytes: &[u8]) -> Result<()> {
         for pass in pipeline(level).chunks(1) {
             run_verified(&mut optimizer, pass, &mut optimised)?;
         }
-        let (has_sections, choices) = (dice.one_in(4), [(); 2].map(|()| dice.below(256) as u8));
+        let (has_sections, choices) = (dice.one_in(4), [(); 3].map(|()| dice.below(256) as u8));
         TARGETS.iter().try_for_each(|&target| {
             let options =
                 options(target, &Dice::new(&choices)).level(level).function_sections(has_sections);

@@ -20,14 +20,20 @@ type Property = fn(&[u8]) -> Result<()>;
 type Inputs = fn(u64) -> Vec<u8>;
 
 /// Each target, where its inputs come from, and how many it is given.
-const TARGETS: [(&str, Property, Inputs, u64); 5] = [
+const TARGETS: [(&str, Property, Inputs, u64); 6] = [
     ("native", properties::native, bytes_of_seed, 4000),
     ("passes", properties::passes, bytes_of_seed, 4000),
     ("compile", properties::compile, bytes_of_seed, 250),
+    ("allocate", properties::allocate, long_input, 10_000),
     ("round_trip", properties::round_trip, bytes_of_seed, 1000),
     ("parsers", properties::parsers, texts::damaged_case, 50_000),
 ];
 const PROGRAMS_PER_MACHINE: u64 = 1500;
+
+/// An instruction of the allocator's input takes many choices.
+fn long_input(seed: u64) -> Vec<u8> {
+    (0..4).flat_map(|part| bytes_of_seed(seed ^ part << 28)).collect()
+}
 
 fn main() -> Result<ExitCode> {
     let number = |name, default| env::var(name).map_or(Ok(default), |text| text.parse::<u64>());

@@ -4,7 +4,7 @@ use crate::input::Input;
 use crate::scrutiny::ScrutinyOptions;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use planish::{NilChecks, OptLevel, Target};
+use planish::{NilChecks, OptLevel, RegisterAllocator, Target};
 use planish_ssa::passes::Pass;
 use std::ffi::OsString;
 use std::num::NonZero;
@@ -62,6 +62,9 @@ pub struct Compile {
     /// Whether a nil check compares and branches, or lets the access after it fault
     #[arg(long, value_name = "MODE", default_value = "explicit", value_parser = one_of(NIL_CHECKS))]
     pub nil_checks: NilChecks,
+    /// The register allocator [default: backtracking at -O2, and otherwise linear]
+    #[arg(long, value_name = "NAME", value_parser = one_of(ALLOCATORS))]
+    pub regalloc: Option<RegisterAllocator>,
     /// Check each register allocation symbolically, which is slow
     #[arg(long)]
     pub check_allocation: bool,
@@ -81,6 +84,8 @@ pub enum Emit {
 
 const LEVELS: &[(&str, OptLevel)] =
     &[("0", OptLevel::O0), ("1", OptLevel::O1), ("2", OptLevel::O2)];
+const ALLOCATORS: &[(&str, RegisterAllocator)] =
+    &[("linear", RegisterAllocator::Linear), ("backtracking", RegisterAllocator::Backtracking)];
 const NIL_CHECKS: &[(&str, NilChecks)] =
     &[("explicit", NilChecks::Explicit), ("faulting", NilChecks::Faulting)];
 

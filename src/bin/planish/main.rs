@@ -46,6 +46,7 @@ fn compile(arguments: &Compile) -> Result<ExitCode, Failure> {
         .frame_pointers(arguments.frame_pointers)
         .debug_info(arguments.debug_info)
         .check_allocation(arguments.check_allocation);
+    let options = arguments.regalloc.into_iter().fold(options, Options::register_allocator);
     let bytes = arguments.scrutiny.apply(|scrutiny| {
         let options = with_scrutiny(options, scrutiny.clone());
         match emit {
