@@ -166,24 +166,23 @@ impl<'a> Editor<'a> {
         if replacements.is_empty() {
             return;
         }
-        // Most instructions have at most two operands, each at most one step from its last replacement.
-        let inst = &mut self.function[value];
-        let [x, y, z] = inst.padded_args(value);
-        let [x, y] = [step(replacements, x), step(replacements, y)];
-        let is_settled = (step(replacements, x) == x) & (step(replacements, y) == y);
-        inst.set_padded_args([x, y, z]);
-        if !is_settled | inst.op.may_use_many() {
-            self.update_other_uses(value, is_settled);
+        // Most instructions have at most two operands, and those mostly stand.
+        let inst = &self.function[value];
+        let [x, y, _] = inst.padded_args(value);
+        if (step(replacements, x) != x) | (step(replacements, y) != y) | inst.op.may_use_many() {
+            self.resolve_uses(value);
         }
     }
 
-    fn update_other_uses(&mut self, value: Value, are_first_two_settled: bool) {
+    fn resolve_uses(&mut self, value: Value) {
         let replacements = self.buffers.replacements.as_mut_slice();
-        if are_first_two_settled && self.function[value].args().len() <= 2 {
-            self.function.map_listed_uses(value, |arg| resolve(replacements, arg));
-        } else {
-            self.function.map_uses(value, |arg| resolve(replacements, arg));
+        let inst = &mut self.function[value];
+        let [x, y, _] = inst.padded_args(value);
+        if inst.args().len() > 2 {
+            return self.function.map_uses(value, |arg| resolve(replacements, arg));
         }
+        inst.set_padded_args([resolve(replacements, x), resolve(replacements, y), value]);
+        self.function.map_listed_uses(value, |arg| resolve(replacements, arg));
     }
 
     /// Brings the operands of every instruction up to date.

@@ -327,7 +327,11 @@ impl Function {
     #[inline]
     pub(crate) fn map_all_uses(&mut self, mut map: impl FnMut(Value) -> Value) {
         for (value, inst) in self.values.iter_mut() {
-            inst.set_padded_args(inst.padded_args(value).map(&mut map));
+            let [x, y, mut z] = inst.padded_args(value);
+            if inst.args().len() > 2 {
+                z = map(z);
+            }
+            inst.set_padded_args([map(x), map(y), z]);
         }
         self.operands.all_mut().iter_mut().for_each(|arg| *arg = map(*arg));
     }

@@ -54,10 +54,11 @@ impl Buffers {
                 is_suspect = true;
                 continue;
             }
-            let [x, y, z] = inst.padded_args(value);
-            [value, x, y, z].iter().for_each(|used| is_live[used.index()] = true);
-            if inst.op.has_list() {
-                function.list_of(inst).iter().for_each(|arg| is_live[arg.index()] = true);
+            let [x, y, _] = inst.padded_args(value);
+            [value, x, y].iter().for_each(|used| is_live[used.index()] = true);
+            if inst.op.has_list() | (inst.args().len() > 2) {
+                let others = inst.args().iter().chain(function.list_of(inst));
+                others.for_each(|arg| is_live[arg.index()] = true);
             }
         }
         for (index, param) in function.params(block).iter().enumerate() {

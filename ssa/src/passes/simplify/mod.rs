@@ -29,7 +29,7 @@ use crate::{Edit, Editor, Emit};
 use facts::{Facts, Scope};
 use memory::Memory;
 use nil::Nil;
-use numbering::Numbering;
+use numbering::{Constants, Numbering};
 use reach::Reach;
 
 /// A choice among the things that the walk can do.
@@ -62,10 +62,7 @@ pub(super) struct State {
     gate: Gate,
     scope: Scope,
     reach: Reach,
-    constants: Numbering,
-    /// The constants `false` and `true`, once they have been needed.
-    truths: [Option<Value>; 2],
-    listed: Vec<Value>,
+    constants: Constants,
     expressions: Numbering,
     memory: Memory,
     nil: Nil,
@@ -108,7 +105,6 @@ impl State {
     fn start(&mut self, function: &Function, flow: &FlowGraph, parts: Parts) {
         self.parts = parts;
         self.reach.start(function);
-        self.truths = [None; 2];
         self.expressions.start(function.values.len());
         self.memory.start(function, flow);
         self.nil.start(function);
@@ -169,7 +165,9 @@ impl<'a, 'f> Walk<'a, 'f> {
         if let Some(earlier) = self.number(&inst, value) {
             return Edit::Replace(earlier);
         }
-        self.editor.function_mut()[value] = inst;
+        if inst.fields() != self.editor.function()[value].fields() {
+            self.editor.function_mut()[value] = inst;
+        }
         self.note_nil_test(value, &inst);
         Edit::Keep
     }

@@ -46,7 +46,8 @@ enum Verdict {
 /// The pointer that an instruction compares with nil.
 #[inline]
 fn tested_pointer(function: &Function, inst: &Inst) -> Option<Value> {
-    let is_nil = |other: &Inst| other.ty == Type::PTR && other.as_int() == Some(0);
+    let is_nil =
+        |other: &Inst| (other.ty == Type::PTR) & (other.op == Op::Iconst) & (other.bits() == 0);
     (matches!(inst.op, Op::Eq | Op::Ne) && is_nil(&function[inst.arg(1)])).then(|| inst.arg(0))
 }
 
@@ -165,7 +166,7 @@ impl Walk<'_, '_> {
         Edit::Keep
     }
 
-    #[inline]
+    #[inline(always)]
     fn judge_test(&self, inst: &Inst) -> Verdict {
         match tested_pointer(self.editor.function(), inst) {
             Some(pointer) if self.state.parts.has(Parts::NILCHECK) => self.judge(pointer),
@@ -174,7 +175,7 @@ impl Walk<'_, '_> {
     }
 
     /// The outcome of a comparison with nil, if it is known.
-    #[inline]
+    #[inline(always)]
     pub(super) fn fold_nil_test(&mut self, inst: &Inst) -> Option<Value> {
         let is_known = matches!(self.judge_test(inst), Verdict::NotNil) && self.permits("nilcheck");
         is_known.then(|| self.truth(inst.op == Op::Ne))

@@ -17,6 +17,16 @@ pub(super) struct Numbering {
     entries: Vec<(Value, u32)>,
 }
 
+/// The one value of each constant.
+#[derive(Default)]
+pub(super) struct Constants {
+    table: Numbering,
+    /// Those in the table, from which a larger one is filled.
+    listed: Vec<Value>,
+    /// `false` and `true`, once they have been needed.
+    truths: [Option<Value>; 2],
+}
+
 /// Whether two instructions compute the same thing.
 #[inline]
 fn are_alike(one: &Inst, other: &Inst) -> bool {
@@ -63,40 +73,46 @@ impl Numbering {
         }
         None
     }
+
+    #[inline]
+    fn add_constant(&mut self, function: &mut Function, value: Value) -> Option<Value> {
+        let inst = function[value];
+        self.find_or_add(function, &inst, value, Scope::EVERYWHERE)
+    }
 }
 
 impl Walk<'_, '_> {
     /// Makes equal constants one value, so that rules and keys can compare values.
     pub(super) fn merge_constants(&mut self) {
-        let mut constants = std::mem::take(&mut self.state.listed);
-        self.editor.function().select_values(&mut constants, Inst::is_constant);
-        // Folding may yet make a constant of any value.
-        self.state.constants.start(self.editor.function().values.len());
-        for &value in &constants {
-            if let Some(earlier) = self.find_constant(&self.inst(value), value) {
-                self.editor.replace(value, earlier);
-            }
-        }
-        self.state.listed = constants;
+        let Constants { table, listed, truths } = &mut self.state.constants;
+        *truths = [None; 2];
+        self.editor.function().select_values(listed, Inst::is_constant);
+        table.start(2 * listed.len());
+        listed.retain(|&value| {
+            let earlier = table.add_constant(self.editor.function_mut(), value);
+            earlier.inspect(|&earlier| self.editor.replace(value, earlier)).is_none()
+        });
     }
 
     /// The one value of a constant.
     pub(super) fn constant(&mut self, inst: Inst) -> Value {
-        let next = self.editor.function().values.next_key();
-        self.find_constant(&inst, next).unwrap_or_else(|| self.editor.emit(inst))
+        let (function, Constants { table, listed, .. }) =
+            (self.editor.function_mut(), &mut self.state.constants);
+        if 2 * listed.len() > table.entries.len() {
+            table.start(2 * listed.len());
+            listed.iter().for_each(|&value| _ = table.add_constant(function, value));
+        }
+        let next = function.values.next_key();
+        let earlier = table.find_or_add(function, &inst, next, Scope::EVERYWHERE);
+        earlier.unwrap_or_else(|| *listed.push_mut(self.editor.emit(inst)))
     }
 
     #[inline]
     pub(super) fn truth(&mut self, holds: bool) -> Value {
-        let known = self.state.truths[usize::from(holds)];
+        let known = self.state.constants.truths[usize::from(holds)];
         let truth =
             known.unwrap_or_else(|| self.constant(Inst::constant(Type::BOOL, holds.into())));
-        *self.state.truths[usize::from(holds)].insert(truth)
-    }
-
-    #[inline]
-    fn find_constant(&mut self, inst: &Inst, value: Value) -> Option<Value> {
-        self.state.constants.find_or_add(self.editor.function_mut(), inst, value, Scope::EVERYWHERE)
+        *self.state.constants.truths[usize::from(holds)].insert(truth)
     }
 
     /// The dominating value that equals `inst`. If there is none, `value` is it from here on.

@@ -119,7 +119,9 @@ impl Walk<'_, '_> {
         self.state.memory.leave(self.editor.current_block());
         for edge in inst.edges().iter() {
             self.state.reach.is_taken[edge.index()] = true;
-            if self.state.parts.has(Parts::NILCHECK) {
+            if !self.editor.function().edge_args(edge).is_empty()
+                && self.state.parts.has(Parts::NILCHECK)
+            {
                 self.pass_pointers(&inst, edge);
             }
         }
