@@ -146,6 +146,7 @@ fn least_above(vertices: &mut [Vertex], path: &mut Vec<u32>, start: u32, limit: 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::analysis::Predecessor;
     use crate::{Emit, FunctionBuilder, Op, Signature, Type};
 
     /// A function whose blocks have pseudo-random successors, never the entry.
@@ -176,6 +177,36 @@ mod tests {
             }
         }
         seen[1..].contains(&goal)
+    }
+
+    #[test]
+    fn the_flow_graph_matches_a_recursive_search_on_random_graphs() {
+        fn search(function: &Function, block: Block, seen: &mut Vec<Block>, done: &mut Vec<Block>) {
+            if !seen.contains(&block) {
+                seen.push(block);
+                let edges = function.edges_from(block).iter();
+                let mut targets: Vec<_> = edges.map(|edge| function.edges[edge].target).collect();
+                targets.sort();
+                targets.into_iter().rev().for_each(|target| search(function, target, seen, done));
+                done.insert(0, block);
+            }
+        }
+        let (mut seed, mut flow) = (2, FlowGraph::default());
+        for round in 0..500 {
+            let (function, mut order) = (random_graph(&mut seed, 2 + round % 20), Vec::new());
+            flow.compute(&function);
+            search(&function, function.entry(), &mut Vec::new(), &mut order);
+            assert_eq!(flow.order(), order, "round {round}");
+            let leaving = |&block: &Block| {
+                function.edges_from(block).iter().map(move |edge| Predecessor { block, edge })
+            };
+            for &block in &order {
+                let edges = order.iter().flat_map(leaving);
+                let entering = edges.filter(|from| function.edges[from.edge].target == block);
+                assert_eq!(flow.predecessors(block), entering.collect::<Vec<_>>(), "round {round}");
+            }
+            assert_eq!(flow.has_cycle(), order.iter().any(|&block| flow.is_reentered(block)));
+        }
     }
 
     #[test]

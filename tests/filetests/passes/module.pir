@@ -130,3 +130,76 @@ function @twice() {
 ;>     call @use(s0, s1)
 ;>     return
 ;> }
+
+; --- What only an inlined function names stays, through any number of levels.
+; RUN: opt --passes inline,prune
+; CALL: @outer() == 65
+data @letter [private] = "A"
+function @inner() -> i8 [internal] {
+    x = load.i8 @letter
+    return x
+}
+function @middle() -> i8 [internal] {
+    x = call @inner()
+    return x
+}
+function @outer() -> i8 {
+    x = call @middle()
+    return x
+}
+;> function @outer() -> i8 {
+;> b0:
+;>     v0 = load.i8 @letter
+;>     return v0
+;> }
+
+; --- A tidy function is tidied again once its callee is known to write nothing.
+; RUN: opt --passes tidy,effects,tidy
+function @same(x: i32) -> i32 {
+    return x
+}
+;> function @same(v0: i32) -> i32 {
+;> b0:
+;>     return v0
+;> }
+function @caller(p: ptr, x: i32) -> i32 {
+    store p, x
+    call @same(x)
+    y = load.i32 p
+    return y
+}
+;> function @caller(v0: ptr, v1: i32) -> i32 {
+;> b0:
+;>     store v0, v1
+;>     v2 = call @same(v1)
+;>     return v1
+;> }
+
+; --- So is one in which a skipped test has let a load dominate another.
+; RUN: opt --passes tidy,prune,tidy
+function @both(p: ptr, a: bool) -> i32 {
+    branch a, second, join(false)
+second:
+    x = load.i32 p
+    b = ne x, 0
+    jump join(b)
+join(c: bool):
+    branch c, yes, no
+yes:
+    y = load.i32 p
+    return y
+no:
+    return -1
+}
+;> function @both(v0: ptr, v1: bool) -> i32 {
+;> b0:
+;>     branch v1, b1, b3
+;> b1:
+;>     v2 = load.i32 v0
+;>     v3 = ne v2, 0
+;>     branch v3, b2, b3
+;> b2:
+;>     return v2
+;> b3:
+;>     return -1
+;> }

@@ -2,7 +2,7 @@
 //!
 //! Only what the body still uses is copied, so the garbage that passes have left in it costs nothing.
 
-use crate::analysis::FlowGraph;
+use super::outline::Outline;
 use crate::ir::*;
 use crate::passes::{Values, reset};
 use crate::verify::MAX_SCOPE_DEPTH;
@@ -18,7 +18,6 @@ const MAX_VARIABLES_EACH: usize = 32;
 /// Its tables say what each part of the callee became.
 #[derive(Default)]
 pub(super) struct Copier {
-    flow: FlowGraph,
     values: ValueMap,
     blocks: Vec<Block>,
     slots: FxHashMap<Slot, Slot>,
@@ -41,16 +40,15 @@ impl Copier {
         editor: &mut Editor,
         call: Value,
         symbol: &SymbolData,
+        outline: &Outline,
     ) -> Option<Value> {
         let callee = symbol.function().expect("only functions are inlined");
-        self.flow.compute(callee);
         let call_position = editor.function().position_of[call].expand();
         (self.first_variable, self.has_markers) = (editor.function().variables.len(), false);
         let site = editor.current_block();
-        self.copy_outline(editor, callee, site);
+        self.copy_blocks(editor, callee, &outline.by_number, site);
         self.bind_arguments(editor, call, callee);
-        let allocates = self.flow.insts(callee).any(|value| callee[value].op == Op::Alloca);
-        let stack_token = allocates.then(|| editor.op(Op::StackSave, &[]));
+        let stack_token = outline.allocates.then(|| editor.op(Op::StackSave, &[]));
 
         // A callee of one block that returns needs no control flow.
         let is_straight = callee[callee.terminator(callee.entry())].op == Op::Return;
@@ -59,9 +57,8 @@ impl Copier {
         let mut result = continuation
             .zip(result_type)
             .map(|(block, ty)| editor.function_mut().add_param(block, ty));
-        for rank in 0..self.flow.order().len() {
-            let block = self.flow.order()[rank];
-            if rank > 0 {
+        for &block in &outline.order {
+            if block != callee.entry() {
                 editor.continue_in(self.blocks[block.index()]);
             }
             for &value in callee.insts(block) {
@@ -97,13 +94,19 @@ impl Copier {
     }
 
     /// Gives the callee's blocks and block parameters their twins. Its entry needs none.
-    fn copy_outline(&mut self, editor: &mut Editor, callee: &Function, site: Block) {
+    fn copy_blocks(
+        &mut self,
+        editor: &mut Editor,
+        callee: &Function,
+        blocks: &[Block],
+        site: Block,
+    ) {
         self.values.start(callee);
         empty(&mut self.slots);
         self.taken_slots = 0;
         empty(&mut self.positions);
         reset(&mut self.blocks, callee.blocks.len(), site);
-        for block in callee.blocks.keys().skip(1).filter(|&block| self.flow.is_reachable(block)) {
+        for &block in &blocks[1..] {
             let twin = editor.function_mut().add_block_like(site);
             editor.function_mut().blocks[twin].cold |= callee.blocks[block].cold;
             self.blocks[block.index()] = twin;

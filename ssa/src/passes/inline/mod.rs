@@ -6,6 +6,7 @@
 mod always;
 mod bulk;
 mod copy;
+mod outline;
 mod policy;
 
 pub use always::InlineError;
@@ -15,9 +16,12 @@ pub(super) use policy::run;
 
 use super::Draft;
 use super::digest::Call;
+use crate::analysis::FlowGraph;
 use crate::ir::*;
 use crate::{Edit, EditBuffers, Editor};
 use copy::Copier;
+use cranelift_entity::SecondaryMap;
+use outline::Outline;
 use std::sync::Arc;
 
 /// Inlines the chosen calls of one function after another.
@@ -25,6 +29,9 @@ use std::sync::Arc;
 struct Inliner {
     edits: EditBuffers,
     copier: Copier,
+    flow: FlowGraph,
+    /// Of the functions that have been copied, which no longer change.
+    outlines: SecondaryMap<Symbol, Option<Outline>>,
 }
 
 impl Inliner {
@@ -43,7 +50,11 @@ impl Inliner {
                 let Some(call) = pending.next_if(|call| call.value == value) else {
                     return Edit::Keep;
                 };
-                let result = self.copier.inline(editor, value, &module[call.callee]);
+                let callee = &module[call.callee];
+                let body = callee.function().expect("only functions are inlined");
+                let outline = self.outlines[call.callee]
+                    .get_or_insert_with(|| Outline::new(body, &mut self.flow));
+                let result = self.copier.inline(editor, value, callee, outline);
                 result.map_or(Edit::Remove, Edit::Replace)
             });
         }
