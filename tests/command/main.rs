@@ -2,6 +2,7 @@
 
 mod cornering;
 mod limits;
+mod timing;
 
 use std::fs;
 use std::path::PathBuf;

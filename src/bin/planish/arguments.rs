@@ -68,6 +68,9 @@ pub struct Compile {
     /// Check each register allocation symbolically, which is slow
     #[arg(long)]
     pub check_allocation: bool,
+    /// Print the time of each stage and pass to standard error
+    #[arg(long)]
+    pub time_passes: bool,
     #[command(flatten)]
     pub scrutiny: ScrutinyOptions,
 }

@@ -8,18 +8,21 @@ mod native;
 mod output;
 mod reduce;
 mod scrutiny;
+mod times;
 
 use arguments::{Arguments, Command, Compile, Emit, Opt, Run};
 use clap::Parser;
 use failure::Failure;
 use output::Output;
 use planish::{Options, Target};
-use planish_codegen::{compile_to_assembly, tuning_for, with_scrutiny};
+use planish_codegen::{compile_timed, compile_to_assembly, tuning_for, with_scrutiny};
 use planish_ssa::interpret::{Interpreter, Streams};
 use planish_ssa::passes::{Optimizer, Pass, Scrutiny, Tuning, pipeline};
 use planish_ssa::{Module, text};
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::time::Instant;
+use times::Times;
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
@@ -37,7 +40,12 @@ fn compile(arguments: &Compile) -> Result<ExitCode, Failure> {
         (Emit::Asm | Emit::Ir, path) => path.map_or(Output::Standard, Output::new),
         (Emit::Obj, path) => Output::for_object(path, input)?,
     };
+    if arguments.time_passes && *emit != Emit::Obj {
+        return Err(Failure::in_call("--time-passes is for --emit obj"));
+    }
+    let start = Instant::now();
     let mut module = input.read()?;
+    let (reading, mut timings) = (start.elapsed(), None);
     let target = target(arguments, &module)?;
     let options = Options::new(target)
         .level(*level)
@@ -50,6 +58,12 @@ fn compile(arguments: &Compile) -> Result<ExitCode, Failure> {
     let bytes = arguments.scrutiny.apply(|scrutiny| {
         let options = with_scrutiny(options, scrutiny.clone());
         match emit {
+            Emit::Obj if arguments.time_passes => {
+                let (object, compiling) =
+                    compile_timed(&module, &options).map_err(|error| input.failure(error))?;
+                timings = Some(compiling);
+                Ok(object)
+            }
             Emit::Obj => {
                 planish_codegen::compile(&module, &options).map_err(|error| input.failure(error))
             }
@@ -66,7 +80,12 @@ fn compile(arguments: &Compile) -> Result<ExitCode, Failure> {
     })?;
     // The process is about to end, and freeing a large module would only delay that.
     std::mem::forget(module);
-    output.write(&bytes).map(|()| ExitCode::SUCCESS)
+    output.write(&bytes)?;
+    if let Some(compiling) = timings {
+        let times = Times { level: *level, reading, compiling, elapsed: start.elapsed() };
+        _ = io::stderr().write_all(times.to_string().as_bytes());
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 fn target(arguments: &Compile, module: &Module) -> Result<Target, Failure> {

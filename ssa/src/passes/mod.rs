@@ -158,6 +158,9 @@ passes! {
 }
 
 impl Pass {
+    /// The passes that [`Pass::Tidy`] stands for.
+    pub const TIDY: &[Pass] = &[Pass::Simplify, Pass::Dce, Pass::Branches];
+
     /// The pass of this name.
     pub fn from_name(name: &str) -> Option<Pass> {
         Self::ALL.iter().copied().find(|pass| pass.name() == name)

@@ -199,12 +199,7 @@ impl Optimizer {
                 self.stopwatch.stop(group[0], start);
                 check(group[0], function)?;
             } else if !self.is_tidy {
-                self.run_walks(
-                    &[Pass::Simplify, Pass::Dce, Pass::Branches],
-                    module,
-                    function,
-                    check,
-                )?;
+                self.run_walks(Pass::TIDY, module, function, check)?;
                 self.is_tidy = true;
             }
         }
