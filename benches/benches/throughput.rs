@@ -5,16 +5,15 @@
 
 use anyhow::Result;
 use criterion::{Bencher, Criterion, SamplingMode, Throughput};
-use planish_benches::{Backend, Contender, Subject};
+use planish_benches::{Backend, Contender, LEVELS, Subject};
 use planish_codegen::Stage;
 use planish_corpus::{Form, Machine, Program};
-use planish_ssa::passes::OptLevel;
 use std::time::Duration;
 
 fn main() -> Result<()> {
     let defaults = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(500));
     let mut criterion = defaults.measurement_time(Duration::from_secs(2)).configure_from_args();
-    for form in Form::ALL {
+    for form in Form::MEASURED {
         for program in Program::ALL {
             let subject = Subject::load(program, form, Machine::host()?)?;
             measure(&mut criterion, &format!("{}/{form}", program.name), &subject)?;
@@ -41,7 +40,7 @@ fn measure(criterion: &mut Criterion, name: &str, subject: &Subject) -> Result<(
             repeat(bencher, || Ok(contender.run()?.1))
         });
     }
-    for level in [OptLevel::O0, OptLevel::O1, OptLevel::O2] {
+    for level in LEVELS {
         for (index, stage) in Stage::ALL.into_iter().enumerate() {
             group.bench_function(format!("stages/{level:?}/{}", stage.name()), |bencher| {
                 repeat(bencher, || Ok(subject.time_stages(level)?[index]));

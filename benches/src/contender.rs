@@ -17,6 +17,9 @@ pub enum Backend {
     Cranelift(Effort),
 }
 
+/// The levels of Planish.
+pub const LEVELS: [OptLevel; 3] = [OptLevel::O0, OptLevel::O1, OptLevel::O2];
+
 impl Backend {
     /// Each that is measured.
     pub const ALL: [Backend; 5] = [

@@ -8,8 +8,8 @@ mod patchwork;
 mod shapes;
 mod subject;
 
-pub use contender::{Backend, Contender};
-pub use cranelift::Effort;
+pub use contender::{Backend, Contender, LEVELS};
+pub use cranelift::{Effort, other_shared_machines};
 pub use latency::time_jit;
 pub use patchwork::Patchwork;
 pub use shapes::Shape;

@@ -4,11 +4,15 @@
 //! compiles all of it as weak definitions, which give way to the backend's. The objects are then
 //! joined, and those symbols hidden again.
 
-use crate::cranelift::{Effort, Translation};
+use crate::Backend;
+use crate::cranelift::Translation;
 use crate::subject::{leave_out_obstacles, read_module};
 use anyhow::Result;
+use cranelift_codegen::Context;
 use planish_codegen::{Options, Target};
-use planish_corpus::{Form, FrontEnd, Machine, Program, Tool, output_of};
+use planish_corpus::{
+    Form, FrontEnd, Machine, Program, Sources, Tool, llc_object, output_of, stored,
+};
 use planish_llvm::ReadOptions;
 use planish_ssa::passes::{Optimizer, Pass};
 use planish_ssa::{Definition, Inst, Module, Op, Type};
@@ -16,78 +20,95 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
+use tempfile::TempDir;
 
 const LD: Tool = Tool::new("ld", "binutils");
 const OBJCOPY: Tool = Tool::new("objcopy", "binutils");
 
-/// A program in its optimised form for x86-64, built both ways.
+/// A program for x86-64, ready to be built with either backend.
 pub struct Patchwork {
-    /// The executable with Planish's code at `-O2`.
-    pub planish: PathBuf,
-    /// The executable with Cranelift's.
-    pub cranelift: PathBuf,
-    /// The functions that `llc` compiled for both.
+    machine: Machine,
+    patches: Vec<Patch>,
+    directory: TempDir,
+    /// The functions that `llc` compiles for both.
     pub borrowed: BTreeSet<String>,
 }
 
+/// One source file.
+struct Patch {
+    /// What the backend compiles.
+    module: Module,
+    /// The objects that hold the rest: `llc`'s, and the shims.
+    others: [PathBuf; 2],
+    /// A file that lists the symbols to hide again.
+    hidden: PathBuf,
+}
+
 impl Patchwork {
-    /// Builds both in a directory.
-    pub fn build(program: Program, effort: Effort, directory: &Path) -> Result<Patchwork> {
-        let (machine, mut sources) = (Machine::host()?, program.sources()?);
-        // Cranelift has no computed goto.
-        sources
-            .flags
-            .extend((program.name == Program::LUA.name).then(|| "-DLUA_USE_JUMPTABLE=0".into()));
-        let (mut objects, mut borrowed) = ([Vec::new(), Vec::new()], BTreeSet::new());
-        for (index, file) in
-            FrontEnd::new(machine).ir_files(&sources, Form::Optimised)?.iter().enumerate()
-        {
-            let path = |suffix: &str| directory.join(format!("{index}.{suffix}"));
-            let original = read_module(file, &ReadOptions::new())?;
-            let internal = original.symbols().values().filter(|symbol| symbol.is_internal());
-            let mut hidden: String =
-                internal.map(|symbol| format!("{}\n", symbol.name())).collect();
+    /// A program's sources, set up to do without computed goto, which Cranelift lacks.
+    pub fn sources(program: Program) -> Result<Sources> {
+        let mut sources = program.sources()?;
+        let is_lua = program.name == Program::LUA.name;
+        sources.flags.extend(is_lua.then(|| "-DLUA_USE_JUMPTABLE=0".into()));
+        Ok(sources)
+    }
 
-            let text = fs::read_to_string(file)?;
-            fs::write(path("weak.ll"), with_linkage(&text, "weak "))?;
-            let flags = ["-O2", "-filetype=obj", "-relocation-model=pic", "-o"];
-            output_of(Tool::LLC.command().args(flags).args([path("weak.o"), path("weak.ll")]))?;
+    /// Does all that the builds of a program share.
+    pub fn new(program: Program, form: Form) -> Result<Patchwork> {
+        let (machine, directory) = (Machine::host()?, tempfile::tempdir()?);
+        let (patches, borrowed) = Default::default();
+        let mut patchwork = Patchwork { machine, patches, directory, borrowed };
+        for file in FrontEnd::new(machine).ir_files(&Self::sources(program)?, form)? {
+            patchwork.add(&file)?;
+        }
+        Ok(patchwork)
+    }
 
-            fs::write(path("ll"), with_linkage(&text, ""))?;
-            let mut module = read_module(&path("ll"), &ReadOptions::new())?;
-            Optimizer::default()
-                .run_on_module(&[Pass::InlineAlways, Pass::Decompose], &mut module)?;
-            borrowed.extend(leave_out_obstacles(&mut module).into_iter().map(|(name, _)| name));
-            fs::write(path("s"), add_shims(&mut module, &mut hidden)?)?;
-            output_of(machine.compiler().args(["-c", "-o"]).args([path("shims.o"), path("s")]))?;
-            fs::write(path("hidden"), hidden + "\n")?;
+    fn add(&mut self, file: &Path) -> Result<()> {
+        let original = read_module(file, &ReadOptions::new())?;
+        let internal = original.symbols().values().filter(|symbol| symbol.is_internal());
+        let mut hidden: String = internal.map(|symbol| format!("{}\n", symbol.name())).collect();
 
-            let isa = effort.isa(machine, true)?;
-            let codes = [
-                planish_codegen::compile(&module, &Options::new(Target::parse(machine.triple)?))?,
-                Translation::new(&module, isa.clone())?
-                    .compile(isa, &mut cranelift_codegen::Context::new())?,
-            ];
-            for (side, (code, objects)) in codes.iter().zip(&mut objects).enumerate() {
-                let joined = objects.push_mut(path(&format!("{side}.o")));
-                fs::write(path("own.o"), code)?;
-                output_of(
-                    LD.command()
-                        .args(["-r", "-o"])
-                        .arg(&joined)
-                        .args(["own.o", "weak.o", "shims.o"].map(path)),
-                )?;
-                output_of(
-                    OBJCOPY.command().arg("--localize-symbols").arg(path("hidden")).arg(joined),
-                )?;
+        let text = fs::read_to_string(file)?;
+        let weak = llc_object(&stored(&with_linkage(&text, "weak "), "ll")?, 2)?;
+
+        let visible = stored(&with_linkage(&text, ""), "ll")?;
+        let mut module = read_module(&visible, &ReadOptions::new())?;
+        Optimizer::default().run_on_module(&[Pass::InlineAlways, Pass::Decompose], &mut module)?;
+        self.borrowed.extend(leave_out_obstacles(&mut module).into_iter().map(|(name, _)| name));
+        let shims = self.machine.object_of(&stored(&add_shims(&mut module, &mut hidden)?, "s")?)?;
+
+        let hidden = stored(&(hidden + "\n"), "txt")?;
+        self.patches.push(Patch { module, others: [weak, shims], hidden });
+        Ok(())
+    }
+
+    /// An executable with a backend's code, which lasts as long as this does.
+    pub fn build(&self, backend: Backend) -> Result<PathBuf> {
+        let path = |suffix: &str| self.directory.path().join(format!("{backend}.{suffix}"));
+        let (own, executable, mut objects) = (path("o"), path("out"), Vec::new());
+        for (index, patch) in self.patches.iter().enumerate() {
+            fs::write(&own, self.compile(&patch.module, backend)?)?;
+            let joined = objects.push_mut(path(&format!("{index}.o")));
+            output_of(LD.command().args(["-r", "-o"]).arg(&joined).arg(&own).args(&patch.others))?;
+            output_of(OBJCOPY.command().arg("--localize-symbols").arg(&patch.hidden).arg(joined))?;
+        }
+        // Cranelift's unwind tables hold absolute addresses.
+        output_of(self.machine.linker(&objects, &executable).arg("-no-pie"))?;
+        Ok(executable)
+    }
+
+    fn compile(&self, module: &Module, backend: Backend) -> Result<Vec<u8>> {
+        match backend {
+            Backend::Planish(level) => {
+                let options = Options::new(Target::parse(self.machine.triple)?).level(level);
+                Ok(planish_codegen::compile(module, &options)?)
+            }
+            Backend::Cranelift(effort) => {
+                let isa = effort.isa(self.machine, true)?;
+                Translation::new(module, isa.clone())?.compile(isa, &mut Context::new())
             }
         }
-        let [planish, cranelift] = ["planish", "cranelift"].map(|name| directory.join(name));
-        for (objects, executable) in objects.iter().zip([&planish, &cranelift]) {
-            // Cranelift's unwind tables hold absolute addresses.
-            output_of(machine.linker(objects, executable).arg("-no-pie"))?;
-        }
-        Ok(Patchwork { planish, cranelift, borrowed })
     }
 }
 

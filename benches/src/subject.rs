@@ -22,14 +22,17 @@ pub struct Subject {
     pub(crate) translations: Vec<Translation>,
     /// The functions that neither side compiles, because Cranelift cannot, each with the reason.
     pub left_out: Vec<String>,
+    /// How many instructions there were before those were left out.
+    pub whole_inst_count: usize,
 }
 
 impl Subject {
     /// Reads and translates a program. Cranelift's verifier checks the translation.
     pub fn load(program: Program, form: Form, machine: Machine) -> Result<Subject> {
         let target = Target::parse(machine.triple)?;
-        let (modules, translations, left_out) = Default::default();
-        let mut subject = Subject { machine, target, modules, translations, left_out };
+        let (modules, translations, left_out, whole_inst_count) = Default::default();
+        let mut subject =
+            Subject { machine, target, modules, translations, left_out, whole_inst_count };
         for file in FrontEnd::new(machine).ir_files(&program.sources()?, form)? {
             subject.add(&file).with_context(|| file.display().to_string())?;
         }
@@ -42,6 +45,7 @@ impl Subject {
         let mut optimizer = Optimizer::default();
         optimizer
             .run_on_module(&[Pass::InlineAlways, Pass::Prune, Pass::Decompose], &mut module)?;
+        self.whole_inst_count += inst_count(&module);
         self.left_out.extend(
             leave_out_obstacles(&mut module)
                 .into_iter()
@@ -65,8 +69,12 @@ impl Subject {
 
     /// How many instructions of Planish's IR they hold. Both sides' throughput is counted in these.
     pub fn inst_count(&self) -> usize {
-        self.modules.iter().flat_map(Module::functions).map(|(_, body)| body.inst_count()).sum()
+        self.modules.iter().map(inst_count).sum()
     }
+}
+
+fn inst_count(module: &Module) -> usize {
+    module.functions().map(|(_, body)| body.inst_count()).sum()
 }
 
 /// The module in a file of LLVM IR.

@@ -10,7 +10,7 @@ use std::{env, fs};
 fn main() -> Result<()> {
     let root: PathBuf = env::args_os().nth(1).context("name a directory to write to")?.into();
     let front_end = FrontEnd::new(Machine::host()?);
-    for form in Form::ALL {
+    for form in Form::MEASURED {
         for program in Program::ALL {
             let directory = root.join(form.to_string()).join(program.name);
             fs::create_dir_all(&directory)?;

@@ -19,17 +19,32 @@ pub fn compiled(mut compiler: Command, source: &Path, extension: &str) -> Result
         fs::read(input).with_context(|| input.display().to_string())?.hash(&mut hasher);
     }
 
+    let stem = source.file_stem().unwrap_or_default().display();
+    entry(&format!("{stem}-{:016x}.{extension}", hasher.finish()), |file| {
+        output_of(compiler.arg("-o").arg(file)).map(drop)
+    })
+}
+
+/// A file that holds `text`, under a name that follows from it, so that what is made of it is kept too.
+pub fn stored(text: &str, extension: &str) -> Result<PathBuf> {
+    let mut hasher = DefaultHasher::new();
+    text.hash(&mut hasher);
+    entry(&format!("text-{:016x}.{extension}", hasher.finish()), |file| Ok(fs::write(file, text)?))
+}
+
+/// The entry of this name, which `make` writes if it is missing.
+fn entry(name: &str, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let directory = workspace::target_directory()?.join("corpus");
     fs::create_dir_all(&directory)?;
-    let stem = source.file_stem().unwrap_or_default().display();
-    let entry = directory.join(format!("{stem}-{:016x}.{extension}", hasher.finish()));
+    // An entry's path goes into the names of those made from it, however the directory was reached.
+    let entry = directory.canonicalize()?.join(name);
 
     let lock = File::create(entry.with_extension("lock"))?;
     lock.lock()?;
     if !entry.exists() {
         // An interrupted compiler must not leave half a file under the entry's name.
         let partial = entry.with_extension("partial");
-        output_of(compiler.arg("-o").arg(&partial))?;
+        make(&partial)?;
         fs::rename(partial, &entry)?;
     }
     Ok(entry)

@@ -10,26 +10,24 @@ use std::path::{Path, PathBuf};
 pub enum Form {
     /// As the front end wrote it: every variable in memory, nothing inlined.
     Raw,
+    /// The raw form after LLVM's `sroa` alone, like what a front end that builds SSA itself makes.
+    Sroa,
     /// After LLVM's optimiser, without its vectorisers.
     Optimised,
 }
 
 impl Form {
-    /// Both forms.
+    /// All that clang writes by itself, which are those that the tests go through.
     pub const ALL: [Form; 2] = [Form::Raw, Form::Optimised];
-
-    fn flags(self) -> [&'static str; 3] {
-        match self {
-            Form::Raw => ["-O2", "-Xclang", "-disable-llvm-passes"],
-            Form::Optimised => ["-O2", "-fno-vectorize", "-fno-slp-vectorize"],
-        }
-    }
+    /// Those that the benchmarks measure.
+    pub const MEASURED: [Form; 3] = [Form::Optimised, Form::Sroa, Form::Raw];
 }
 
 impl fmt::Display for Form {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
             Form::Raw => "raw",
+            Form::Sroa => "sroa",
             Form::Optimised => "optimised",
         })
     }
@@ -58,7 +56,17 @@ impl FrontEnd {
 
     /// A file of LLVM IR for each source file.
     pub fn ir_files(self, sources: &Sources, form: Form) -> Result<Vec<PathBuf>> {
-        self.compile(sources, &[&form.flags()[..], &["-S", "-emit-llvm"]].concat(), "ll")
+        let emit = |flags: [&str; 3]| {
+            self.compile(sources, &[&flags[..], &["-S", "-emit-llvm"]].concat(), "ll")
+        };
+        match form {
+            Form::Raw => emit(["-O2", "-Xclang", "-disable-llvm-passes"]),
+            Form::Sroa => {
+                let raw = self.ir_files(sources, Form::Raw)?;
+                raw.iter().map(|file| after_passes(file, "sroa")).collect()
+            }
+            Form::Optimised => emit(["-O2", "-fno-vectorize", "-fno-slp-vectorize"]),
+        }
     }
 
     /// An object file for each source file, built by clang alone.
@@ -68,7 +76,7 @@ impl FrontEnd {
 
     /// An object file for each source file, built by `llc -O2` from its LLVM IR.
     pub fn llc_objects(self, sources: &Sources, form: Form) -> Result<Vec<PathBuf>> {
-        self.ir_files(sources, form)?.iter().map(|file| llc_object(file)).collect()
+        self.ir_files(sources, form)?.iter().map(|file| llc_object(file, 2)).collect()
     }
 
     /// An object file for each source file, built from its raw IR by `opt -O2` without the vectorisers,
@@ -77,7 +85,7 @@ impl FrontEnd {
         let compile = |file: &PathBuf| {
             let mut opt = Tool::OPT.command();
             opt.args(["-O2", "-vectorize-loops=false", "-vectorize-slp=false"]);
-            llc_object(&cache::compiled(opt, file, "bc")?)
+            llc_object(&cache::compiled(opt, file, "bc")?, 2)
         };
         self.ir_files(sources, Form::Raw)?.iter().map(compile).collect()
     }
@@ -92,8 +100,16 @@ impl FrontEnd {
     }
 }
 
-fn llc_object(file: &Path) -> Result<PathBuf> {
+/// A file of LLVM IR after some of `opt`'s passes. It is cached.
+pub fn after_passes(file: &Path, passes: &str) -> Result<PathBuf> {
+    let mut opt = Tool::OPT.command();
+    opt.args(["-S", &format!("-passes={passes}")]);
+    cache::compiled(opt, file, "ll")
+}
+
+/// The object file that `llc` makes of a file of LLVM IR at an optimisation level. It is cached.
+pub fn llc_object(file: &Path, level: u8) -> Result<PathBuf> {
     let mut llc = Tool::LLC.command();
-    llc.args(["-O2", "-filetype=obj", "-relocation-model=pic"]);
+    llc.args([&format!("-O{level}"), "-filetype=obj", "-relocation-model=pic"]);
     cache::compiled(llc, file, "o")
 }

@@ -13,8 +13,8 @@ mod tools;
 mod windows;
 mod workspace;
 
-pub use cache::files_in;
-pub use front_end::{Form, FrontEnd};
+pub use cache::{files_in, stored};
+pub use front_end::{Form, FrontEnd, after_passes, llc_object};
 pub use machine::{Machine, System};
 pub use program::{Program, Sources};
 pub use tools::{Tool, output_of, test_needing};

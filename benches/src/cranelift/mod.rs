@@ -40,6 +40,11 @@ impl Effort {
     }
 }
 
+/// The machines that both backends compile for, besides x86-64.
+pub fn other_shared_machines() -> impl Iterator<Item = Machine> {
+    Machine::ALL.iter().copied().filter(|machine| matches!(machine.name, "aarch64" | "riscv64"))
+}
+
 /// What keeps Cranelift from compiling a definition, if anything does.
 pub fn obstacle(symbol: &SymbolData) -> Option<&'static str> {
     match &symbol.definition {

@@ -1,15 +1,19 @@
 //! Planish at `-O2` on each machine: the size of its code beside `llc -O2`'s, and its throughput
-//! beside its own for x86-64. The machines take turns, and a ratio compares runs of the same round.
+//! beside its own for x86-64.
 
-use crate::against_llvm::{SIZE, code_bytes};
-use crate::table::{Table, median};
+use crate::Plan;
+use crate::rounds::Rounds;
+use crate::table::Table;
 use anyhow::Result;
 use planish_benches::read_module;
 use planish_codegen::{Options, Target, compile};
-use planish_corpus::{Form, FrontEnd, Machine, Program, Tool};
+use planish_corpus::{Form, FrontEnd, Machine, Tool, output_of};
 use planish_llvm::ReadOptions;
 use planish_ssa::Module;
+use std::path::PathBuf;
 use std::time::Instant;
+
+const SIZE: Tool = Tool::new("llvm-size-19", "llvm-19");
 
 /// A program as clang made it for one machine.
 struct Port {
@@ -17,45 +21,43 @@ struct Port {
     modules: Vec<Module>,
 }
 
-pub fn report(inputs: &[(Program, Form)], rounds: u32) -> Result<()> {
-    Tool::require(&[Tool::LLC, SIZE])?;
-    let names = || Machine::ALL.iter().map(|machine| machine.name);
-    let mut sizes =
-        Table::new("Code size as a multiple of llc -O2's", &["Program", "Form"], names());
-    let mut speeds = Table::new(
-        "Throughput as a multiple of that for x86-64",
-        &["Program", "Form"],
-        names().skip(1),
-    );
-    for &(program, form) in inputs {
-        let (sources, mut ports, mut size_ratios) = (program.sources()?, Vec::new(), Vec::new());
-        for &machine in Machine::ALL {
-            let front_end = FrontEnd::new(machine);
-            let modules = front_end
-                .ir_files(&sources, form)?
-                .into_iter()
-                .map(|file| read_module(&file, &ReadOptions::new()));
-            let options = Options::new(Target::parse(machine.triple)?).threads(1);
-            let port = Port { options, modules: modules.collect::<Result<_>>()? };
-            let ratio = port.code_bytes()? / code_bytes(&front_end.llc_objects(&sources, form)?)?;
-            size_ratios.push(format!("{ratio:.2}"));
-            ports.push(port);
-        }
-        sizes.add_row([program.name, &form.to_string()], size_ratios);
+pub fn report(plan: &Plan) -> Result<Vec<Table>> {
+    Tool::require(&[SIZE])?;
+    let names: Vec<_> = Machine::ALL.iter().map(|machine| machine.name).collect();
+    let keys = &["Program", "Form"];
+    let mut sizes = Table::new("Code size as a multiple of llc -O2's", keys, &names);
+    let mut speeds = Table::new("Throughput as a multiple of that for x86-64", keys, &names[1..]);
+    for form in plan.forms_or(&[Form::Optimised]) {
+        let (mut size_rows, mut speed_rows) = (Vec::new(), Vec::new());
+        for program in plan.programs() {
+            let (sources, mut ports, mut ratios) = (program.sources()?, Vec::new(), Vec::new());
+            for &machine in Machine::ALL {
+                let front_end = FrontEnd::new(machine);
+                let port =
+                    ports.push_mut(Port::new(machine, &front_end.ir_files(&sources, form)?)?);
+                ratios.push(
+                    port.code_bytes()? / code_bytes(&front_end.llc_objects(&sources, form)?)?,
+                );
+            }
+            size_rows.push((program, ratios));
 
-        let round = |_| ports.iter().map(Port::throughput).collect();
-        let rounds: Vec<Vec<f64>> = (0..rounds).map(round).collect::<Result<_>>()?;
-        let ratio = |index: usize| median(rounds.iter().map(|round| round[index] / round[0]));
-        speeds.add_row(
-            [program.name, &form.to_string()],
-            (1..ports.len()).map(|index| format!("{:.2}", ratio(index))),
-        );
+            let rounds = Rounds::take(&names, plan.rounds, |index| ports[index].pace())?;
+            let ratios = names[1..].iter().map(|name| rounds.ratio(names[0], name));
+            speed_rows.push((program, ratios.collect()));
+        }
+        sizes.add_programs(form, &size_rows);
+        speeds.add_programs(form, &speed_rows);
     }
-    println!("{sizes}\n{speeds}");
-    Ok(())
+    Ok(vec![sizes, speeds])
 }
 
 impl Port {
+    fn new(machine: Machine, files: &[PathBuf]) -> Result<Port> {
+        let modules = files.iter().map(|file| read_module(file, &ReadOptions::new()));
+        let options = Options::new(Target::parse(machine.triple)?).threads(1);
+        Ok(Port { options, modules: modules.collect::<Result<_>>()? })
+    }
+
     fn objects(&self) -> Result<Vec<Vec<u8>>> {
         self.modules.iter().map(|module| Ok(compile(module, &self.options)?)).collect()
     }
@@ -69,12 +71,21 @@ impl Port {
         code_bytes(&files)
     }
 
-    /// In instructions of the IR a second.
-    fn throughput(&self) -> Result<f64> {
+    /// In seconds for each instruction of the IR.
+    fn pace(&self) -> Result<f64> {
         let functions = self.modules.iter().flat_map(Module::functions);
         let count: usize = functions.map(|(_, function)| function.inst_count()).sum();
         let start = Instant::now();
         self.objects()?;
-        Ok(count as f64 / start.elapsed().as_secs_f64())
+        Ok(start.elapsed().as_secs_f64() / count as f64)
     }
+}
+
+/// The total size of the sections of instructions.
+fn code_bytes(objects: &[PathBuf]) -> Result<f64> {
+    let listing = output_of(SIZE.command().arg("--format=sysv").args(objects))?;
+    let sections = listing.lines().filter(|line| line.starts_with(".text"));
+    sections
+        .map(|line| Ok(line.split_whitespace().nth(1).unwrap_or_default().parse::<f64>()?))
+        .sum()
 }

@@ -1,104 +1,118 @@
-//! Prints the tables of `docs/performance.md`.
+//! Prints the tables of `docs/performance.md`, and draws its chart.
 
 mod across_machines;
 mod against_cranelift;
-mod against_llvm;
+mod chart;
+mod checks;
 mod code;
+mod command;
 mod jit;
+mod plan;
+mod rounds;
 mod shapes;
 mod table;
+mod threads;
+mod trade_off;
+mod workshop;
 
 use anyhow::Result;
-use clap::builder::PossibleValuesParser;
-use clap::{Parser, Subcommand};
-use planish_benches::Shape;
-use planish_corpus::{Form, FrontEnd, Machine, Program, Tool};
-use std::mem::discriminant;
-use std::path::PathBuf;
-use std::time::Duration;
+use clap::{Parser, ValueEnum};
+use plan::Plan;
+use planish_corpus::{FrontEnd, Machine, Tool, target_directory};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+use table::Table;
 
-/// Measures Planish on real programs, and prints Markdown tables.
+/// Measures Planish, and prints Markdown tables.
 #[derive(Parser)]
 struct Arguments {
-    /// Make only this comparison
-    #[command(subcommand)]
-    only: Option<Comparison>,
-    /// Measure only this program
-    #[arg(long, global = true, value_parser = PossibleValuesParser::new(Program::ALL.map(|program| program.name)))]
-    program: Option<String>,
-    /// Measure only this form of input
-    #[arg(long, global = true, value_parser = ["raw", "optimised"])]
-    form: Option<String>,
-    /// Measure only this shape
-    #[arg(long, global = true, value_parser = PossibleValuesParser::new(Shape::ALL.map(|shape| shape.name)))]
-    shape: Option<String>,
-    /// How long one sample of a shape may take, in seconds
-    #[arg(long, global = true, default_value_t = 20)]
-    limit: u64,
-    /// How many times each thing is measured; the tables hold medians
-    #[arg(long, global = true, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
-    rounds: u32,
+    /// The comparisons to make; all of them if none is named
+    comparisons: Vec<Comparison>,
+    #[command(flatten)]
+    plan: Plan,
+    /// Also put the tables into docs/performance.md, and the chart beside it
+    #[arg(long, conflicts_with_all = ["program", "form", "shape"])]
+    write: bool,
+    /// Measure nothing, and write the shapes to this directory as .pir files
+    #[arg(long, value_name = "DIRECTORY")]
+    export_shapes: Option<PathBuf>,
+    #[arg(long, hide = true, num_args = 2, requires = "shape", value_names = ["SIZE", "LEVEL"])]
+    sample: Option<Vec<usize>>,
 }
 
-#[derive(Subcommand)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 enum Comparison {
+    /// Throughput against Cranelift's
     Cranelift,
-    Llvm,
+    /// The same for arm64 and riscv64
+    Cross,
+    /// The run time of each level's code
     Code,
-    Machines,
-    Jit,
+    /// The whole command against llc
+    Command,
+    /// Two threads against one
+    Threads,
+    /// Extreme inputs at full size against a tenth
     Shapes,
-    ExportShapes {
-        directory: PathBuf,
-    },
-    #[command(hide = true)]
-    SampleShape(shapes::Job),
+    /// Compile time against run time, for every backend
+    Chart,
+    /// Code size and throughput on each machine
+    Machines,
+    /// The latency of the JIT
+    Jit,
 }
 
 fn main() -> Result<()> {
-    let Arguments { only, program, form, shape, limit, rounds } = Arguments::parse();
-    let mut chosen = Shape::ALL.to_vec();
-    chosen.retain(|each| shape.as_ref().is_none_or(|name| name == each.name));
-    match only {
-        Some(Comparison::SampleShape(job)) => return job.run(),
-        Some(Comparison::ExportShapes { directory }) => return shapes::export(&chosen, &directory),
-        _ => {}
+    let Arguments { mut comparisons, plan, write, export_shapes, sample } = Arguments::parse();
+    if let Some(&[size, level]) = sample.as_deref() {
+        return shapes::sample_here(plan.shapes()[0], size, level);
     }
-    let machine = Machine::host()?;
-    Tool::require(&FrontEnd::new(machine).tools().collect::<Vec<_>>())?;
+    if let Some(directory) = export_shapes {
+        return shapes::export(&plan.shapes(), &directory);
+    }
+    let tools = FrontEnd::new(Machine::host()?).tools().chain([Tool::LLC, Tool::OPT]);
+    Tool::require(&tools.collect::<Vec<_>>())?;
 
-    let mut inputs: Vec<(Program, Form)> =
-        Form::ALL.iter().flat_map(|&form| Program::ALL.map(|program| (program, form))).collect();
-    inputs.retain(|input| program.as_ref().is_none_or(|name| name == input.0.name));
-    inputs.retain(|input| form.as_ref().is_none_or(|name| *name == input.1.to_string()));
-
-    let is_wanted = |comparison| {
-        only.as_ref().is_none_or(|only| discriminant(only) == discriminant(&comparison))
-    };
-    if is_wanted(Comparison::Cranelift) {
-        against_cranelift::report(&inputs, machine, rounds)?;
+    if comparisons.is_empty() {
+        comparisons = Comparison::value_variants().into();
     }
-    if is_wanted(Comparison::Llvm) {
-        against_llvm::report(&inputs, machine, rounds)?;
-    }
-    if is_wanted(Comparison::Code) {
-        let is_chosen = |each: &Program| inputs.iter().any(|input| input.0.name == each.name);
-        code::report(
-            &Vec::from_iter(Program::ALL.into_iter().filter(is_chosen)),
-            machine,
-            4 * rounds,
-        )?;
-    }
-    if is_wanted(Comparison::Machines) {
-        inputs.retain(|&(_, form)| form == Form::Optimised);
-        across_machines::report(&inputs, rounds)?;
-    }
-    if is_wanted(Comparison::Shapes) {
-        let tables = shapes::report(&chosen, rounds, Duration::from_secs(limit))?;
+    let docs = repository().join("docs");
+    let picture = if write { &docs } else { target_directory()? }.join("performance.svg");
+    for comparison in comparisons {
+        let start = Instant::now();
+        let tables = comparison.make(&plan, &picture)?;
         tables.iter().for_each(|table| println!("{table}"));
-    }
-    if is_wanted(Comparison::Jit) {
-        jit::report(rounds)?;
+        eprintln!("{comparison:?} took {} s\n", start.elapsed().as_secs());
+        if write {
+            update(&docs.join("performance.md"), &tables)?;
+        }
     }
     Ok(())
+}
+
+impl Comparison {
+    fn make(self, plan: &Plan, picture: &Path) -> Result<Vec<Table>> {
+        match self {
+            Comparison::Cranelift => against_cranelift::report(plan),
+            Comparison::Cross => against_cranelift::report_on_other_machines(plan),
+            Comparison::Code => code::report(plan),
+            Comparison::Command => command::report(plan),
+            Comparison::Threads => threads::report(plan),
+            Comparison::Shapes => shapes::report(plan),
+            Comparison::Chart => trade_off::report(plan, picture),
+            Comparison::Machines => across_machines::report(plan),
+            Comparison::Jit => jit::report(plan),
+        }
+    }
+}
+
+fn update(file: &Path, tables: &[Table]) -> Result<()> {
+    let mut page = fs::read_to_string(file)?;
+    tables.iter().try_for_each(|table| table.replace_in(&mut page))?;
+    Ok(fs::write(file, page)?)
+}
+
+fn repository() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
 }

@@ -3,11 +3,12 @@
 //! Every sample is a process of its own, this program run again, so that its peak memory is its own and
 //! an overflow of its stack is seen.
 
-use crate::table::{Table, median};
+use crate::Plan;
+use crate::rounds::median;
+use crate::table::Table;
 use anyhow::{Context, Result};
-use clap::Args;
-use planish::{OptLevel, Options, Target};
-use planish_benches::Shape;
+use planish::{Options, Target};
+use planish_benches::{LEVELS, Shape};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -15,15 +16,6 @@ use std::{env, fs, io, thread};
 use wait_timeout::ChildExt;
 
 const STACK_BYTES: usize = 2 << 20;
-const LEVELS: [OptLevel; 3] = [OptLevel::O0, OptLevel::O1, OptLevel::O2];
-
-/// One sample to take, in this process.
-#[derive(Args)]
-pub struct Job {
-    shape: String,
-    size: usize,
-    level: usize,
-}
 
 #[derive(Clone, Copy)]
 struct Sample {
@@ -35,7 +27,8 @@ struct Sample {
 /// A sample at a tenth and one at full size from each round, or what stopped one.
 type Outcome = Result<Vec<[Sample; 2]>, String>;
 
-pub fn report(shapes: &[Shape], rounds: u32, limit: Duration) -> Result<Vec<Table>> {
+pub fn report(plan: &Plan) -> Result<Vec<Table>> {
+    let (rounds, limit) = (plan.rounds, Duration::from_secs(plan.limit));
     let levels = || LEVELS.iter().map(|level| format!("-{level:?}"));
     let mut times = Table::new(
         "Time at full size as a multiple of that at a tenth, and in milliseconds",
@@ -47,7 +40,7 @@ pub fn report(shapes: &[Shape], rounds: u32, limit: Duration) -> Result<Vec<Tabl
         &["Shape"],
         levels(),
     );
-    for &shape in shapes {
+    for shape in plan.shapes() {
         let outcomes = (0..LEVELS.len()).map(|level| measure(shape, level, rounds, limit));
         let outcomes = outcomes.collect::<Result<Vec<_>>>()?;
         let building = growth(&outcomes[0], |sample| 1e3 * sample.build_seconds);
@@ -90,7 +83,7 @@ fn sample_apart(
 ) -> Result<Result<Sample, String>> {
     let complaints = tempfile::NamedTempFile::new()?;
     let mut child = Command::new(env::current_exe()?)
-        .args(["sample-shape", shape.name, &size.to_string(), &level.to_string()])
+        .args(["--shape", shape.name, "--sample", &size.to_string(), &level.to_string()])
         .stdout(Stdio::piped())
         .stderr(complaints.reopen()?)
         .spawn()?;
@@ -112,25 +105,21 @@ fn sample_apart(
     Ok(Ok(Sample { build_seconds, compile_seconds, peak_kilobytes }))
 }
 
-impl Job {
-    /// Builds and compiles on a small stack, and prints the figures of a [`Sample`].
-    pub fn run(self) -> Result<()> {
-        let shape = Shape::ALL.into_iter().find(|shape| shape.name == self.shape);
-        let shape = shape.context("no such shape")?;
-        let level = *LEVELS.get(self.level).context("no such level")?;
-        let options = Options::new(Target::host()?).level(level).threads(1);
-        let work = move || -> Result<_> {
-            let start = Instant::now();
-            let module = shape.build(self.size)?;
-            let built = Instant::now();
-            planish::compile(&module, &options)?;
-            Ok([built - start, built.elapsed()].map(|time| time.as_secs_f64()))
-        };
-        let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(work)?;
-        let [build, compile] = worker.join().ok().context("the compiler panicked")??;
-        println!("{build} {compile} {}", peak_kilobytes()?);
-        Ok(())
-    }
+/// Builds and compiles on a small stack, and prints the figures of a [`Sample`].
+pub fn sample_here(shape: Shape, size: usize, level: usize) -> Result<()> {
+    let level = *LEVELS.get(level).context("no such level")?;
+    let options = Options::new(Target::host()?).level(level).threads(1);
+    let work = move || -> Result<_> {
+        let start = Instant::now();
+        let module = shape.build(size)?;
+        let built = Instant::now();
+        planish::compile(&module, &options)?;
+        Ok([built - start, built.elapsed()].map(|time| time.as_secs_f64()))
+    };
+    let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(work)?;
+    let [build, compile] = worker.join().ok().context("the compiler panicked")??;
+    println!("{build} {compile} {}", peak_kilobytes()?);
+    Ok(())
 }
 
 /// The greatest resident size that this process has had.
