@@ -72,6 +72,11 @@ impl Translator<'_> {
             (UaddOverflows, &[x, y]) => ins.uadd_overflow(x, y).1,
             (SsubOverflows, &[x, y]) => ins.ssub_overflow(x, y).1,
             (SmulOverflows, &[x, y]) => ins.smul_overflow(x, y).1,
+            // Cranelift has no rule for the next arm's op on this machine.
+            (UmulOverflows, &[x, y]) if self.isa.name() == "riscv64" => {
+                let high = ins.umulhi(x, y);
+                self.out.ins().icmp_imm_u(IntCC::NotEqual, high, 0)
+            }
             (UmulOverflows, &[x, y]) => ins.umul_overflow(x, y).1,
             (Select, &[condition, x, y]) => ins.select(condition, x, y),
 
