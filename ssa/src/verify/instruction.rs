@@ -1,109 +1,120 @@
-//! Checks one instruction against its row of the op table, and that its operands dominate it.
+//! Checks a block's instructions: where each is listed, that its operands dominate it, and what it names.
 //!
-//! It relies on the walk in `body`, which has checked the handles of lists, edges and blocks.
+//! It relies on the walk in `body`, which has checked the handles of edges and blocks.
 
-use super::body::{Place, Verifier};
+use super::availability::Availability;
+use super::form::SoundForms;
 use super::signature::{check_reach, check_signature, check_tail_call};
 use super::symbols::look_up;
 use super::{Checked, Fault, MAX_FRAME_SIZE, check_alignment, check_trap_code, require};
+use crate::analysis::FlowGraph;
 use crate::ir::*;
-use cranelift_entity::EntityRef;
-use std::fmt;
+use cranelift_entity::EntitySet;
+use std::ops::Range;
 
-/// What is known of the function that an instruction lies in.
+/// What is known of the function that is being checked.
 pub(super) struct Context<'a> {
-    pub verifier: &'a Verifier,
     pub module: &'a Module,
     pub symbol: Symbol,
     pub function: &'a Function,
+    pub flow: &'a FlowGraph,
     pub slots_size: u64,
+    pub available: &'a mut Availability,
+    pub forms: &'a mut SoundForms,
+    pub taken_lists: &'a mut EntitySet<List>,
+    /// The present block and those that it dominates, as places in the dominator tree's preorder.
+    pub dominated: Range<u32>,
 }
 
 impl Context<'_> {
-    /// Checks the instruction or parameter that lies at `place`.
-    pub fn check(&self, value: Value, place: Place) -> Checked {
+    /// Checks the present block, after all that dominate it.
+    #[inline]
+    pub fn check_block(&mut self, block: Block) -> Checked {
+        for &param in self.function.params(block) {
+            self.check_param(param, block).map_err(|fault| fault.at(block, Some(param)))?;
+        }
+        let insts = self.function.insts(block);
+        for (number, &value) in (1..).zip(insts) {
+            let checked = self.check_inst(value, number == insts.len());
+            checked.map_err(|fault| fault.at(block, Some(value)))?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn check_param(&mut self, value: Value, block: Block) -> Checked {
+        let inst = listed(self.function, value)?;
+        require!(
+            inst.op == Op::Param && inst.immediate() == block.as_u32(),
+            "a block's parameter must be a `param` that names the block"
+        );
+        self.check_form(inst, [Type::VOID; 3])?;
+        self.define(value, inst.ty)
+    }
+
+    #[inline(always)]
+    fn check_inst(&mut self, value: Value, is_last: bool) -> Checked {
+        let inst = listed(self.function, value)?;
+        let op = inst.op;
+        require!(
+            !matches!(op.effect(), Effect::Constant | Effect::Parameter),
+            "`{}` cannot be listed as an instruction",
+            op.name()
+        );
+        if !is_last {
+            check_continues(inst)?;
+        }
+        let mut args = [Type::VOID; 3];
+        for (index, ty) in args.iter_mut().enumerate() {
+            if index < op.value_count() {
+                *ty = self.use_value(inst.arg(index))?;
+            }
+        }
+        self.check_form(inst, args)?;
+        if op.has_edges() {
+            self.check_edges(inst)?;
+        } else if !is_settled_by_form(op) {
+            self.check_immediate(inst)?;
+            self.check_declared(inst)?;
+        }
+        self.define(value, inst.ty)
+    }
+
+    #[inline(always)]
+    fn check_form(&mut self, inst: &Inst, args: [Type; 3]) -> Checked {
+        let (types, ty) = (&self.module.types, inst.ty);
+        require!(types.contains(ty), "the type {ty} is not one of this module's");
+        self.forms.check(types, inst, args)
+    }
+
+    /// Makes a parameter or an instruction that has passed available from here on.
+    #[inline(always)]
+    fn define(&mut self, value: Value, ty: Type) -> Checked {
+        require!(
+            !self.available.is_defined(value),
+            "a value must be listed once, but this is listed again"
+        );
         let position = self.function.position_of[value].expand();
         require!(
             position.is_none_or(|position| self.function.positions.is_valid(position)),
             "the position is not one of this function's"
         );
-        let inst = &self.function[value];
-        self.check_row(inst, place)?;
-        self.check_declared(inst, place)
-    }
-
-    /// Checks all that the op's row says.
-    fn check_row(&self, inst: &Inst, place: Place) -> Checked {
-        let info = inst.op.info();
-        let (name, ty) = (info.name, inst.ty);
-        require!(self.module.types.contains(ty), "the type {ty} is not one of this module's");
-        let mut bound = [None; 2];
-        let mut unused = inst.fields();
-        for (index, &(role, operand)) in info.operands.iter().enumerate() {
-            match operand {
-                Operand::Value(rule) => {
-                    let arg = inst.arg(index);
-                    let found = self.use_value(arg, place)?;
-                    if let Err(expected) = self.unify(info, &mut bound, rule, found) {
-                        let what = format_args!("the `{role}` of `{name}`");
-                        return Err(self.mismatch(what, &expected, arg));
-                    }
-                    unused[index] = 0;
-                }
-                Operand::List => unused[2] = 0,
-                Operand::Edges => unused[1..].fill(0),
-                Operand::Bits => {
-                    require!(ty.wrap(inst.bits()) == inst.bits(), "the constant does not fit {ty}");
-                    unused[..2].fill(0);
-                }
-                _ => {
-                    self.check_immediate(inst, operand)?;
-                    unused[index] = 0;
-                }
-            }
-        }
-        if let Err(expected) = self.unify(info, &mut bound, info.result, ty) {
-            let found = self.describe(ty);
-            return Err(Fault::new(format_args!(
-                "`{name}` must yield {expected}, but yields {found}"
-            )));
-        }
-        require!(unused == [0; 3], "`{name}` has more operands than it takes");
-        if let [Some(to), Some(from)] = bound {
-            check_conversion(info, to, from)?;
-        }
-        if inst.marks != Marks::NONE {
-            check_marks(inst)?;
-        }
+        self.available.define(value, ty, self.dominated.clone());
         Ok(())
     }
 
-    /// Matches a type with a rule, binding its variable. The error says what was expected.
+    /// Checks the operand that follows the single values, if there is one.
     #[inline(always)]
-    fn unify(
-        &self,
-        info: &OpInfo,
-        bound: &mut [Option<Type>; 2],
-        rule: TypeRule,
-        found: Type,
-    ) -> Result<(), String> {
-        let expected = match rule {
-            TypeRule::Declared => found,
-            TypeRule::Exact(ty) => ty,
-            TypeRule::T | TypeRule::U => {
-                let variable = usize::from(rule == TypeRule::U);
-                let set = info.variables[variable];
-                if bound[variable].is_none() && !set.contains(found) {
-                    return Err(describe_set(set));
-                }
-                *bound[variable].get_or_insert(found)
-            }
+    fn check_immediate(&self, inst: &Inst) -> Checked {
+        let Some(&(_, operand)) = inst.op.info().operands.get(inst.op.value_count()) else {
+            return Ok(());
         };
-        if expected == found { Ok(()) } else { Err(self.describe(expected)) }
-    }
-
-    fn check_immediate(&self, inst: &Inst, operand: Operand) -> Checked {
         let (is_valid, what) = match operand {
+            Operand::Bits => {
+                let fits = inst.ty.wrap(inst.bits()) == inst.bits();
+                require!(fits, "the constant does not fit {}", inst.ty);
+                return Ok(());
+            }
             Operand::Symbol => return self.check_symbol(inst),
             Operand::Slot => (self.function.slots.is_valid(inst.slot()), "slot"),
             Operand::Signature => {
@@ -129,9 +140,16 @@ impl Context<'_> {
         Ok(())
     }
 
-    /// Checks what a row leaves to a signature, an aggregate's members or a block's parameters.
-    fn check_declared(&self, inst: &Inst, place: Place) -> Checked {
+    /// Checks what a row leaves to a signature or to an aggregate's members.
+    fn check_declared(&mut self, inst: &Inst) -> Checked {
         let (function, types) = (self.function, &self.module.types);
+        if let Some(list) = inst.list() {
+            require!(function.has_list(list), "the list of operands is not one of this function's");
+            require!(
+                function.list_of(inst).is_empty() || self.taken_lists.insert(list),
+                "the list of operands belongs to another instruction too"
+            );
+        }
         let list = function.list_of(inst);
         if let Some(signature) = function.call_signature(inst) {
             require!(
@@ -139,7 +157,7 @@ impl Context<'_> {
                 "slots and by-value arguments together take at most {MAX_FRAME_SIZE} bytes"
             );
             let params = signature.params.iter().map(|param| param.ty);
-            self.use_all("the call", "argument", list, params, place)?;
+            self.use_all("the call", "argument", list, params)?;
             if let Some(callee) = inst.args().first().map(|&callee| &function[callee])
                 && callee.op == Op::SymbolAddress
             {
@@ -153,7 +171,7 @@ impl Context<'_> {
         match inst.op {
             Op::Make => {
                 let members = types.members(inst.ty).iter().map(|member| member.ty);
-                self.use_all("`make`", "member", list, members, place)?;
+                self.use_all("`make`", "member", list, members)?;
             }
             Op::Extract => {
                 let (aggregate, index) = (function[inst.arg(0)].ty, inst.immediate() as usize);
@@ -167,7 +185,7 @@ impl Context<'_> {
             }
             Op::Return => {
                 let result = Some(function.signature.result.ty).filter(|&ty| ty != Type::VOID);
-                self.use_all("`return`", "value", list, result.into_iter(), place)?;
+                self.use_all("`return`", "value", list, result.into_iter())?;
             }
             Op::Bind | Op::Unbind => super::source::check_marker(function, inst)?,
             Op::Alloca => check_alignment(inst.immediate())?,
@@ -177,15 +195,22 @@ impl Context<'_> {
             ),
             _ => {}
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn check_edges(&mut self, inst: &Inst) -> Checked {
+        let function = self.function;
         for (index, edge) in inst.edges().iter().enumerate() {
             let data = &function.edges[edge];
             self.check_case(inst, index, data)?;
-            let params = function.params(data.target).iter().map(|&param| function[param].ty);
-            self.use_all("the edge", "argument", function.edge_args(edge), params, place)?;
+            let params = function.params(data.target).iter().map(|&param| function.type_of(param));
+            self.use_all("the edge", "argument", function.edge_args(edge), params)?;
         }
         Ok(())
     }
 
+    #[inline]
     fn check_case(&self, inst: &Inst, index: usize, edge: &EdgeData) -> Checked {
         if inst.op == Op::Switch && index > 0 {
             let (case, ty) = (edge.case, self.function[inst.arg(0)].ty);
@@ -213,60 +238,67 @@ impl Context<'_> {
         Ok(())
     }
 
-    /// Checks that `values` may be used at `place` and have exactly the `expected` types.
+    /// Checks that `values` may be used here and have exactly the `expected` types.
+    #[inline(always)]
     fn use_all(
-        &self,
+        &mut self,
         user: &str,
         noun: &str,
         values: &[Value],
         expected: impl ExactSizeIterator<Item = Type>,
-        place: Place,
     ) -> Checked {
         let (wanted, given) = (expected.len(), values.len());
-        let plural = if wanted == 1 { "" } else { "s" };
-        require!(wanted == given, "{user} must have {wanted} {noun}{plural}, but has {given}");
+        if wanted != given {
+            let plural = if wanted == 1 { "" } else { "s" };
+            let cause = format_args!("{user} must have {wanted} {noun}{plural}, but has {given}");
+            return Err(Fault::new(cause));
+        }
         for ((number, &value), ty) in (1..).zip(values).zip(expected) {
-            if self.use_value(value, place)? != ty {
-                let what = format_args!("{noun} {number} of {user}");
-                return Err(self.mismatch(what, &self.describe(ty), value));
+            let found = self.use_value(value)?;
+            if found != ty {
+                let [ty, found] = [ty, found].map(|ty| self.describe(ty));
+                let cause = format_args!("{noun} {number} of {user} must be {ty}, but is {found}");
+                return Err(Fault::new(cause).in_operand(value));
             }
         }
         Ok(())
     }
 
-    /// Checks that a value may be used at `place`, and gives its type.
+    /// Checks that a value may be used here, and gives its type.
     #[inline(always)]
-    fn use_value(&self, value: Value, place: Place) -> Checked<Type> {
-        let is_available = match self.verifier.places.get(value.index()) {
-            Some(Some(defined)) if defined.block == place.block => defined.index < place.index,
-            Some(Some(defined)) => self.verifier.dominators.dominates(defined.block, place.block),
-            Some(None) => self.verifier.sound_constants[value.index()].get(),
-            None => false,
-        };
-        if is_available { Ok(self.function[value].ty) } else { self.use_unplaced(value, place) }
+    fn use_value(&mut self, value: Value) -> Checked<Type> {
+        match self.available.type_in(self.dominated.start, value) {
+            Some(ty) => Ok(ty),
+            None => self.use_constant(value).map(|()| self.function[value].ty),
+        }
     }
 
     /// Checks a constant at its first use. Any other value that comes here is at fault.
     #[inline(never)]
-    fn use_unplaced(&self, value: Value, place: Place) -> Checked<Type> {
-        let cause = match self.verifier.places.get(value.index()) {
-            Some(Some(_)) => "an operand must be defined on every path to its use",
-            Some(None) if self.function[value].is_constant() => {
-                let constant = &self.function[value];
-                self.check_row(constant, place).map_err(|fault| fault.in_operand(value))?;
-                self.verifier.sound_constants[value.index()].set(true);
-                return Ok(constant.ty);
-            }
-            Some(None) => "an operand lies in no reachable block, or is an unresolved placeholder",
-            None => "an operand is not one of this function's values",
+    fn use_constant(&mut self, value: Value) -> Checked {
+        let Some(constant) = self.function.values.get(value).filter(|it| it.is_constant()) else {
+            return Err(self.unavailable(value));
         };
-        Err(Fault::new(format_args!("{cause}")).in_operand(value))
+        let checked = self.check_form(constant, [Type::VOID; 3]);
+        checked.and_then(|()| self.check_immediate(constant)).map_err(|it| it.in_operand(value))?;
+        self.available.define(value, constant.ty, Availability::EVERYWHERE);
+        Ok(())
     }
 
     #[cold]
-    fn mismatch(&self, what: fmt::Arguments, expected: &str, operand: Value) -> Box<Fault> {
-        let found = self.describe(self.function[operand].ty);
-        Fault::new(format_args!("{what} must be {expected}, but is {found}")).in_operand(operand)
+    fn unavailable(&self, value: Value) -> Box<Fault> {
+        let function = self.function;
+        let lists = |&block: &Block| {
+            function.params(block).contains(&value) || function.insts(block).contains(&value)
+        };
+        let cause = if !function.values.is_valid(value) {
+            "an operand is not one of this function's values"
+        } else if self.flow.order().iter().any(lists) {
+            "an operand must be defined on every path to its use"
+        } else {
+            "an operand lies in no reachable block, or is an unresolved placeholder"
+        };
+        Fault::new(format_args!("{cause}")).in_operand(value)
     }
 
     #[cold]
@@ -275,50 +307,27 @@ impl Context<'_> {
     }
 }
 
-#[cold]
-fn describe_set(set: TypeSet) -> String {
-    format!("one of {}", set.to_string().replace(' ', ", "))
+/// Whether an op takes only single values and perhaps an alias class, and asks nothing of its function.
+#[inline]
+fn is_settled_by_form(op: Op) -> bool {
+    let rest = &op.info().operands[op.value_count()..];
+    matches!(rest, [] | [(_, Operand::AliasClass)]) && op != Op::VaStart
 }
 
-fn check_conversion(info: &OpInfo, to: Type, from: Type) -> Checked {
-    for fact in info.traits {
-        let (holds, expected) = match fact {
-            Trait::Widens => (to.bits() > from.bits(), "a wider type"),
-            Trait::Narrows => (to.bits() < from.bits(), "a narrower type"),
-            Trait::Reinterprets => {
-                (to != from && to.bits() == from.bits(), "another type of the same size")
-            }
-            _ => continue,
-        };
-        require!(holds, "`{}` must convert to {expected}, not from {from} to {to}", info.name);
-    }
-    Ok(())
+/// The instruction or parameter that a block lists.
+#[inline]
+pub(super) fn listed(function: &Function, value: Value) -> Checked<&Inst> {
+    require!(function.values.is_valid(value), "the value is not one of this function's");
+    Ok(&function[value])
 }
 
-fn check_marks(inst: &Inst) -> Checked {
-    let (info, marks) = (inst.op.info(), inst.marks);
-    let ordering = marks.ordering();
-    let claims = [
-        (marks.contains(Marks::VOLATILE), Trait::Volatile, "volatile"),
-        (marks.contains(Marks::NON_NIL), Trait::NonNil, "nonnil"),
-        (marks.contains(Marks::IN_BOUNDS), Trait::InBounds, "inbounds"),
-        (ordering != Ordering::Relaxed, Trait::Ordered, "with an ordering"),
-        (marks.alignment() > 1, Trait::Aligned, "with an alignment"),
-    ];
-    for (is_claimed, fact, mark) in claims {
-        require!(!is_claimed || info.has(fact), "`{}` cannot be marked {mark}", info.name);
-    }
+/// Checks an instruction that is not the last of its block.
+#[inline]
+pub(super) fn check_continues(inst: &Inst) -> Checked {
     require!(
-        !marks.contains(Marks::NON_NIL) || inst.ty == Type::PTR,
-        "only a ptr can be marked nonnil"
+        inst.op.effect() != Effect::Terminator,
+        "`{}` must be the last instruction of its block",
+        inst.op.name()
     );
-    match (inst.op, ordering) {
-        (Op::AtomicLoad, Ordering::Release | Ordering::AcqRel) => {
-            Err(Fault::new(format_args!("`atomic_load` must be relaxed, acquire or seq_cst")))
-        }
-        (Op::AtomicStore, Ordering::Acquire | Ordering::AcqRel) => {
-            Err(Fault::new(format_args!("`atomic_store` must be relaxed, release or seq_cst")))
-        }
-        _ => Ok(()),
-    }
+    Ok(())
 }

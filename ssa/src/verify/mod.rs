@@ -3,7 +3,9 @@
 //! The verifier trusts no handle and no field. It looks only at blocks that the entry reaches:
 //! the others are garbage that passes leave behind.
 
+mod availability;
 mod body;
+mod form;
 mod instruction;
 mod signature;
 mod source;

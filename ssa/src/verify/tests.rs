@@ -71,3 +71,39 @@ fn no_op_with_any_fields_panics() {
     }
     assert!(accepted > 50, "only {accepted} were accepted");
 }
+
+#[test]
+fn a_form_that_has_passed_vouches_for_no_other() {
+    let faults: [fn(Inst, Value) -> Inst; 4] = [
+        |sound, _| Inst::new(sound.op, Type::I64, sound.args()),
+        |sound, _| sound.with_marks(Marks::VOLATILE),
+        |sound, _| sound.with_immediate(7),
+        |sound, wide| Inst::new(sound.op, sound.ty, &[sound.arg(0), wide]),
+    ];
+    for fault in faults {
+        let found = verdict(|builder, x| {
+            let (one, wide) = (builder.constant(Type::I32, 1), builder.constant(Type::I64, 1));
+            let sound = Inst::new(Op::Add, Type::I32, &[x, one]);
+            builder.emit(sound);
+            builder.emit(fault(sound, wide));
+            builder.ret(Some(x));
+        });
+        assert!(found.contains("value v4"), "{found}");
+    }
+}
+
+#[test]
+fn a_value_is_listed_once_and_used_only_after_that() {
+    let found = verdict(|builder, x| {
+        let (sum, block) = (builder.binary(Op::Add, x, x), builder.current_block());
+        builder.function_mut().push_inst(block, sum);
+        builder.ret(Some(sum));
+    });
+    assert!(found.ends_with("listed again"), "{found}");
+    let found = verdict(|builder, x| {
+        let itself = builder.function().values.next_key();
+        builder.binary(Op::Add, x, itself);
+        builder.ret(Some(x));
+    });
+    assert!(found.ends_with("defined on every path to its use"), "{found}");
+}
