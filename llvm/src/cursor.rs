@@ -13,20 +13,36 @@ use std::ops::RangeInclusive;
 /// How deep types and constants may nest, which bounds every recursion over the text.
 pub const MAX_NESTING: u32 = 128;
 
-static IS_WORD_BYTE: [bool; 256] = {
-    let mut table = [true; 256];
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Word,
+    /// A space, a control character, or the start of a comment.
+    Gap,
+    Mark,
+}
+
+static CLASSES: [Class; 256] = {
+    let mut table = [Class::Word; 256];
     let mut byte = 0u8;
     while byte.is_ascii() {
-        table[byte as usize] =
-            byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
+        table[byte as usize] = match byte {
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'$' | b'.' | b'_' => Class::Word,
+            ..=b' ' | b';' => Class::Gap,
+            _ => Class::Mark,
+        };
         byte += 1;
     }
     table
 };
 
 #[inline(always)]
+fn is_word_byte(byte: u8) -> bool {
+    CLASSES[usize::from(byte)] == Class::Word
+}
+
+#[inline(always)]
 fn may_start_gap(byte: u8) -> bool {
-    byte <= b' ' || byte == b';'
+    CLASSES[usize::from(byte)] == Class::Gap
 }
 
 /// How many of a window's first bytes are in a range of ASCII. Testing all eight at once spares the
@@ -48,6 +64,24 @@ fn decimal(window: u64, count: usize) -> u32 {
     (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32
 }
 
+/// The bytes at `offset`, with zeros for those past the end.
+#[cold]
+#[inline(never)]
+fn last_bytes<const N: usize>(source: &str, offset: usize) -> [u8; N] {
+    std::array::from_fn(|index| source.as_bytes().get(offset + index).copied().unwrap_or(0))
+}
+
+/// Where the first token at or after `offset` starts. It takes no cursor, which can so stay in registers.
+#[inline(never)]
+fn end_of_gap(source: &str, offset: usize) -> u32 {
+    let cursor = Cursor { source, offset: offset as u32 };
+    match cursor.next_bytes() {
+        // The break between two instructions.
+        Some(&[b'\n', b' ', b' ', next]) if !may_start_gap(next) => cursor.offset + 3,
+        _ => cursor.end_of_any_gap(offset),
+    }
+}
+
 /// The refusal of a construct that is valid LLVM IR.
 #[cold]
 pub fn unsupported(offset: usize, construct: impl Display) -> SourceError {
@@ -58,7 +92,8 @@ pub fn unsupported(offset: usize, construct: impl Display) -> SourceError {
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     source: &'a str,
-    offset: usize,
+    /// A source is shorter than 4 GiB, so nothing that is added to this can overflow a `usize`.
+    offset: u32,
 }
 
 impl<'a> Cursor<'a> {
@@ -71,22 +106,22 @@ impl<'a> Cursor<'a> {
 
     /// A cursor at an [`offset`](Self::offset) that was noted earlier.
     pub fn at(self, offset: usize) -> Cursor<'a> {
-        Cursor { offset, ..self }
+        Cursor { offset: offset as u32, ..self }
     }
 
     #[inline]
     pub fn offset(&self) -> usize {
-        self.offset
+        self.offset as usize
     }
 
     pub fn is_at_end(&self) -> bool {
-        self.offset == self.source.len()
+        self.offset() == self.source.len()
     }
 
     /// The next byte, or 0 at the end.
     #[inline]
     pub fn peek(&self) -> u8 {
-        self.byte(self.offset)
+        self.byte(self.offset())
     }
 
     #[inline]
@@ -102,40 +137,54 @@ impl<'a> Cursor<'a> {
     /// The eight bytes at `offset`, the first lowest, with zeros for those past the end.
     #[inline(always)]
     fn window(&self, offset: usize) -> u64 {
-        match self.source.as_bytes().get(offset..offset + 8).and_then(<[u8]>::as_array) {
-            Some(bytes) => u64::from_le_bytes(*bytes),
-            None => self.last_window(offset),
+        u64::from_le_bytes(
+            self.at(offset).next_bytes().map_or_else(|| last_bytes(self.source, offset), |it| *it),
+        )
+    }
+
+    /// The next bytes, unless the source ends among them.
+    #[inline(always)]
+    fn next_bytes<const N: usize>(&self) -> Option<&'a [u8; N]> {
+        self.source.as_bytes().get(self.offset()..self.offset() + N)?.as_array()
+    }
+
+    /// Moves to the first token at or after `offset`.
+    #[inline(always)]
+    fn move_to(&mut self, offset: usize) {
+        match self.at(offset).next_bytes() {
+            Some(&pair) => self.move_by(offset, pair),
+            None => self.offset = end_of_gap(self.source, offset),
         }
     }
 
-    #[cold]
-    #[inline(never)]
-    fn last_window(&self, offset: usize) -> u64 {
-        u64::from_le_bytes(std::array::from_fn(|index| self.byte(offset + index)))
-    }
-
-    /// Moves to the first token at or after `offset`. There is usually one space before it, or none.
+    /// As [`move_to`](Self::move_to), given the two bytes there. There is usually one space, or none.
     #[inline(always)]
-    fn move_to(&mut self, offset: usize) {
-        let [first, second, ..] = self.window(offset).to_le_bytes();
+    fn move_by(&mut self, offset: usize, [first, second]: [u8; 2]) {
         let (offset, next) = if first == b' ' { (offset + 1, second) } else { (offset, first) };
-        self.offset = if may_start_gap(next) { self.end_of_gap(offset) } else { offset };
+        self.offset =
+            if may_start_gap(next) { end_of_gap(self.source, offset) } else { offset as u32 };
     }
 
     #[inline(never)]
-    fn end_of_gap(&self, mut offset: usize) -> usize {
+    fn end_of_any_gap(&self, mut offset: usize) -> u32 {
         loop {
             offset = match self.byte(offset) {
-                b' ' | b'\n' | b'\r' | b'\t' => {
-                    offset + 1 + run_of(b' '..=b' ', self.window(offset + 1))
-                }
+                b' ' | b'\n' | b'\r' | b'\t' => self.end_of_spaces(offset + 1),
                 b';' => self.end_of_line(offset),
-                _ => return offset,
+                _ => return offset as u32,
             }
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
+    fn end_of_spaces(&self, mut offset: usize) -> usize {
+        while self.at(offset).next_bytes() == Some(&[b' '; 8]) {
+            offset += 8;
+        }
+        offset + run_of(b' '..=b' ', self.window(offset))
+    }
+
+    #[inline]
     fn end_of_line(&self, offset: usize) -> usize {
         memchr2(b'\n', b'\r', self.bytes_from(offset))
             .map_or(self.source.len(), |length| offset + length)
@@ -144,7 +193,7 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     fn end_of_word(&self, mut offset: usize) -> usize {
         offset += run_of(b'a'..=b'z', self.window(offset));
-        while IS_WORD_BYTE[usize::from(self.byte(offset))] {
+        while is_word_byte(self.byte(offset)) {
             offset += 1;
         }
         offset
@@ -154,22 +203,40 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn is_at_common_type(&self) -> bool {
         matches!(
-            self.window(self.offset).to_le_bytes(),
+            self.window(self.offset()).to_le_bytes(),
             [b'i', b'1'..=b'9', ..] | [b'p', b't', b'r', ..] | [b'%' | b'[', ..]
         )
     }
 
+    /// The next three bytes, the first lowest, with zeros for those past the end.
+    #[inline(always)]
+    pub fn peek_three(&self) -> u32 {
+        self.window(self.offset()) as u32 & 0xff_ffff
+    }
+
+    /// Takes the `length` bytes of a type's keyword, if what follows is sure to be no part of the type.
+    #[inline(always)]
+    pub fn eat_whole_type(&mut self, length: usize) -> bool {
+        let end = self.offset() + length;
+        self.offset = match self.at(end).next_bytes() {
+            Some([b',', _]) => end as u32,
+            Some([b' ', b'%' | b'@' | b'[' | b'-' | b'0'..=b'9' | b'b'..=b'z']) => end as u32 + 1,
+            _ => return false,
+        };
+        true
+    }
+
     /// Takes a punctuation mark if it is next.
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, mark: u8) -> bool {
         let is_next = self.peek() == mark;
         if is_next {
-            self.move_to(self.offset + 1);
+            self.move_to(self.offset() + 1);
         }
         is_next
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, mark: u8) -> Result {
         if self.eat(mark) { Ok(()) } else { Err(self.expected_mark(mark)) }
     }
@@ -205,13 +272,13 @@ impl<'a> Cursor<'a> {
     /// The keyword or number that is next, which is empty if something else is.
     #[inline]
     pub fn peek_word(&self) -> &'a str {
-        &self.source[self.offset..self.end_of_word(self.offset)]
+        &self.source[self.offset()..self.end_of_word(self.offset())]
     }
 
     /// Takes the word that [`peek_word`](Self::peek_word) gave.
     #[inline]
     pub fn skip_word(&mut self, word: &str) {
-        self.move_to(self.offset + word.len());
+        self.move_to(self.offset() + word.len());
     }
 
     #[inline]
@@ -224,9 +291,9 @@ impl<'a> Cursor<'a> {
     /// Takes a keyword if it is next.
     #[inline(always)]
     pub fn eat_word(&mut self, word: &str) -> bool {
-        let end = self.offset + word.len();
-        let is_next = self.source.as_bytes().get(self.offset..end) == Some(word.as_bytes())
-            && !IS_WORD_BYTE[usize::from(self.byte(end))];
+        let end = self.offset() + word.len();
+        let is_next = self.source.as_bytes().get(self.offset()..end) == Some(word.as_bytes())
+            && !is_word_byte(self.byte(end));
         if is_next {
             self.move_to(end);
         }
@@ -242,11 +309,11 @@ impl<'a> Cursor<'a> {
     /// which LLVM spells something, and the caller must accept the other ways too.
     #[inline(always)]
     pub fn eat_exactly(&mut self, text: &str) -> bool {
-        let end = self.offset + text.len();
-        let is_next = matches!(self.source.as_bytes().get(self.offset..=end),
+        let end = self.offset() + text.len();
+        let is_next = matches!(self.source.as_bytes().get(self.offset()..=end),
             Some([found @ .., next]) if found == text.as_bytes() && !may_start_gap(*next));
         if is_next {
-            self.offset = end;
+            self.offset = end as u32;
         }
         is_next
     }
@@ -254,28 +321,32 @@ impl<'a> Cursor<'a> {
     /// Takes a word of one letter and a few digits, as `i32` is, and gives the number.
     #[inline(always)]
     pub fn eat_numbered(&mut self, letter: u8) -> Option<u32> {
-        if self.peek() != letter { None } else { self.eat_digits(self.offset + 1) }
+        if self.peek() != letter { None } else { self.eat_digits(self.offset() + 1) }
     }
 
     /// Takes a number of up to eight digits, if it is a whole word.
-    #[inline]
+    #[inline(always)]
     pub fn eat_small_number(&mut self) -> Option<u32> {
-        self.eat_digits(self.offset)
+        self.eat_digits(self.offset())
     }
 
     #[inline(always)]
     fn eat_digits(&mut self, start: usize) -> Option<u32> {
-        let window = self.window(start);
+        let bytes = match self.at(start).next_bytes() {
+            Some(bytes) => bytes,
+            None => &last_bytes::<10>(self.source, start),
+        };
+        let window = u64::from_le_bytes(*bytes.first_chunk()?);
         let count = run_of(b'0'..=b'9', window);
-        if count == 0 || IS_WORD_BYTE[usize::from(self.byte(start + count))] {
+        if count == 0 || is_word_byte(bytes[count]) {
             return None;
         }
-        self.move_to(start + count);
+        self.move_by(start + count, [bytes[count], bytes[count + 1]]);
         Some(decimal(window, count))
     }
 
     /// Takes a count, an index or an alignment.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self) -> Result<u64> {
         self.eat_small_number().map_or_else(|| self.large_number(), |number| Ok(number.into()))
     }
@@ -288,20 +359,31 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes the number after `align`.
-    #[inline]
+    #[inline(always)]
     pub fn alignment(&mut self) -> Result<u32> {
-        let start = self.offset;
+        let start = self.offset();
+        if let Some(&[digit @ (b'1' | b'2' | b'4' | b'8'), first, second]) = self.next_bytes()
+            && !is_word_byte(first)
+        {
+            self.move_by(start + 1, [first, second]);
+            return Ok((digit - b'0').into());
+        }
+        self.any_alignment()
+    }
+
+    fn any_alignment(&mut self) -> Result<u32> {
+        let start = self.offset();
         let align = u32::try_from(self.number()?).ok().filter(|align| align.is_power_of_two());
         align.ok_or_else(|| SourceError::new(start, "an alignment must be a 32-bit power of two"))
     }
 
     /// Takes a word that may hold a `+`, as a float does.
     pub fn signed_word(&mut self) -> &'a str {
-        let mut end = self.end_of_word(self.offset);
+        let mut end = self.end_of_word(self.offset());
         while self.byte(end) == b'+' {
             end = self.end_of_word(end + 1);
         }
-        let word = &self.source[self.offset..end];
+        let word = &self.source[self.offset()..end];
         self.move_to(end);
         word
     }
@@ -311,7 +393,7 @@ impl<'a> Cursor<'a> {
         if self.peek() != b'"' {
             return Err(self.expected("a string"));
         }
-        let (start, end) = (self.offset + 1, self.end_of_string(self.offset)?);
+        let (start, end) = (self.offset() + 1, self.end_of_string(self.offset())?);
         self.move_to(end);
         Ok(&self.source[start..end - 1])
     }
@@ -332,7 +414,7 @@ impl<'a> Cursor<'a> {
 
     fn text_name(&mut self, sigil: u8) -> Result<&'a str> {
         if self.peek() == sigil {
-            let mut ahead = self.at(self.offset + 1);
+            let mut ahead = self.at(self.offset() + 1);
             let is_quoted = ahead.peek() == b'"';
             let text = if is_quoted { ahead.string()? } else { ahead.word() };
             if !text.is_empty() {
@@ -359,7 +441,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn skip_line(&mut self) {
-        self.move_to(self.end_of_line(self.offset));
+        self.move_to(self.end_of_line(self.offset()));
     }
 
     /// Jumps over a pair of brackets and all between them, at the speed of `memchr`.
@@ -367,7 +449,7 @@ impl<'a> Cursor<'a> {
         if self.peek() != open {
             return Err(self.expected_mark(open));
         }
-        let (mut offset, mut depth) = (self.offset + 1, 1usize);
+        let (mut offset, mut depth) = (self.offset() + 1, 1usize);
         while depth > 0 {
             let rest = self.bytes_from(offset);
             let Some(distance) = memchr3(open, close, b'"', rest) else {
@@ -385,6 +467,17 @@ impl<'a> Cursor<'a> {
             }
         }
         self.move_to(offset);
+        Ok(())
+    }
+
+    /// As [`skip_group`](Self::skip_group), for square brackets that are likely to hold two short words.
+    #[inline]
+    pub fn skip_short_group(&mut self) -> Result {
+        let inside = self.bytes_from(self.offset()).strip_prefix(b"[").unwrap_or_default();
+        match inside.iter().position(|byte| matches!(byte, b'[' | b']' | b'"' | b';')) {
+            Some(length) if inside[length] == b']' => self.move_to(self.offset() + length + 2),
+            _ => self.skip_group(b'[', b']')?,
+        }
         Ok(())
     }
 
@@ -418,7 +511,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn address_space(&mut self) -> Result {
-        let start = self.offset;
+        let start = self.offset();
         if self.eat_word("addrspace") {
             self.expect(b'(')?;
             if !self.eat_word("0") {
@@ -440,7 +533,7 @@ impl<'a> Cursor<'a> {
 
     #[cold]
     pub fn error(&self, message: impl Into<String>) -> SourceError {
-        SourceError::new(self.offset, message)
+        SourceError::new(self.offset(), message)
     }
 
     /// The complaint that the next token is not `what`.
@@ -452,8 +545,8 @@ impl<'a> Cursor<'a> {
             return self.error(format!("expected {what}, but the file ends"));
         }
         let has_sigil = matches!(self.peek(), b'%' | b'@' | b'!' | b'#');
-        let end = self.end_of_word(self.offset + usize::from(has_sigil)).max(self.offset + 1);
-        let token: String = self.source[self.offset..end].chars().take(SHOWN).collect();
+        let end = self.end_of_word(self.offset() + usize::from(has_sigil)).max(self.offset() + 1);
+        let token: String = self.source[self.offset()..end].chars().take(SHOWN).collect();
         self.error(format!("expected {what}, but found `{}`", token.replace(char::is_control, "?")))
     }
 }

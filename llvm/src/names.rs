@@ -58,22 +58,32 @@ impl<'a, T: Copy + Default> NameTable<'a, T> {
         }
     }
 
-    #[inline]
+    /// The entry for a number, if the array has one. A `None` or a default proves nothing.
+    #[inline(always)]
+    pub fn in_array(&self, number: u32) -> Option<T> {
+        self.dense.get(number as usize).copied()
+    }
+
+    #[inline(always)]
     pub fn entry(&mut self, name: Name<'a>) -> &mut T {
         match name {
-            Name::Number(number) if (number as usize) < self.dense_limit => {
-                let index = number as usize;
-                if index >= self.dense.len() {
-                    self.dense.resize((index + 1).next_multiple_of(64), T::default());
-                }
-                &mut self.dense[index]
+            Name::Number(number) if (number as usize) < self.dense.len() => {
+                &mut self.dense[number as usize]
             }
-            _ => self.hashed_entry(name),
+            _ => self.entry_beyond_array(name),
         }
     }
 
     #[inline(never)]
-    fn hashed_entry(&mut self, name: Name<'a>) -> &mut T {
+    fn entry_beyond_array(&mut self, name: Name<'a>) -> &mut T {
+        if let Name::Number(number) = name
+            && let index = number as usize
+            && index < self.dense_limit
+        {
+            let length = (index + 1).next_multiple_of(64).min(self.dense_limit);
+            self.dense.resize(length, T::default());
+            return &mut self.dense[index];
+        }
         self.sparse.entry(name).or_default()
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::Emit;
 use crate::ir::*;
+use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
 
@@ -127,12 +128,14 @@ impl FunctionBuilder {
     /// The finished function, not yet verified.
     pub fn finish(mut self) -> Function {
         if !self.resolved.is_empty() {
+            let mut actual: Vec<Value> = self.function.values.keys().collect();
             for placeholder in self.resolved.keys().copied().collect::<Vec<_>>() {
-                self.representative(placeholder);
+                if let Some(entry) = actual.get_mut(placeholder.index()) {
+                    *entry = self.representative(placeholder);
+                }
             }
             for value in self.function.values.keys() {
-                self.function
-                    .map_uses(value, |arg| self.resolved.get(&arg).copied().unwrap_or(arg));
+                self.function.map_uses(value, |arg| *actual.get(arg.index()).unwrap_or(&arg));
             }
         }
         // A module's functions all live until it is compiled, so their slack would add up.

@@ -50,7 +50,7 @@ impl Body<'_, '_> {
 
     /// Takes the flags after an opcode, and says whether `inbounds` is one. The others only allow
     /// poison or inexact floats, so it is always right to drop them.
-    #[inline]
+    #[inline(always)]
     pub(super) fn flags(&mut self) -> Result<bool> {
         let is_in_bounds = self.text.eat_word("inbounds");
         if self.text.is_at_common_type() { Ok(is_in_bounds) } else { self.more_flags(is_in_bounds) }
@@ -141,7 +141,7 @@ impl Body<'_, '_> {
         })
     }
 
-    fn compare_integers(&mut self) -> Result<Operand> {
+    pub(super) fn compare_integers(&mut self) -> Result<Operand> {
         self.text.eat_word("samesign");
         let before = self.text;
         let (op, is_swapped) = match self.text.word() {

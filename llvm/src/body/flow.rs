@@ -103,7 +103,7 @@ impl Flow<'_> {
 
 impl<'a> Body<'_, 'a> {
     /// The block of this name, whether or not it is defined yet.
-    #[inline]
+    #[inline(always)]
     fn label(&mut self, name: Name<'a>, at: usize) -> Result<Label> {
         match self.buffers.locals.entry(name) {
             Local::Label(label) => Ok(*label),
@@ -114,7 +114,7 @@ impl<'a> Body<'_, 'a> {
                 *local = Local::Label(label);
                 Ok(label)
             }
-            _ => Err(SourceError::new(at, format!("%{name} is a value, but is used as a block"))),
+            _ => Err(not_a_block(name, at)),
         }
     }
 
@@ -151,22 +151,36 @@ impl<'a> Body<'_, 'a> {
         Ok(())
     }
 
+    /// Takes what follows `br`.
+    #[inline]
+    pub(super) fn jump_or_branch(&mut self) -> Result {
+        match self.text.peek() {
+            b'l' => self.exit(Op::Jump, |body| body.target(0).map(|()| None)),
+            _ => self.exit(Op::Branch, |body| body.branch().map(Some)),
+        }
+    }
+
+    /// Takes what follows the opcode of any other terminator.
     pub(super) fn terminator(&mut self, opcode: &str) -> Result {
-        let first_target = self.buffers.flow.targets.len();
-        let (op, operand) = match opcode {
-            "br" if self.text.peek() == b'l' => self.target(0).map(|()| (Op::Jump, None))?,
-            "br" => (Op::Branch, Some(self.branch()?)),
-            "switch" => (Op::Switch, Some(self.switch()?)),
-            "indirectbr" => (Op::Dispatch, Some(self.indirect_branch()?)),
-            "ret" => return self.ret(),
+        match opcode {
+            "switch" => self.exit(Op::Switch, |body| body.switch().map(Some)),
+            "indirectbr" => self.exit(Op::Dispatch, |body| body.indirect_branch().map(Some)),
+            "ret" => self.ret(),
             _ => {
                 if opcode == "resume" {
                     self.resume_unwinding()?;
                 }
                 self.builder.op(Op::Unreachable, &[]);
-                return Ok(());
+                Ok(())
             }
-        };
+        }
+    }
+
+    /// Notes an exit. `read` takes its targets, and gives its operand.
+    #[inline(always)]
+    fn exit(&mut self, op: Op, read: impl FnOnce(&mut Self) -> Result<Option<Value>>) -> Result {
+        let first_target = self.buffers.flow.targets.len();
+        let operand = read(self)?;
         let (flow, block) = (&mut self.buffers.flow, self.builder.current_block());
         let (from, targets) = (flow.current, first_target..flow.targets.len());
         flow.labels[from].tail = Some(block);
@@ -444,4 +458,9 @@ impl<'a> Body<'_, 'a> {
         }
         Ok(())
     }
+}
+
+#[cold]
+fn not_a_block(name: Name, at: usize) -> SourceError {
+    SourceError::new(at, format!("%{name} is a value, but is used as a block"))
 }

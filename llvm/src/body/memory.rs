@@ -75,11 +75,9 @@ impl Body<'_, '_> {
         let marks = if is_in_bounds { Marks::IN_BOUNDS } else { Marks::NONE };
         self.open_expression()?;
         let ty = self.parse_type()?;
+        self.text.expect(b',')?;
         let mut operands = SmallVec::<[Operand; 8]>::new();
         while operands.is_empty() || self.text.eat_operand_comma() {
-            if operands.is_empty() {
-                self.text.expect(b',')?;
-            }
             self.text.eat_word("inrange");
             operands.push(self.operand()?);
         }
@@ -181,7 +179,7 @@ impl Body<'_, '_> {
     }
 
     /// Takes the pointer of an access. If accesses are checked, the result depends on the check.
-    #[inline]
+    #[inline(always)]
     pub(super) fn access_address(&mut self) -> Result<Value> {
         let address = self.operand_of(Ty::PTR)?;
         Ok(if self.checks_accesses { self.checked(address) } else { address })
@@ -198,7 +196,7 @@ impl Body<'_, '_> {
     }
 
     /// Takes the `, align 8` that ends an access, if it is there.
-    #[inline]
+    #[inline(always)]
     pub(super) fn access_alignment(&mut self) -> Result<Option<u32>> {
         if !self.text.eat_exactly(", align ") {
             if !self.text.eat_operand_comma() {

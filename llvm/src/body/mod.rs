@@ -142,6 +142,18 @@ struct Body<'b, 'a> {
     trusts_bounds: bool,
 }
 
+/// What an instruction is, as far as its block and its metadata care.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Load,
+    /// `br` or `switch`, whose edges may have weights.
+    Choice,
+    IndirectJump,
+    /// A terminator without edges.
+    End,
+    Other,
+}
+
 impl<'a> Body<'_, 'a> {
     fn parameters(&mut self) -> Result {
         for (index, param) in self.outline.prototype.params.iter().enumerate() {
@@ -188,25 +200,17 @@ impl<'a> Body<'_, 'a> {
                 self.text.expect(b'=')?;
             }
         }
-        let before = self.text;
-        let opcode = self.text.word();
-        let mut ends_block = false;
-        let result = match opcode {
-            "load" => Some(self.load()?),
-            "store" => self.store().map(|()| None)?,
-            "call" => self.call()?,
-            "alloca" => Some(self.alloca()?),
-            "phi" => Some(self.phi()?),
-            "br" | "switch" | "indirectbr" | "ret" | "resume" | "unreachable" => {
-                ends_block = true;
-                self.terminator(opcode).map(|()| None)?
-            }
-            "tail" | "notail" => self.text.expect_word("call").and_then(|()| self.call())?,
-            "cmpxchg" => Some(self.compare_exchange()?),
-            "atomicrmw" => Some(self.atomic_update()?),
-            "fence" => self.fence().map(|()| None)?,
-            "va_arg" => Some(self.variadic_argument()?),
-            _ => Some(self.operation(opcode)?.ok_or_else(|| no_instruction(before))?),
+        // The commonest opcodes are told by their first letters, without finding where the word ends.
+        let text = &mut self.text;
+        let (role, result) = match text.peek() {
+            b'l' if text.eat_word("load") => (Role::Load, Some(self.load()?)),
+            b's' if text.eat_word("store") => self.store().map(|()| (Role::Other, None))?,
+            b'g' if text.eat_word("getelementptr") => (Role::Other, Some(self.element_address()?)),
+            b'i' if text.eat_word("icmp") => (Role::Other, Some(self.compare_integers()?)),
+            b'b' if text.eat_word("br") => self.jump_or_branch().map(|()| (Role::Choice, None))?,
+            b'p' if text.eat_word("phi") => (Role::Other, Some(self.phi()?)),
+            b'c' if text.eat_word("call") => (Role::Other, self.call()?),
+            _ => self.other_instruction()?,
         };
         match (result, name) {
             (Some(result), _) => self.define(name, result)?,
@@ -214,9 +218,28 @@ impl<'a> Body<'_, 'a> {
             (None, None) => {}
         }
         if self.text.peek() == b',' {
-            self.attachments(opcode, first_value, result)?;
+            self.attachments(role, first_value, result)?;
         }
-        Ok(ends_block)
+        Ok(matches!(role, Role::Choice | Role::IndirectJump | Role::End))
+    }
+
+    fn other_instruction(&mut self) -> Result<(Role, Option<Operand>)> {
+        let before = self.text;
+        let opcode = self.text.word();
+        let mut end = |role| self.terminator(opcode).map(|()| (role, None));
+        let result = match opcode {
+            "switch" => return end(Role::Choice),
+            "indirectbr" => return end(Role::IndirectJump),
+            "ret" | "resume" | "unreachable" => return end(Role::End),
+            "tail" | "notail" => self.text.expect_word("call").and_then(|()| self.call())?,
+            "alloca" => Some(self.alloca()?),
+            "cmpxchg" => Some(self.compare_exchange()?),
+            "atomicrmw" => Some(self.atomic_update()?),
+            "fence" => self.fence().map(|()| None)?,
+            "va_arg" => Some(self.variadic_argument()?),
+            _ => Some(self.operation(opcode)?.ok_or_else(|| no_instruction(before))?),
+        };
+        Ok((Role::Other, result))
     }
 
     /// Notes that what is emitted next comes from the text at `offset`, and gives its number.
@@ -229,7 +252,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// Reads the `, !dbg !7` and the like that end a statement.
-    fn attachments(&mut self, opcode: &str, first_value: usize, result: Option<Operand>) -> Result {
+    fn attachments(&mut self, role: Role, first_value: usize, result: Option<Operand>) -> Result {
         let (mut is_non_null, mut is_defined) = (false, false);
         loop {
             if self.text.eat_exactly(", !tbaa ") {
@@ -247,16 +270,16 @@ impl<'a> Body<'_, 'a> {
             }
             match self.text.word() {
                 "dbg" => {
-                    self.locate(first_value, matches!(opcode, "br" | "switch" | "indirectbr"))?
+                    self.locate(first_value, matches!(role, Role::Choice | Role::IndirectJump))?
                 }
-                "prof" if matches!(opcode, "br" | "switch") => self.weigh_exit()?,
+                "prof" if role == Role::Choice => self.weigh_exit()?,
                 "nonnull" => is_non_null = true,
                 "noundef" => is_defined = true,
                 _ => {}
             }
             skip_node(&mut self.text)?;
         }
-        if let Some(result) = result.filter(|_| is_non_null && is_defined && opcode == "load") {
+        if let Some(result) = result.filter(|_| is_non_null && is_defined && role == Role::Load) {
             self.mark_non_nil(result.value, self.builder.function()[result.value].op == Op::Load);
         }
         Ok(())
@@ -293,7 +316,7 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn parse_type(&mut self) -> Result<Ty> {
         self.unit.types.parse(&mut self.text)
     }

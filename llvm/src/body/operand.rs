@@ -40,7 +40,7 @@ impl<'a> Body<'_, 'a> {
         name
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, name: Option<Name<'a>>, operand: Operand) -> Result {
         let name = self.name_or_number(name);
         match std::mem::replace(self.buffers.locals.entry(name), Local::Defined(operand)) {
@@ -49,6 +49,7 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
+    #[cold]
     fn define_again(&mut self, name: Name, earlier: Local, operand: Operand) -> Result {
         match earlier {
             Local::Forward(placeholder) if placeholder.ty == operand.ty => {
@@ -75,22 +76,45 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// Takes a type and a value.
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand(&mut self) -> Result<Operand> {
         let ty = self.parse_type()?;
         Ok(Operand { value: self.value(ty)?, ty })
     }
 
     /// Takes a type, which must be `ty`, and a value.
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand_of(&mut self, ty: Ty) -> Result<Value> {
         self.unit.types.parse_exactly(&mut self.text, ty)?;
         self.value(ty)
     }
 
     /// Takes a value of type `ty`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, ty: Ty) -> Result<Value> {
+        self.eat_plain_value(ty).map_or_else(|| self.any_value(ty), Ok)
+    }
+
+    /// Takes a value of type `ty` if it is a numbered one that is defined, a small integer or `null`.
+    #[inline(never)]
+    fn eat_plain_value(&mut self, ty: Ty) -> Option<Value> {
+        let mut ahead = self.text;
+        let value = if ahead.peek() == b'%' {
+            match self.buffers.locals.in_array(ahead.eat_numbered(b'%')?)? {
+                Local::Defined(operand) if operand.ty == ty => operand.value,
+                _ => return None,
+            }
+        } else if ty == Ty::PTR {
+            ahead.eat_word("null").then(|| self.builder.constant(Type::PTR, 0))?
+        } else {
+            let scalar = ty.whole_scalar().filter(|scalar| scalar.is_int())?;
+            self.builder.constant(scalar, ahead.eat_small_number()?.into())
+        };
+        self.text = ahead;
+        Some(value)
+    }
+
+    fn any_value(&mut self, ty: Ty) -> Result<Value> {
         if self.text.peek() != b'%' {
             return self.constant(ty);
         }

@@ -7,8 +7,8 @@ use super::flow::Label;
 use super::{Body, Operand};
 use crate::Result;
 use crate::types::Ty;
+use cranelift_entity::SecondaryMap;
 use planish_ssa::{SourceError, Type, Value};
-use rustc_hash::FxHashMap;
 
 struct Phi {
     label: Label,
@@ -21,6 +21,10 @@ struct Phi {
 /// Where the arguments of one edge lie among [`Phis::values`].
 #[derive(Clone, Copy)]
 struct Row {
+    from: Label,
+    to: Label,
+    /// The row that was added before it for an edge from the same block.
+    earlier: Option<u32>,
     /// Its place among the block's predecessors.
     index: usize,
     table: usize,
@@ -38,24 +42,44 @@ struct Table {
 #[derive(Default)]
 pub struct Phis {
     unread: Vec<Phi>,
-    rows: FxHashMap<(Label, Label), Row>,
+    rows: Vec<Row>,
+    /// For each block, the latest row of an edge from it.
+    latest_from: SecondaryMap<Label, Option<u32>>,
+    /// For each block, the row of the edge to it from the last block that was asked about and has one.
+    latest_to: SecondaryMap<Label, Option<u32>>,
     tables: Vec<Table>,
     values: Vec<Option<Value>>,
 }
 
 impl Phis {
     pub fn clear(&mut self) {
-        let used = self.rows.len();
         self.unread.clear();
         self.rows.clear();
-        self.rows.shrink_to(used.max(256));
+        self.latest_from.clear();
+        self.latest_to.clear();
         self.tables.clear();
         self.values.clear();
     }
 
-    /// What the phis of `to` take on the way from `from`, if they name it.
-    pub fn arguments(&self, from: Label, to: Label) -> Option<impl Iterator<Item = Value>> {
-        let row = self.rows.get(&(from, to))?;
+    /// The row of an edge, which is `index` of `table` if it is new. All the rows of one table must be
+    /// asked for before any of the next.
+    fn row(&mut self, from: Label, to: Label, table: usize, index: usize) -> Row {
+        let earlier = self.latest_from[from];
+        let known = earlier.map(|row| self.rows[row as usize]).filter(|row| row.to == to);
+        known.unwrap_or_else(|| {
+            self.latest_from[from] = Some(self.rows.len() as u32);
+            *self.rows.push_mut(Row { from, to, earlier, index, table })
+        })
+    }
+
+    /// What the phis of `to` take on the way from `from`, if they name it. All the edges from one block
+    /// must be asked about before any from the next.
+    pub fn arguments(&mut self, from: Label, to: Label) -> Option<impl Iterator<Item = Value>> {
+        let mut next = self.latest_from[from].take();
+        while let Some(row) = next.map(|row| self.rows[row as usize]) {
+            (self.latest_to[row.to], next) = (next, row.earlier);
+        }
+        let row = Some(self.rows[self.latest_to[to]? as usize]).filter(|row| row.from == from)?;
         let table = self.tables[row.table];
         let column = self.values[table.start + row.index..].iter().step_by(table.row_count);
         Some(column.take(table.phi_count).flatten().copied())
@@ -78,7 +102,7 @@ impl Body<'_, '_> {
         self.buffers.phis.unread.push(Phi { label, ty, start: self.start, operands });
         // A phi in a block that nothing leads to has no operands.
         while self.text.peek() == b'[' {
-            self.text.skip_group(b'[', b']')?;
+            self.text.skip_short_group()?;
             if !self.text.eat_operand_comma() {
                 break;
             }
@@ -111,9 +135,8 @@ impl Body<'_, '_> {
         self.text = self.text.at(phi.operands);
         while self.text.eat(b'[') {
             let (value, from) = self.incoming(phi.ty)?;
-            let Phis { rows, values, .. } = &mut self.buffers.phis;
-            let new_row = Row { index: table.row_count, table: table_index };
-            let row = *rows.entry((from, phi.label)).or_insert(new_row);
+            let row = self.buffers.phis.row(from, phi.label, table_index, table.row_count);
+            let values = &mut self.buffers.phis.values;
             if row.index < table.row_count {
                 values[column + row.index] = Some(value);
             } else if table.phi_count == 0 {

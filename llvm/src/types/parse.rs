@@ -6,20 +6,54 @@ use crate::cursor::{Cursor, unsupported};
 use planish_ssa::SourceError;
 use smallvec::SmallVec;
 
+/// A type that is told by one look at a table, with no branch on which it is.
+#[derive(Clone, Copy)]
+struct Common {
+    /// Its keyword, the first byte lowest.
+    spelling: u32,
+    mask: u32,
+    length: u8,
+    ty: Ty,
+}
+
+/// Each lies in its [slot](slot_of). A spare slot holds one that no text which leads there matches.
+static COMMON: [Common; 8] = {
+    const fn common(keyword: [u8; 3], ty: Ty) -> Common {
+        let length = if keyword[2] == 0 { 2 } else { 3 };
+        let spelling = u32::from_le_bytes([keyword[0], keyword[1], keyword[2], 0]);
+        Common { spelling, mask: (1 << (8 * length)) - 1, length, ty }
+    }
+    let all = [
+        common(*b"ptr", Ty::PTR),
+        common(*b"i1\0", Ty::BOOL),
+        common(*b"i8\0", Ty::I8),
+        common(*b"i16", Ty(16)),
+        common(*b"i32", Ty::I32),
+        common(*b"i64", Ty::I64),
+    ];
+    let (mut table, mut index) = ([all[0]; 8], 0);
+    while index < all.len() {
+        table[slot_of(all[index].spelling)] = all[index];
+        index += 1;
+    }
+    table
+};
+
+/// The second byte tells the common types apart, but for `i1` and `i16`.
+#[inline(always)]
+const fn slot_of(text: u32) -> usize {
+    let [_, second, third, _] = text.to_le_bytes();
+    (second as usize + (third == b'6') as usize) % 8
+}
+
 impl<'a> TypeTable<'a> {
     /// Takes a type.
     #[inline(always)]
     pub fn parse(&mut self, text: &mut Cursor<'a>) -> Result<Ty> {
-        let mut ahead = *text;
-        let common = [("ptr ", Ty::PTR), ("i32 ", Ty::I32), ("i64 ", Ty::I64), ("i8 ", Ty::I8)];
-        for (spelling, ty) in common {
-            if ahead.eat_exactly(spelling) {
-                if matches!(ahead.peek(), b'*' | b'(' | b'a') {
-                    break;
-                }
-                *text = ahead;
-                return Ok(ty);
-            }
+        let next = text.peek_three();
+        let Common { spelling, mask, length, ty } = COMMON[slot_of(next)];
+        if next & mask == spelling && text.eat_whole_type(length.into()) {
+            return Ok(ty);
         }
         self.parse_nested(text, 0)
     }
@@ -168,7 +202,7 @@ impl<'a> TypeTable<'a> {
     }
 
     /// Takes a type that must be `expected`.
-    #[inline]
+    #[inline(always)]
     pub fn parse_exactly(&mut self, text: &mut Cursor<'a>, expected: Ty) -> Result {
         let (start, found) = (text.offset(), self.parse(text)?);
         self.check(found, expected, start)
