@@ -55,8 +55,15 @@ impl<'a> Token<'a> {
 
 /// Whether a character may be part of a name without quotes.
 pub fn is_name_character(c: char) -> bool {
-    let is_foreign = !c.is_ascii() && !c.is_whitespace() && !c.is_control() && c != '\u{feff}';
-    c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$') || is_foreign
+    if c.is_ascii() {
+        return is_ascii_name_byte(c as u8);
+    }
+    !c.is_whitespace() && !c.is_control() && c != '\u{feff}'
+}
+
+#[inline]
+fn is_ascii_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$')
 }
 
 /// A place in the text, with the token that is there.
@@ -93,6 +100,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    #[inline]
     pub fn at(&self, text: &str) -> bool {
         self.token.text == text
     }
@@ -102,6 +110,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Passes this word or punctuation if it is next.
+    #[inline]
     pub fn eat(&mut self, text: &str) -> bool {
         let is_next = self.at(text);
         if is_next {
@@ -189,14 +198,14 @@ impl<'a> Lexer<'a> {
 /// The first token at or after `from`.
 fn scan(source: &str, from: usize) -> Token<'_> {
     let is_line_end = |c| matches!(c, '\n' | '\r');
-    let mut rest =
-        source[from..].trim_start_matches(|c: char| c.is_whitespace() && !is_line_end(c));
+    let mut rest = source[from..].trim_start_matches(' ');
+    if !rest.as_bytes().first().is_some_and(|&byte| byte == b'\n' || byte.is_ascii_graphic()) {
+        rest = rest.trim_start_matches(|c: char| c.is_whitespace() && !is_line_end(c));
+    }
     if rest.starts_with(';') {
         rest = rest.trim_start_matches(|c| !is_line_end(c));
     }
-    let name_end = |start: usize| {
-        rest[start..].find(|c| !is_name_character(c)).map_or(rest.len(), |length| start + length)
-    };
+    let name_end = |start: usize| end_of_name(rest, start);
     let (kind, length) = match rest.as_bytes() {
         [] => (Kind::End, 0),
         [b'\n' | b'\r', ..] => (Kind::LineEnd, 1),
@@ -219,14 +228,28 @@ fn scan(source: &str, from: usize) -> Token<'_> {
     Token { kind, text: &rest[..length], offset: source.len() - rest.len() }
 }
 
+/// Where the name that starts at `start` ends. Characters are decoded only from the first foreign one.
+#[inline]
+fn end_of_name(text: &str, start: usize) -> usize {
+    let is_plain = |&&byte: &&u8| is_ascii_name_byte(byte);
+    let end = start + text.as_bytes()[start..].iter().take_while(is_plain).count();
+    if text.as_bytes().get(end).is_none_or(u8::is_ascii) {
+        return end;
+    }
+    text[end..].find(|c| !is_name_character(c)).map_or(text.len(), |length| end + length)
+}
+
 fn scan_string(text: &str, start: usize, kind: Kind) -> (Kind, usize) {
     let mut is_escaped = false;
-    for (index, byte) in text.bytes().enumerate().skip(start) {
-        match byte {
-            b'\n' | b'\r' => break,
-            b'"' if !is_escaped => return (kind, index + 1),
-            _ => is_escaped = byte == b'\\' && !is_escaped,
+    for (index, byte) in (start..).zip(&text.as_bytes()[start..]) {
+        if matches!(byte, b'\n' | b'\r') {
+            break;
         }
+        // Escapes come at random in binary data, so they must not be a branch.
+        if (*byte == b'"') & !is_escaped {
+            return (kind, index + 1);
+        }
+        is_escaped = (*byte == b'\\') & !is_escaped;
     }
     (Kind::OpenString, start)
 }

@@ -106,24 +106,24 @@ pub fn write_quoted(out: &mut String, bytes: &[u8]) -> fmt::Result {
 /// The bytes that the inside of a string stands for. It lies at `offset` of the source.
 pub fn unquote(text: &str, offset: usize) -> Result<Vec<u8>, SourceError> {
     let mut bytes = Vec::with_capacity(text.len());
-    let mut rest = text;
-    while let Some((plain, escape)) = rest.split_once('\\') {
-        bytes.extend(plain.bytes());
+    let mut rest = text.as_bytes();
+    while let [first, after @ ..] = rest {
         let digit = |byte: &u8| char::from(*byte).to_digit(16);
-        let meaning = match escape.as_bytes() {
-            [b'x', high, low, ..] => {
-                digit(high).zip(digit(low)).map(|(high, low)| ((high * 16 + low) as u8, 3))
+        let meaning = match (first, after) {
+            (b'\\', [b'x', high, low, ..]) => {
+                digit(high).zip(digit(low)).map(|(high, low)| ((high * 16 + low) as u8, 4))
             }
-            [letter, ..] => ESCAPES.iter().find(|row| row.0 == *letter).map(|row| (row.1, 1)),
-            [] => None,
+            (b'\\', _) => {
+                ESCAPES.iter().find(|row| Some(&row.0) == after.first()).map(|row| (row.1, 2))
+            }
+            _ => Some((*first, 1)),
         };
         let Some((byte, length)) = meaning else {
             let message = r#"an escape is one of \0 \n \r \t \" \\, or \x and two hex digits"#;
-            return Err(SourceError::new(offset + text.len() - escape.len() - 1, message));
+            return Err(SourceError::new(offset + text.len() - rest.len(), message));
         };
         bytes.push(byte);
-        rest = &escape[length..];
+        rest = &rest[length..];
     }
-    bytes.extend(rest.bytes());
     Ok(bytes)
 }
