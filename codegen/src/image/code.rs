@@ -21,6 +21,9 @@ impl Image {
         // Apple's linkers take functions apart without that.
         let has_own_sections = has_own_sections && self.format() != ObjectFormat::MachO;
         let mut file_names = SecondaryMap::new();
+        if !has_own_sections {
+            self.reserve_text(module, functions)?;
+        }
         for &(symbol, ref code) in functions {
             let in_function = |cause| Error::in_symbol(&module[symbol], cause);
             let own = has_own_sections.then(|| format!(".text.{}", module[symbol].name()));
@@ -34,6 +37,22 @@ impl Image {
             ObjectFormat::Coff => windows_unwind::add_tables(self, module, functions),
             _ => unwind::add_table(self, functions),
         }
+    }
+
+    /// Makes room for all that goes into `.text`, which is most of an image and so is costly to move.
+    fn reserve_text(&mut self, module: &Module, functions: &[(Symbol, Code)]) -> Result<(), Error> {
+        let align = self.machine.object.function_alignment as usize;
+        let (mut bytes, mut relocations) = (0, 0);
+        for (_, code) in functions.iter().filter(|(symbol, _)| module[*symbol].section.is_none()) {
+            bytes += code.bytes.len().next_multiple_of(align);
+            relocations += code.relocations.len();
+        }
+        if bytes > 0 {
+            let text = self.section(".text", Access::EXECUTE)?;
+            self.sections[text].bytes.reserve(bytes);
+            self.sections[text].relocations.reserve(relocations);
+        }
+        Ok(())
     }
 
     /// Makes a function's symbol point at a jump to its body, in `section`. A linker that prefers
