@@ -130,7 +130,7 @@ impl Assembler {
     /// Encodes an instruction, or the sequence that stands for it.
     #[inline]
     pub fn emit(&mut self, instruction: Instruction) {
-        (self.machine.encode)(self, instruction);
+        self.machine.encoders[instruction.row.index()](self, instruction);
     }
 
     /// For encoders: says that the bytes which follow are this one machine instruction.
@@ -138,6 +138,7 @@ impl Assembler {
     pub fn begin(&mut self, instruction: Instruction) {
         self.last_start = self.here();
         if let Some(listing) = &mut self.listing {
+            std::hint::cold_path();
             listing.instruction(self.machine, instruction);
         }
     }

@@ -6,6 +6,9 @@ use crate::{
 };
 use std::fmt::Write;
 
+/// Encodes an instruction, or the sequence that stands for it.
+pub type Encoder = fn(&mut Assembler, Instruction);
+
 /// An instruction set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Architecture {
@@ -85,8 +88,8 @@ pub struct Machine {
     /// The row that extends each 32-bit argument of a jump, if 32-bit instructions mostly do that
     /// anyway and comparisons need it. Block parameters are then known to be extended.
     pub word_extension: Option<RowId>,
-    /// Encodes an instruction, or the sequence that stands for it.
-    pub encode: fn(&mut Assembler, Instruction),
+    /// The encoder of each row.
+    pub encoders: &'static [Encoder],
     /// Encodes a branch in the numbered form, given the distance from its start to its label.
     pub encode_branch: fn(&mut Assembler, Instruction, usize, i32),
     /// Encodes a move for the allocator. It copies 64 bits and leaves the flags alone.

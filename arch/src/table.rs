@@ -208,12 +208,13 @@ impl Upper {
     }
 }
 
-/// Declares a machine's `Opcode` enum, its `ROWS`, and the `FORMATS` that its encoder reads.
+/// Declares a machine's `Opcode` enum, its `ROWS`, their `FORMATS` and their `ENCODERS`. Each of those is
+/// `encode` with one format built in, so that none has to look at its format as it runs.
 ///
 /// A row reads: `name "syntax" [sizes] (roles) format, fact(...), ...;` where each fact is a
 /// method of [`Row`].
 macro_rules! instruction_table {
-    ($format_type:ty; $(
+    ($format_type:ty, $encode:path; $(
         $name:ident $syntax:literal [$($size:literal)*] ($($role:expr),*)
         $format:expr $(, $fact:ident($argument:expr))*;
     )*) => {
@@ -242,6 +243,10 @@ macro_rules! instruction_table {
         ),*];
 
         pub(super) const FORMATS: &[$format_type] = &[$($format),*];
+
+        pub(super) const ENCODERS: &[$crate::Encoder] = &[$(
+            |asm, instruction| $encode(&FORMATS[Opcode::$name as usize], asm, instruction)
+        ),*];
     };
 }
 

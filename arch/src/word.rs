@@ -43,6 +43,7 @@ pub(crate) struct Word {
 
 impl Word {
     /// The bits of an instruction whose label, if it has one, is `distance` bytes away.
+    #[inline(always)]
     pub fn assemble(&self, instruction: Instruction, distance: i32) -> u32 {
         let fixed = self.bits[instruction.size.max(8).ilog2() as usize - 3];
         self.places.iter().zip(instruction.operands).fold(fixed, |bits, (place, operand)| {
@@ -57,6 +58,7 @@ impl Word {
         })
     }
 
+    #[inline(always)]
     pub fn emit(&self, asm: &mut Assembler, instruction: Instruction, distance: i32) {
         asm.begin(instruction);
         if let Some(kind) = self.relocation {
@@ -109,7 +111,7 @@ impl Format {
         Format::Branch(self.word(), forms)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn encode(&self, asm: &mut Assembler, instruction: Instruction) {
         match self {
             Format::Word(word) => word.emit(asm, instruction, 0),

@@ -78,14 +78,13 @@ impl Emitter {
             if !is_repeat {
                 self.asm.bind(Label(block.raw_u32()));
             }
-            for item in allocation.block_insts_and_edits(function, block) {
+            let flow = Flow { successors: function.block_succs(block), next };
+            for item in self.layout.moves.items(function, allocation, block) {
                 self.note_start();
                 match item {
                     InstOrEdit::Edit(&Edit::Move { from, to }) => self.emit_move(from, to),
                     InstOrEdit::Inst(number) => {
-                        let inst = &function.insts[number.index()];
-                        let flow = Flow { successors: function.block_succs(block), next };
-                        self.emit_inst(function, inst, allocation.inst_allocs(number), flow);
+                        self.emit_inst(function, &function.insts[number.index()], allocation, flow);
                     }
                 }
             }
@@ -137,7 +136,7 @@ impl Emitter {
         &mut self,
         function: &MachineFunction,
         inst: &MachineInst,
-        allocations: &[Allocation],
+        allocation: &Output,
         flow: Flow,
     ) {
         match inst.action {
@@ -157,12 +156,12 @@ impl Emitter {
             }
             Action::TailCall => {
                 let locate = |area| self.frame.locate(area);
-                function.physical_operands(inst, allocations, locate, &mut self.operands);
+                function.physical_operands(inst, allocation, locate, &mut self.operands);
                 self.leave(Some((inst, function.stack_arguments(inst))));
             }
-            Action::Row | Action::IndirectJump | Action::Branch => {
+            Action::Row | Action::Call | Action::IndirectJump | Action::Branch => {
                 let locate = |area| self.frame.locate(area);
-                function.physical_operands(inst, allocations, locate, &mut self.operands);
+                function.physical_operands(inst, allocation, locate, &mut self.operands);
                 let otherwise =
                     (inst.action == Action::Branch).then(|| self.aim_branch(inst, flow));
                 self.asm.emit(Instruction {

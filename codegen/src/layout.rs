@@ -8,6 +8,7 @@
 //! Registers are settled by now, so a block can be repeated in place of a jump to it. That rotates
 //! loops, whose test then comes again at the bottom, and gives each computed goto its own jump.
 
+use crate::allocate::MoveIndex;
 use crate::frame::Frame;
 use planish_arch::{Label, Operand};
 use planish_lower::{Action, MachineFunction};
@@ -38,6 +39,7 @@ pub(crate) struct Placement {
 pub(crate) struct Layout {
     /// What to emit.
     pub placements: Vec<Placement>,
+    pub moves: MoveIndex,
     order: Vec<Block>,
     /// Where among the placements each block has its label, once it has.
     places: Vec<Option<usize>>,
@@ -60,13 +62,12 @@ impl Layout {
 
     pub fn compute(&mut self, function: &MachineFunction, allocation: &Output, frame: &Frame) {
         let blocks = (0..function.num_blocks()).map(Block::new);
+        self.moves.build(function, allocation);
         self.destinations.clear();
         self.destinations.extend(blocks.clone().map(|block| {
-            if only_jumps(function, allocation, block) {
-                function.block_succs(block)[0]
-            } else {
-                block
-            }
+            let first = function.insts[function.block_insns(block).first().index()];
+            let only_jumps = (first.action == Action::Jump) & self.moves.of(block).is_empty();
+            if only_jumps { function.block_succs(block)[0] } else { block }
         }));
         self.spellings.clear();
         self.by_hash.clear();
@@ -76,6 +77,7 @@ impl Layout {
         for block in blocks.clone().rev() {
             let target = self.destination(block);
             self.destinations[block.index()] = match self.destination(target) {
+                _ if target == block && !self.is_optimised => block,
                 _ if target == block => {
                     self.twin(function, allocation, frame, block).unwrap_or(block)
                 }
@@ -98,11 +100,11 @@ impl Layout {
                 blocks.clone().filter(|&block| function.is_block_cold(block) == is_cold),
             );
         }
-        self.finish(function, allocation);
+        self.finish(function);
     }
 
     /// Turns the order into placements, with repeats.
-    fn finish(&mut self, function: &MachineFunction, allocation: &Output) {
+    fn finish(&mut self, function: &MachineFunction) {
         self.placements.clear();
         self.places.clear();
         self.places.resize(function.num_blocks(), None);
@@ -116,8 +118,7 @@ impl Layout {
                         && last_action(function, block) == Action::Jump =>
                 {
                     Some(self.destination(target)).filter(|&target| {
-                        Some(target) != next
-                            && self.is_worth_repeating(function, allocation, target, next)
+                        Some(target) != next && self.is_worth_repeating(function, target, next)
                     })
                 }
                 _ => None,
@@ -144,7 +145,6 @@ impl Layout {
     fn is_worth_repeating(
         &self,
         function: &MachineFunction,
-        allocation: &Output,
         block: Block,
         next: Option<Block>,
     ) -> bool {
@@ -163,11 +163,9 @@ impl Layout {
             }
             _ => 0,
         };
-        allocation.block_insts_and_edits(function, block).nth(limit).is_none()
-            && !function
-                .block_insns(block)
-                .iter()
-                .any(|inst| function.is_call(&function.insts[inst.index()]))
+        let insts = function.block_insns(block);
+        insts.len() + self.moves.of(block).len() <= limit
+            && insts.iter().all(|inst| function.insts[inst.index()].action != Action::Call)
     }
 
     /// Appends blocks in their order, but lets a successor of a branch follow it if neither would.
@@ -204,14 +202,11 @@ impl Layout {
         block: Block,
     ) -> Option<Block> {
         let insts = function.block_insns(block);
-        if !self.is_optimised
-            || insts.len() > MAX_TWIN_LENGTH
-            || last_action(function, block) != Action::Jump
-        {
+        if insts.len() > MAX_TWIN_LENGTH || last_action(function, block) != Action::Jump {
             return None;
         }
         let start = self.spellings.len();
-        for item in allocation.block_insts_and_edits(function, block) {
+        for item in self.moves.items(function, allocation, block) {
             match item {
                 InstOrEdit::Edit(Edit::Move { from, to }) => {
                     self.spellings
@@ -219,13 +214,10 @@ impl Layout {
                 }
                 InstOrEdit::Inst(number) => match &function.insts[number.index()] {
                     // A trap and a call must each say which line they are on.
-                    inst if inst.action == Action::Row
-                        && inst.trap().is_none()
-                        && !function.is_call(inst) =>
-                    {
+                    inst if inst.action == Action::Row && inst.trap().is_none() => {
                         function.physical_operands(
                             inst,
-                            allocation.inst_allocs(number),
+                            allocation,
                             |area| frame.locate(area),
                             &mut self.operands,
                         );
@@ -269,9 +261,4 @@ impl Layout {
 
 fn last_action(function: &MachineFunction, block: Block) -> Action {
     function.insts[function.block_insns(block).last().index()].action
-}
-
-fn only_jumps(function: &MachineFunction, allocation: &Output, block: Block) -> bool {
-    function.insts[function.block_insns(block).first().index()].action == Action::Jump
-        && allocation.block_insts_and_edits(function, block).nth(1).is_none()
 }

@@ -6,11 +6,11 @@
 
 use crate::Whereabouts;
 use planish_arch as arch;
-use planish_arch::{Access, Anchor, Class, Effect, Label, Machine, Memory, Register, Role, RowId};
+use planish_arch::{Access, Anchor, Class, Label, Machine, Memory, Register, Role, RowId};
 use planish_ssa::{PositionId, Symbol, TrapCode};
 use regalloc2::{
-    Allocation, Block, Inst, InstRange, Operand, OperandConstraint, OperandKind, PReg, PRegSet,
-    RegClass, VReg,
+    Allocation, Block, Inst, InstRange, Operand, OperandConstraint, OperandKind, Output, PReg,
+    PRegSet, RegClass, VReg,
 };
 use std::ops::Range;
 
@@ -86,6 +86,12 @@ impl MachineInst {
     pub fn trap(&self) -> Option<usize> {
         (self.trap as usize).checked_sub(1)
     }
+
+    /// Where its register operands are. Both allocators list those in the order of the function's.
+    #[inline]
+    pub fn places<'a>(&self, allocation: &'a Output) -> &'a [Allocation] {
+        &allocation.allocs[self.operands.range()]
+    }
 }
 
 /// What an instruction is.
@@ -93,6 +99,8 @@ impl MachineInst {
 pub enum Action {
     /// A row of the table.
     Row,
+    /// A row that calls a function which comes back.
+    Call,
     /// Defines the function's parameters in the registers that they arrive in.
     Arguments,
     /// Goes to the block's only successor.
@@ -215,11 +223,13 @@ pub enum Area {
 }
 
 /// A register as regalloc2 names it.
+#[inline]
 pub fn to_preg(register: Register) -> PReg {
     PReg::new(register.number().into(), to_reg_class(register.class()))
 }
 
 /// The register that regalloc2 names.
+#[inline]
 pub fn from_preg(preg: PReg) -> Register {
     let class = if preg.class() == RegClass::Int { Class::Int } else { Class::Float };
     Register::new(class, preg.hw_enc() as u8)
@@ -275,10 +285,17 @@ impl MachineFunction {
         self.operands.iter().any(|operand| operand.class() == RegClass::Float)
     }
 
-    /// Whether an instruction calls a function that comes back.
-    #[inline]
-    pub fn is_call(&self, inst: &MachineInst) -> bool {
-        inst.action == Action::Row && self.machine.row(inst.row).effect == Effect::Call
+    /// To regalloc2 a clobber is a definition, so it must not repeat one.
+    fn destroyed_by(&self, call: &MachineInst) -> PRegSet {
+        let mut clobbers = self.call_clobbers;
+        for operand in &self.operands[call.operands.range()] {
+            if let (OperandKind::Def, OperandConstraint::FixedReg(result)) =
+                (operand.kind(), operand.constraint())
+            {
+                clobbers.remove(result);
+            }
+        }
+        clobbers
     }
 
     /// What a block passes to its successor. Only a jump passes anything: every other edge that has
@@ -295,41 +312,43 @@ impl MachineFunction {
 
     /// Gives `out` an operand for each role of an instruction's row, from the registers that the
     /// allocator chose and from the place that `locate` gives each part of the frame.
-    #[inline]
+    #[inline(always)]
     pub fn physical_operands(
         &self,
         inst: &MachineInst,
-        allocations: &[Allocation],
+        allocation: &Output,
         locate: impl Fn(Area) -> Memory,
         out: &mut Vec<arch::Operand>,
     ) {
-        let mut allocations = allocations.iter();
+        let mut allocations = inst.places(allocation).iter();
         let mut place = || *allocations.next().expect("each register operand was allocated");
         let register = |place: Allocation| from_preg(PReg::from_index(place.index()));
         let mut immediates = self.immediates[inst.first_immediate as usize..].iter();
         let mut immediate = || *immediates.next().expect("each immediate was stored");
         out.clear();
-        out.extend(self.machine.row(inst.row).roles.iter().map(|role| match role {
-            Role::Register(Access::Modify, _) => register((place(), place()).0).into(),
-            Role::Register(..) => match place() {
-                spill if spill.is_stack() => locate(Area::Spill(spill.index() as u32)).into(),
-                place => register(place).into(),
-            },
-            Role::Immediate(_) | Role::Condition(_) | Role::Routine => immediate().into(),
-            Role::Label => Label(immediate() as u32).into(),
-            Role::Address | Role::Symbol => {
-                let Address { base, index, scale, displacement } =
-                    self.addresses[inst.address as usize];
-                let start = match base {
-                    Base::Reg(_) => Memory::at(register(place()), 0),
-                    Base::Anchor(anchor) => Memory::anchored(anchor, 0),
-                    Base::Frame(area) => locate(area),
-                };
-                let displacement = start.displacement + displacement;
-                let index = index.map(|_| register(place()));
-                arch::Operand::Memory(Memory { base: start.base, index, scale, displacement })
-            }
-        }));
+        for role in self.machine.row(inst.row).roles {
+            out.push(match role {
+                Role::Register(Access::Modify, _) => register((place(), place()).0).into(),
+                Role::Register(..) => match place() {
+                    spill if spill.is_stack() => locate(Area::Spill(spill.index() as u32)).into(),
+                    place => register(place).into(),
+                },
+                Role::Immediate(_) | Role::Condition(_) | Role::Routine => immediate().into(),
+                Role::Label => Label(immediate() as u32).into(),
+                Role::Address | Role::Symbol => {
+                    let Address { base, index, scale, displacement } =
+                        self.addresses[inst.address as usize];
+                    let start = match base {
+                        Base::Reg(_) => Memory::at(register(place()), 0),
+                        Base::Anchor(anchor) => Memory::anchored(anchor, 0),
+                        Base::Frame(area) => locate(area),
+                    };
+                    let displacement = start.displacement + displacement;
+                    let index = index.map(|_| register(place()));
+                    arch::Operand::Memory(Memory { base: start.base, index, scale, displacement })
+                }
+            });
+        }
     }
 }
 
@@ -390,19 +409,8 @@ impl regalloc2::Function for MachineFunction {
 
     #[inline]
     fn inst_clobbers(&self, inst: Inst) -> PRegSet {
-        if !self.is_call(&self.insts[inst.index()]) {
-            return PRegSet::empty();
-        }
-        // To regalloc2 a clobber is a definition, so it must not repeat one.
-        let mut clobbers = self.call_clobbers;
-        for operand in self.inst_operands(inst) {
-            if let (OperandKind::Def, OperandConstraint::FixedReg(result)) =
-                (operand.kind(), operand.constraint())
-            {
-                clobbers.remove(result);
-            }
-        }
-        clobbers
+        let inst = &self.insts[inst.index()];
+        if inst.action == Action::Call { self.destroyed_by(inst) } else { PRegSet::empty() }
     }
 
     fn num_vregs(&self) -> usize {
@@ -413,6 +421,7 @@ impl regalloc2::Function for MachineFunction {
         1
     }
 
+    #[inline]
     fn is_block_cold(&self, block: Block) -> bool {
         self.blocks[block.index()].is_cold
     }

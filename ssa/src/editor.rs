@@ -130,6 +130,12 @@ impl<'a> Editor<'a> {
         self.buffers.rewritten.push(value);
     }
 
+    /// Takes `value` back, if it is what was last emitted. Nothing may use it.
+    #[inline]
+    pub fn retract(&mut self, value: Value) -> Option<Inst> {
+        self.buffers.rewritten.pop_if(|last| *last == value).map(|_| self.function[value])
+    }
+
     /// The position that emitted instructions take.
     pub fn position(&self) -> Option<PositionId> {
         self.position.expand()

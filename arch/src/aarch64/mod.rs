@@ -70,7 +70,7 @@ const LINUX: Machine = Machine {
     tail_jump: Opcode::tail.id(),
     trap: Opcode::udf.id(),
     word_extension: None,
-    encode: |asm, instruction| table::FORMATS[instruction.row.index()].encode(asm, instruction),
+    encoders: table::ENCODERS,
     encode_branch: |asm, branch, form, distance| {
         word::encode_branch(asm, (table::FORMATS, Opcode::b.id()), branch, form, distance);
     },

@@ -30,7 +30,7 @@ const CC: Role = Role::Condition(14);
 /// 0 to branch on zero, and 1 on anything else.
 const ZERO: Role = Role::Condition(2);
 
-instruction_table! { Format;
+instruction_table! { Format, Format::encode;
     // Moves and extensions.
     mov    "mov {0}, {1}"            [32 64] (DEF, USE)          int(0x2a0003e0, &[D, M]), upper(ZeroAt32);
     mov_i  ""                        [32 64] (DEF, ANY)          Format::Sequence(|asm, it| move_constant(asm, it.register(0), it.size, it.immediate(1))), upper(ZeroAt32);

@@ -66,7 +66,7 @@ pub(crate) static MACHINE: Machine = Machine {
     tail_jump: Opcode::tail.id(),
     trap: Opcode::illegal.id(),
     word_extension: None,
-    encode: |asm, instruction| table::FORMATS[instruction.row.index()].encode(asm, instruction),
+    encoders: table::ENCODERS,
     encode_branch: |asm, branch, form, distance| {
         word::encode_branch(asm, (table::FORMATS, Opcode::b.id()), branch, form, distance);
     },

@@ -22,7 +22,7 @@ const CC: Role = Role::Condition(8);
 /// A global entry finds the TOC from its own address, which it expects here.
 const CALLEE: Role = fixed(Use, R[12]);
 
-instruction_table! { Format;
+instruction_table! { Format, Format::encode;
     // Moves and extensions.
     mr      "mr {0}, {1}"             [] (DEF, USE) x_form(444, &[A, T_AND_B]);
     li      "li {0}, {1}"             [] (DEF, SI)  d_form(14, &[T, HALF]);

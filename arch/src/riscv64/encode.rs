@@ -4,7 +4,7 @@
 //! assembler does. So the table and the listing know only full-length instructions.
 
 use super::compress::compress;
-use super::table::{FORMATS, Opcode};
+use super::table::Opcode;
 use super::{SCRATCH, ZERO};
 use crate::instruction::emit;
 use crate::word::{Format, Place, field, is_signed, sized, word};
@@ -116,8 +116,9 @@ pub(super) fn number(place: Place, register: Register) -> u32 {
     place(register.number().into(), 0)
 }
 
-pub(super) fn encode(asm: &mut Assembler, instruction: Instruction) {
-    match &FORMATS[instruction.row.index()] {
+#[inline(always)]
+pub(super) fn encode(format: &Format, asm: &mut Assembler, instruction: Instruction) {
+    match format {
         Format::Word(word) if word.relocation.is_none() => {
             put(asm, instruction, word.assemble(instruction, 0));
         }

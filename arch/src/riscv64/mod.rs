@@ -76,7 +76,7 @@ pub(crate) static MACHINE: Machine = Machine {
     tail_jump: Opcode::tail.id(),
     trap: Opcode::unimp.id(),
     word_extension: Some(Opcode::sext32.id()),
-    encode: encode::encode,
+    encoders: table::ENCODERS,
     encode_branch: branches::encode_branch,
     encode_move: frame::encode_move,
     encode_padding: None,

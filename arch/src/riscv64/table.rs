@@ -24,7 +24,7 @@ const ACCESSES: Role = Role::Immediate(|set, _| (1..4).contains(&set));
 /// `eq`, `ne`, `lt`, `ge`, `ltu` or `geu`.
 const CC: Role = Role::Condition(6);
 
-instruction_table! { Format;
+instruction_table! { Format, super::encode::encode;
     // Constants and extensions.
     lui     "lui {0}, {1}"        [] (DEF, IMM20) word(LUI, &[RD, U_IMM]), upper(Sign(32));
     li      ""                    [] (DEF, IMM32) Format::Sequence(|asm, it| load_constant(asm, it.register(0), it.immediate(1))), upper(Sign(32));

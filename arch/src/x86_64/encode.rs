@@ -4,7 +4,7 @@
 //! an immediate. A row's [`Encoding`] says which operand goes where. Where an instruction has
 //! several encodings this picks the one that assemblers do, which is the shortest.
 
-use super::table::{FORMATS, Opcode};
+use super::table::Opcode;
 use super::{PC32, PLT32, RAX, RSP};
 use crate::instruction::emit;
 use crate::{Assembler, Base, Instruction, Memory, Operand, Reach, Register, RelocationKind};
@@ -164,8 +164,9 @@ setters! {
     through(kind: RelocationKind) { relocation: kind }
 }
 
-pub(super) fn encode(asm: &mut Assembler, instruction: Instruction) {
-    match &FORMATS[instruction.row.index()] {
+#[inline(always)]
+pub(super) fn encode(format: &Format, asm: &mut Assembler, instruction: Instruction) {
+    match format {
         Format::General(encoding) => {
             asm.begin(instruction);
             encode_general(asm, encoding, instruction);
@@ -218,17 +219,18 @@ pub(super) fn encode_branch(asm: &mut Assembler, branch: Instruction, form: usiz
     asm.bytes((distance - (opcode_length + field_length) as i32) as u64, field_length);
 }
 
+#[inline(always)]
 fn encode_general(asm: &mut Assembler, encoding: &Encoding, instruction: Instruction) {
     let size = instruction.size;
     let number = |operand: u8| instruction.register(operand.into()).number();
     let mut opcode = encoding.opcode;
     let mut rm = match encoding.rm {
-        Rm::Operand(operand) => Some(instruction.operands[usize::from(operand)]),
-        Rm::StackPointer => Some(RSP.into()),
+        Rm::Operand(operand) => Some(&instruction.operands[usize::from(operand)]),
+        Rm::StackPointer => Some(&Operand::Register(RSP)),
         Rm::None | Rm::InOpcode(_) => None,
     };
     let reg = match encoding.reg {
-        Reg::Operand(operand) => match (instruction.operands[usize::from(operand)], rm) {
+        Reg::Operand(operand) => match (&instruction.operands[usize::from(operand)], rm) {
             // Only `rm` can name a spill, so the two change places, and the direction bit flips.
             (spill @ Operand::Memory(_), Some(Operand::Register(other))) => {
                 (rm, opcode) = (Some(spill), opcode ^ 2);
@@ -262,7 +264,7 @@ fn encode_general(asm: &mut Assembler, encoding: &Encoding, instruction: Instruc
             (value, length)
         }
     };
-    if let Some(short) = accumulator.filter(|_| rm == Some(RAX.into())) {
+    if let Some(short) = accumulator.filter(|_| matches!(rm, Some(&Operand::Register(RAX)))) {
         (opcode, rm) = (short.into(), None);
     }
     if let Some(operand) = encoding.plus {
@@ -273,7 +275,7 @@ fn encode_general(asm: &mut Assembler, encoding: &Encoding, instruction: Instruc
     let is_byte = size == 8;
     let mut needs_rex = is_byte && matches!(encoding.reg, Reg::Operand(_)) && reg >= 4;
     let mut rex = (reg >> 3) << 2;
-    match (&rm, encoding.rm) {
+    match (rm, encoding.rm) {
         (Some(Operand::Register(register)), _) => {
             rex |= register.number() >> 3;
             needs_rex |= (is_byte || encoding.is_byte_rm) && register.number() >= 4;
@@ -300,9 +302,7 @@ fn encode_general(asm: &mut Assembler, encoding: &Encoding, instruction: Instruc
         if prefix != 0 {
             asm.byte(prefix);
         }
-        if rex != 0 || needs_rex {
-            asm.byte(0x40 | rex);
-        }
+        asm.bytes((0x40 | rex).into(), usize::from((rex != 0) | needs_rex));
         if opcode > 0xff {
             asm.byte(0x0f);
             if opcode > 0xffff {
@@ -311,14 +311,16 @@ fn encode_general(asm: &mut Assembler, encoding: &Encoding, instruction: Instruc
         }
     }
     asm.byte(opcode as u8);
-    match &rm {
+    match rm {
         Some(Operand::Register(register)) => asm.byte(mod_rm(3, reg, register.number())),
         Some(Operand::Memory(address)) => {
             encode_address(asm, reg, address, encoding.relocation, immediate_length);
         }
         _ => {}
     }
-    asm.bytes(immediate as u64, immediate_length);
+    if encoding.immediate != Immediate::None {
+        asm.bytes(immediate as u64, immediate_length);
+    }
 }
 
 /// The three-byte form, which every opcode outside the first escape map needs.
@@ -360,18 +362,14 @@ fn encode_address(
         return relative_field(asm, relocation, address, bytes_after);
     };
     let base = base.number() & 7;
-    let (mode, displacement_length) = match address.displacement {
-        0 if base != RELATIVE => (0, 0),
-        -128..128 => (1, 1),
-        _ => (2, 4),
-    };
-    if address.index.is_some() || base == SIB {
-        asm.byte(mod_rm(mode, reg, SIB));
-        asm.byte(mod_rm(address.scale, address.index.map_or(SIB, Register::number), base));
-    } else {
-        asm.byte(mod_rm(mode, reg, base));
-    }
-    asm.bytes(address.displacement as u64, displacement_length);
+    // Addresses vary too much for branches on their shape to be predicted.
+    let is_displaced = (address.displacement != 0) | (base == RELATIVE);
+    let mode = u8::from(is_displaced) + u8::from(i8::try_from(address.displacement).is_err());
+    let has_sib = address.index.is_some() | (base == SIB);
+    let first = mod_rm(mode, reg, if has_sib { SIB } else { base });
+    let sib = mod_rm(address.scale, address.index.map_or(SIB, Register::number), base);
+    asm.bytes(u16::from_le_bytes([first, sib]).into(), 1 + usize::from(has_sib));
+    asm.bytes(address.displacement as u64, [0, 1, 4][usize::from(mode)]);
 }
 
 /// Four bytes for the distance to an anchor from the end of the instruction.

@@ -97,7 +97,7 @@ const LINUX: Machine = Machine {
     tail_jump: Opcode::tail.id(),
     trap: Opcode::ud2.id(),
     word_extension: None,
-    encode: encode::encode,
+    encoders: table::ENCODERS,
     encode_branch: encode::encode_branch,
     encode_move: frame::encode_move,
     encode_padding: Some(sequences::pad),

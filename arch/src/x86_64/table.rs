@@ -28,7 +28,7 @@ const CC: Role = Role::Condition(16);
 const JCC: Role = Role::Condition(18);
 const CL: Role = fixed(Use, RCX);
 
-instruction_table! { Format;
+instruction_table! { Format, super::encode::encode;
     // Moves. A narrow load is always one that extends.
     mov       "mov{:s} {1}, {0}"        [32 64]      (DEF, USE)    int(0x89).reg(1).rm(0), upper(ZeroAt32);
     mov_ri    "movl {1}, {0}"           [32]         (DEF, IMM32) int(0xb8).in_opcode(0).imm(), upper(Zero(32));

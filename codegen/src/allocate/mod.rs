@@ -1,8 +1,11 @@
 //! Register allocation, by our own linear scan or by regalloc2's backtracking allocator.
 
 pub mod check;
+mod index;
 pub mod linear;
 mod moves;
+
+pub(crate) use index::MoveIndex;
 
 use crate::{Error, Options, RegisterAllocator, frame};
 use linear::{Bank, LinearScan};
@@ -13,6 +16,11 @@ use regalloc2::{Algorithm, Ctx, Function, MachineEnv, Output, RegallocOptions};
 
 /// regalloc2 cannot number this many spills, and each virtual register may need one.
 const MAX_VREGS: usize = (1 << 24) - 16;
+
+/// regalloc2 keeps a set of the live values for each block, so a function is left to the linear scan if
+/// those would have more members than this for each instruction, beyond a number that is always cheap.
+const CROWD: usize = 64;
+const SMALL_CROWD: usize = 100_000;
 
 pub(crate) struct Allocator {
     /// The registers with the frame pointer among them, and without it.
@@ -41,7 +49,7 @@ impl Allocator {
             is_checked: options.check_allocation,
             linear: LinearScan::default(),
             backtracking: Ctx::default(),
-            moves: moves::Buffers::default(),
+            moves: moves::Buffers::new(machine),
         }
     }
 
@@ -53,7 +61,9 @@ impl Allocator {
         }
         let (environment, bank) =
             &self.environments[usize::from(frame::has_pointer(&function.frame))];
-        if self.choice == RegisterAllocator::Backtracking {
+        if self.choice == RegisterAllocator::Backtracking
+            && !self.linear.finds_crowded(function, CROWD * function.num_insts() + SMALL_CROWD)
+        {
             let options = RegallocOptions {
                 verbose_log: false,
                 validate_ssa: self.is_checked,

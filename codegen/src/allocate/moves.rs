@@ -6,7 +6,9 @@
 //!    a register in preference to a spill.
 //! 3. A backward walk drops each move whose destination is not read.
 
-use planish_lower::MachineFunction;
+use super::MoveIndex;
+use planish_arch::Machine;
+use planish_lower::{Action, MachineFunction, to_preg};
 use regalloc2::{
     Allocation, Block, Edit, Function, Inst, OperandKind, Output, PReg, ProgPoint, SpillSlot,
 };
@@ -27,8 +29,11 @@ type Places = u128;
 pub(super) struct Buffers {
     ranking: Vec<(Reverse<u32>, usize)>,
     numbers: Vec<usize>,
-    /// Each block's edits.
-    edits: Vec<Range<usize>>,
+    index: MoveIndex,
+    /// What each instruction reads, and the registers that it writes.
+    effects: Vec<(Places, u64)>,
+    /// The registers that a call destroys or defines.
+    destroyed: u64,
     /// Where in `mirrors` those that hold at each block's end are.
     at_end: Vec<Range<usize>>,
     mirrors: Vec<(u32, u32)>,
@@ -79,19 +84,18 @@ fn drop_move(Edit::Move { from, to }: &mut Edit) {
 }
 
 impl Buffers {
+    pub fn new(machine: &Machine) -> Buffers {
+        let destroyed = machine.caller_saved.iter().map(|each| 1 << number_of(to_preg(each))).sum();
+        Buffers { destroyed, ..Buffers::default() }
+    }
+
     pub fn tidy(&mut self, function: &MachineFunction, output: &mut Output) {
         if output.num_spillslots == 0 {
             return;
         }
         self.rank_spills(output);
-        let mut start = 0;
-        self.edits.clear();
-        self.edits.extend((0..function.num_blocks()).map(|block| {
-            let end = ProgPoint::after(function.block_insns(Block::new(block)).last());
-            let count = output.edits[start..].iter().take_while(|edit| edit.0 <= end).count();
-            start += count;
-            start - count..start
-        }));
+        self.index.build(function, output);
+        self.note_effects(function, output);
         self.drop_repeated(function, output);
         if self.find_live(function, output) {
             self.drop_dead(function, output);
@@ -113,6 +117,33 @@ impl Buffers {
         });
     }
 
+    fn note_effects(&mut self, function: &MachineFunction, output: &Output) {
+        self.effects.clear();
+        self.effects.extend((0..).zip(&function.insts).map(|(number, inst)| {
+            let mut places =
+                [0, if inst.action == Action::Call { self.destroyed.into() } else { 0 }];
+            for (operand, &place) in
+                function.inst_operands(Inst(number)).iter().zip(inst.places(output))
+            {
+                places[usize::from(operand.kind() == OperandKind::Def)] |= as_places(place);
+            }
+            // A result is always in a register.
+            (places[0], places[1] as u64)
+        }));
+    }
+
+    /// What an item reads, and what it writes.
+    #[inline]
+    fn effect_of(&self, output: &Output, item: &Item) -> (Places, Places) {
+        match *item {
+            Item::Edit(edit) => match output.edits[edit].1 {
+                Edit::Move { from, to } if from == to => (0, 0),
+                Edit::Move { from, to } => (as_places(from), as_places(to)),
+            },
+            Item::Inst(inst) => (self.effects[inst.index()].0, self.effects[inst.index()].1.into()),
+        }
+    }
+
     fn drop_repeated(&mut self, function: &MachineFunction, output: &mut Output) {
         self.at_end.clear();
         self.mirrors.clear();
@@ -125,15 +156,14 @@ impl Buffers {
         };
         for block in (0..function.num_blocks()).map(Block::new) {
             self.enter(function, block, &mut contents);
-            let mut edits = self.edits[block.index()].clone().peekable();
+            let mut edits = self.index.of(block).peekable();
             for inst in function.block_insns(block).iter() {
                 while let Some(edit) =
                     edits.next_if(|&edit| output.edits[edit].0 <= ProgPoint::before(inst))
                 {
                     contents.make_move(&mut output.edits[edit].1);
                 }
-                members(written_by(function, output, inst) as u64)
-                    .for_each(|it| contents.overwrite(it));
+                members(self.effects[inst.index()].1).for_each(|it| contents.overwrite(it));
             }
             edits.for_each(|edit| contents.make_move(&mut output.edits[edit].1));
             let start = self.mirrors.len();
@@ -149,7 +179,7 @@ impl Buffers {
         if matches!(sources, [source] if source.next() == block) {
             return;
         }
-        (0..REGISTERS).for_each(|register| contents.overwrite(register));
+        contents.forget();
         for (index, source) in sources.iter().enumerate() {
             let (mut agreed, range) = (0, self.at_end.get(source.index()).cloned());
             for &(register, spill) in &self.mirrors[range.unwrap_or_default()] {
@@ -170,7 +200,7 @@ impl Buffers {
             let mut life = Life::default();
             let mut items = self.backwards(function, block);
             while let Some(item) = items.next(output) {
-                let (read, written) = effect_of(function, output, &item);
+                let (read, written) = self.effect_of(output, &item);
                 (life.read, life.written) = (life.read & !written | read, life.written | written);
             }
             self.lives.push(life);
@@ -196,13 +226,13 @@ impl Buffers {
 
     fn drop_dead(&mut self, function: &MachineFunction, output: &mut Output) {
         for block in (0..function.num_blocks()).rev().map(Block::new) {
-            if self.edits[block.index()].is_empty() {
+            if self.index.of(block).is_empty() {
                 continue;
             }
             let (mut live, mut items) =
                 (self.live_on_exit(function, block), self.backwards(function, block));
             while let Some(item) = items.next(output) {
-                match (effect_of(function, output, &item), item) {
+                match (self.effect_of(output, &item), item) {
                     ((_, written), Item::Edit(edit)) if written != 0 && written & live == 0 => {
                         drop_move(&mut output.edits[edit].1);
                     }
@@ -217,7 +247,7 @@ impl Buffers {
         let insts = function.block_insns(block);
         Backwards {
             insts: insts.first().index()..insts.last().index() + 1,
-            edits: self.edits[block.index()].clone(),
+            edits: self.index.of(block),
         }
     }
 }
@@ -246,35 +276,12 @@ fn for_each_spill(output: &mut Output, visit: impl FnMut(&mut Allocation)) {
     output.allocs.iter_mut().chain(moved).filter(|place| place.is_stack()).for_each(visit);
 }
 
-/// What an item reads, and what it writes.
-fn effect_of(function: &MachineFunction, output: &Output, item: &Item) -> (Places, Places) {
-    match *item {
-        Item::Edit(edit) => match output.edits[edit].1 {
-            Edit::Move { from, to } if from == to => (0, 0),
-            Edit::Move { from, to } => (as_places(from), as_places(to)),
-        },
-        Item::Inst(inst) => {
-            (operands(function, output, inst, OperandKind::Use), written_by(function, output, inst))
-        }
-    }
-}
-
-fn operands(function: &MachineFunction, output: &Output, inst: Inst, kind: OperandKind) -> Places {
-    let placed = function.inst_operands(inst).iter().zip(output.inst_allocs(inst));
-    placed
-        .filter(|(operand, _)| operand.kind() == kind)
-        .fold(0, |set, (_, &place)| set | as_places(place))
-}
-
-/// A result is always in a register.
-fn written_by(function: &MachineFunction, output: &Output, inst: Inst) -> Places {
-    let clobbers = function.inst_clobbers(inst).into_iter();
-    clobbers.fold(operands(function, output, inst, OperandKind::Def), |set, register| {
-        set | 1 << number_of(register)
-    })
-}
-
 impl Contents {
+    /// Values below `REGISTERS` are given out only here.
+    fn forget(&mut self) {
+        (self.values, self.mirroring) = (std::array::from_fn(|register| register as u32), 0);
+    }
+
     fn overwrite(&mut self, register: usize) {
         self.values[register] = self.next_value;
         self.next_value += 1;

@@ -6,10 +6,10 @@
 //! of them than its caller did: they end where the caller's ended, and the frame leaves room below.
 
 use super::pieces::{Pieces, Sent};
-use super::shapes::{extension, with_shape};
+use super::shapes::{class_of, extension, with_shape};
 use super::{INCOMING, Legaliser, OUTGOING, Transfer, Values};
 use crate::routine_symbol;
-use planish_arch::{Assignment, Piece, STACK_ALIGNMENT, Saving};
+use planish_arch::{Assignment, Location, Piece, STACK_ALIGNMENT, Saving};
 use planish_ssa::*;
 
 const RESULT_POINTER: Param = Param::new(Type::PTR, Passing::ResultPointer);
@@ -84,12 +84,18 @@ impl Legaliser<'_, '_> {
         let has_hidden_pointer = self.result_pieces(&signature).is_none();
         let (mut assignment, mut unfinished) = (self.start_assignment(&signature), Vec::new());
         if has_hidden_pointer {
-            self.receive_argument(RESULT_POINTER, &mut assignment, &mut unfinished);
+            let pointer = self.receive_argument(RESULT_POINTER, &mut assignment, &mut unfinished);
+            self.state.result_pointer = Some(pointer[0]);
         }
         for (&param, value) in signature.params.iter().zip(params) {
             let scalars = self.receive_argument(param, &mut assignment, &mut unfinished);
-            if let Edit::Replace(scalar) = self.define(value, scalars) {
-                self.editor.replace(value, scalar);
+            match self.define_arrived(value, scalars) {
+                Edit::Keep => self.editor.place(value),
+                Edit::Replace(scalar) => self.editor.replace(value, scalar),
+                Edit::Remove => {}
+            }
+            if param.passing == Passing::ResultPointer {
+                self.state.result_pointer = Some(self.editor.resolve(value));
             }
         }
         if assignment.is_variadic {
@@ -110,7 +116,7 @@ impl Legaliser<'_, '_> {
     ) -> Values {
         self.place_argument(param, assignment);
         let pieces = &assignment.pieces[..];
-        let scalars = match (param.passing, assignment.is_by_reference) {
+        match (param.passing, assignment.is_by_reference) {
             (Passing::ByValue { size, align }, false) => {
                 Values::from_slice(&[self.receive_copy(size, align, pieces, unfinished)])
             }
@@ -119,11 +125,7 @@ impl Legaliser<'_, '_> {
                 let copy = self.receive(Type::PTR, pieces)[0];
                 self.load_scalars(param.ty, copy)
             }
-        };
-        if param.passing == Passing::ResultPointer {
-            self.state.result_pointer = Some(scalars[0]);
         }
-        scalars
     }
 
     /// Sends the function's result, and returns.
@@ -157,7 +159,7 @@ impl Legaliser<'_, '_> {
                 self.call_function(call.op, call.arg(0), &signature, &arguments)
             }
         };
-        self.define(value, scalars)
+        self.define_arrived(value, scalars)
     }
 
     /// Calls a routine, and yields the scalars of its result.
@@ -271,6 +273,12 @@ impl Legaliser<'_, '_> {
     fn send_value(&mut self, param: Param, value: Value, pieces: &[Piece], sent: &mut Sent) {
         let is_signed = param.ty == Type::I32 && self.settings.machine.convention.sign_extends_i32;
         let Some(op) = is_signed.then_some(Op::Sext).or(extension(param)) else {
+            if let [Piece { location: Location::Register(register), .. }] = *pieces
+                && !param.ty.is_compound()
+                && register.class() == class_of(param.ty)
+            {
+                return sent.push(register, value);
+            }
             let scalars = self.scalars_of(value);
             return self.send(param.ty, &scalars, pieces, sent);
         };

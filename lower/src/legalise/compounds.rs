@@ -14,6 +14,19 @@ impl Legaliser<'_, '_> {
         Edit::Remove
     }
 
+    /// As [`define`](Self::define), for scalars that have just arrived and that nothing uses. A sole
+    /// one takes over `value`, so that its uses need no update.
+    pub(super) fn define_arrived(&mut self, value: Value, scalars: Values) -> Edit {
+        if let [scalar] = scalars[..]
+            && self.type_of(scalar) == self.type_of(value)
+            && let Some(inst) = self.editor.retract(scalar)
+        {
+            self.function_mut()[value] = inst;
+            return Edit::Keep;
+        }
+        self.define(value, scalars)
+    }
+
     /// Takes a member or a half of a value that arrived whole.
     pub(super) fn project(&mut self, value: Value) -> Edit {
         let (inst, types) = (self.inst(value), &self.module.types);

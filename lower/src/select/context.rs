@@ -120,8 +120,9 @@ impl Selector<'_> {
     fn push_row(&mut self, id: RowId, size: u8, inputs: &[Argument]) -> Reg {
         let row = self.settings.machine.row(id);
         debug_assert_eq!(row.features & !self.settings.features, 0, "{} is guarded", row.name);
-        self.out.frame.saves_link |= row.effect == Effect::Call;
-        let mut inst = self.new_inst(Action::Row, id, size);
+        let action = if row.effect == Effect::Call { Action::Call } else { Action::Row };
+        self.out.frame.saves_link |= action == Action::Call;
+        let mut inst = self.new_inst(action, id, size);
         let (mut inputs, mut result) = (inputs.iter(), Reg::NONE);
         let operands = &mut self.buffers.pending_operands;
         for role in row.roles {

@@ -90,17 +90,24 @@ impl Numbering {
             }
         }
         let first = out.operands.len();
-        out.operands.extend(operands.iter().map(|operand| {
+        for operand in operands {
             let vreg = match operand.kind() {
-                _ if operand.as_fixed_nonallocatable().is_some() => return *operand,
+                _ if operand.as_fixed_nonallocatable().is_some() => operand.vreg(),
                 OperandKind::Def => self.define(reg(operand), operand.class(), upper),
                 OperandKind::Use => self.resolve(reg(operand)).0,
             };
             debug_assert_eq!(vreg.class(), operand.class(), "a rule keeps to its row's classes");
-            Operand::new(vreg, operand.constraint(), operand.kind(), operand.pos())
-        }));
+            out.operands.push(renumbered(*operand, vreg));
+        }
         out.insts.push(MachineInst { operands: Span::since(first, &out.operands), ..*inst });
     }
+}
+
+/// Swaps an operand's number, wherever its bits keep that. Taking the rest apart would cost far more.
+#[inline]
+fn renumbered(operand: Operand, vreg: VReg) -> Operand {
+    let bits = |vreg: VReg| Operand::reg_use(VReg::new(vreg.vreg(), RegClass::Int)).bits();
+    Operand::from_bits(operand.bits() ^ bits(operand.vreg()) ^ bits(vreg))
 }
 
 pub(super) fn finish(function: &Function, buffers: &mut Buffers, out: &mut MachineFunction) {

@@ -4,7 +4,7 @@
 use crate::{LowerError, reset};
 use cranelift_entity::EntityRef;
 use planish_arch::STACK_ALIGNMENT;
-use planish_ssa::analysis::FlowGraph;
+use planish_ssa::analysis::{FlowGraph, Predecessor};
 use planish_ssa::verify::MAX_FRAME_SIZE;
 use planish_ssa::{Effect, Function, Op, Slot, Value};
 
@@ -39,27 +39,30 @@ impl Usage {
     pub fn compute(&mut self, function: &Function, flow: &FlowGraph, keeps_order: bool) {
         let blank = Facts { user: UNUSED, block: u32::MAX, epoch: 0, is_step: false };
         reset(&mut self.facts, function.values.len(), blank);
-        let mut epoch = 0;
+        let (facts, mut epoch) = (self.facts.as_mut_slice(), 0);
         for &block in flow.order() {
             for &value in function.insts(block) {
-                function.for_each_use(value, |used| {
-                    let user = &mut self.facts[used.index()].user;
+                function.for_each_use_or_self(value, |used| {
+                    let user = &mut facts[used.index()].user;
                     *user = if *user == UNUSED { value.as_u32() } else { USED_OFTEN };
                 });
                 let inst = &function[value];
                 let effect = inst.op.effect();
-                epoch += u32::from(keeps_order && effect == Effect::Read);
-                let facts = &mut self.facts[value.index()];
-                (facts.block, facts.epoch) = (block.as_u32(), epoch);
+                epoch += u32::from(keeps_order & (effect == Effect::Read));
+                // Its users all come later, though it may just have been shown to itself as one.
+                facts[value.index()] = Facts { block: block.as_u32(), epoch, ..blank };
                 epoch +=
-                    u32::from(inst.is_observable() && (keeps_order || effect != Effect::Check));
+                    u32::from(inst.is_observable() & (keeps_order | (effect != Effect::Check)));
             }
-            for edge in function.edges_from(block).iter() {
-                let params = function.params(function.edges[edge].target);
+        }
+        for &block in flow.order().iter().filter(|_| flow.has_cycle()) {
+            let params = function.params(block);
+            for &Predecessor { edge, .. } in
+                flow.predecessors(block).iter().filter(|_| !params.is_empty())
+            {
                 for (&param, &next) in params.iter().zip(function.edge_args(edge)) {
                     let inst = &function[next];
-                    self.facts[next.index()].is_step |=
-                        inst.op == Op::Offset && inst.arg(0) == param;
+                    facts[next.index()].is_step |= inst.op == Op::Offset && inst.arg(0) == param;
                 }
             }
         }

@@ -242,6 +242,24 @@ impl Liveness {
         }
     }
 
+    /// The sum over all blocks of the number of values that are live on entry.
+    pub fn volume(&self, survey: &Survey, values: &Values) -> usize {
+        let volume = |group: &Group| {
+            let members = &survey.far_values[group.members.clone()];
+            match group.start.filter(|_| self.is_exact(&values[members[0]])) {
+                Some(start) => {
+                    let row = &self.sets[start..][..group.blocks.len()];
+                    row.iter().map(|sets| sets.on_entry.count_ones() as usize).sum::<usize>()
+                }
+                None => {
+                    let lives = members.iter().map(|&member| &values[member]);
+                    lives.map(|life| (life.last_block - life.first_block) as usize).sum()
+                }
+            }
+        };
+        self.groups.iter().map(volume).sum()
+    }
+
     /// How many values of each class are live on entry to a block of a loop.
     pub fn count_on_entry(&self, block: Block) -> [i32; 2] {
         self.counts[block.index()]

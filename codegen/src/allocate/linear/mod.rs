@@ -70,6 +70,18 @@ impl LinearScan {
         output.num_spillslots = slots.assign(function, plan, liveness, budget, values);
         edits.write(function, bank, regions, plan, values, output);
     }
+
+    /// Whether the values that are live on entry to each block come to more than `limit` in all.
+    pub fn finds_crowded(&mut self, function: &impl Function, limit: usize) -> bool {
+        if function.num_vregs() * function.num_blocks() <= limit {
+            return false;
+        }
+        let LinearScan { values, regions, survey, liveness, .. } = self;
+        regions.find(function);
+        survey.take(function, regions, values);
+        liveness.compute(function, survey, BUDGET * function.num_insts(), regions, values);
+        liveness.volume(survey, values) > limit
+    }
 }
 
 /// Makes a table hold `len` copies of `blank`, in the memory that it has.

@@ -173,7 +173,7 @@ impl Pass<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn used(&mut self, vreg: VReg, inst: Inst, weight: f32) {
         let (life, sighting) =
             (&mut self.values[vreg.into()], &mut self.survey.sightings[vreg.vreg()]);
@@ -196,7 +196,7 @@ impl Pass<'_> {
         life.weight += weight * self.frequency;
     }
 
-    #[inline]
+    #[inline(always)]
     fn defined(&mut self, vreg: VReg, inst: Inst) -> &mut Life {
         let (life, sighting) = (&mut self.values[vreg.into()], &self.survey.sightings[vreg.vreg()]);
         let block = self.block.raw_u32();

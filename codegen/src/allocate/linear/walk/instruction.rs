@@ -59,7 +59,7 @@ impl<F: Function> Walk<'_, F> {
         self.state.occupied -= Regs::from(reg).when(!self.values[value].is_used());
     }
 
-    #[inline]
+    #[inline(always)]
     fn place_input(&mut self, operand: Operand, index: usize, is_dying: bool, inputs: &mut Inputs) {
         let value = Value::from(operand);
         let Some(reg) = self.register_of(value).or_else(|| self.load(operand, index, inputs))
