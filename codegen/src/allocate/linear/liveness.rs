@@ -4,8 +4,9 @@
 //! group has a row of words, one pair for each block between its first definition and the last block
 //! from which one of its uses can be reached. So short lives cost little however long the function is.
 //!
-//! Long lives in a long function would still cost their product. Once a budget is spent, a value is
-//! simply taken to be live in all those blocks, which loses only the holes in its life.
+//! Long lives in a long function would still cost their product. If the rows would exceed a budget,
+//! the members of the long groups are taken to be live in all those blocks, which loses only the holes
+//! in their lives.
 
 use super::regions::Regions;
 use super::reset;
@@ -107,24 +108,29 @@ impl Liveness {
         values: &mut Values,
     ) {
         self.groups.clear();
-        let sweeps = if regions.has_side_entries { USUAL_SWEEPS } else { 1 };
-        let mut affordable = budget / sweeps;
         for (index, members) in far_values.chunks(GROUP_SIZE).enumerate() {
             let first = values[members[members.len() - 1]].first_block as usize;
             let last = members.iter().fold(0, |last, &member| values[member].last_block.max(last));
-            let blocks = first..last as usize + 1;
-            let start = affordable.checked_sub(blocks.len()).map(|left| {
-                affordable = left;
-                self.sets.resize(self.sets.len() + blocks.len(), Sets::default());
-                self.sets.len() - blocks.len()
-            });
-            let row = start
-                .map_or_else(|| self.full_row(self.counts.len()), |start| (start - first) as u32);
-            for (bit, &member) in members.iter().rev().enumerate() {
+            let members = index * GROUP_SIZE..index * GROUP_SIZE + members.len();
+            self.groups.push(Group { members, blocks: first..last as usize + 1, start: None });
+        }
+        let affordable = budget / if regions.has_side_entries { USUAL_SWEEPS } else { 1 };
+        let wanted: usize = self.groups.iter().map(|group| group.blocks.len()).sum();
+        let longest_row =
+            if wanted <= affordable { wanted } else { affordable / self.groups.len() };
+        for index in 0..self.groups.len() {
+            let blocks = self.groups[index].blocks.clone();
+            let row = if blocks.len() <= longest_row {
+                let start = *self.groups[index].start.insert(self.sets.len());
+                self.sets.resize(start + blocks.len(), Sets::default());
+                (start - blocks.start) as u32
+            } else {
+                self.full_row(self.counts.len())
+            };
+            let members = far_values[self.groups[index].members.clone()].iter().rev();
+            for (bit, &member) in members.enumerate() {
                 (values[member].row, values[member].bit) = (row, bit as u8);
             }
-            let members = index * GROUP_SIZE..index * GROUP_SIZE + members.len();
-            self.groups.push(Group { members, blocks, start });
         }
     }
 
