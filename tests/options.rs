@@ -1,6 +1,6 @@
 //! The options for kernels and runtimes, as they show in each machine's assembly.
 
-use planish::{Options, Target, compile, compile_to_assembly, text};
+use planish::{Options, RegisterAllocator, Target, compile, compile_to_assembly, text};
 
 /// Each machine, with its frame pointer and what only its float instructions mention.
 const MACHINES: [(&str, &str, &str); 4] = [
@@ -60,4 +60,29 @@ fn a_routine_can_be_renamed() {
     }
     let error = options("x86_64").rename_routine("memcopy", "copy").unwrap_err();
     assert!(error.to_string().contains("these are: memcpy, memmove"), "{error}");
+}
+
+/// `count` values, which all stay live across as many branches.
+fn crowded(count: usize) -> String {
+    let each = |line: fn(usize) -> String| (0..count).map(line).collect::<String>();
+    format!(
+        "function @f(p: ptr, c: bool) {{\n{}jump b0\n{}b{count}:\n{}return\n}}",
+        each(|n| format!("v{n} = load.i64 p [volatile]\n")),
+        each(|n| format!(
+            "b{n}:\nbranch c, t{n}, b{0}\nt{n}:\nstore p, {n}:i64 [volatile]\njump b{0}\n",
+            n + 1
+        )),
+        each(|n| format!("store p, v{n} [volatile]\n")),
+    )
+}
+
+#[test]
+fn only_a_crowded_function_is_kept_from_the_backtracking_allocator() {
+    let is_alike = |count| {
+        let with =
+            |allocator| assembly(&crowded(count), &options("x86_64").register_allocator(allocator));
+        with(RegisterAllocator::Backtracking) == with(RegisterAllocator::Linear)
+    };
+    assert!(!is_alike(30));
+    assert!(is_alike(1000));
 }

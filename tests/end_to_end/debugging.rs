@@ -65,7 +65,7 @@ fn check(
     // LLVM's optimiser leaves some descriptions stale, and then llc's build shows the same.
     let peers = match form {
         Form::Raw => Vec::new(),
-        Form::Optimised => stacks(machine, &front_end.llc_objects(&sources, form)?)?,
+        Form::Sroa | Form::Optimised => stacks(machine, &front_end.llc_objects(&sources, form)?)?,
     };
     let mut tally = Tally::default();
     for (stop, (stack, truth)) in ours.iter().zip(&truths).enumerate() {
