@@ -18,6 +18,7 @@ const EXPORTED: &str = "
     atomic_load atomic_store atomic_swap atomic_add atomic_and atomic_or atomic_xor compare_swap fence
     alloca stack_save stack_restore frame_address return_address va_start va_arg va_copy
     nilcheck boundscheck sadd_checked uadd_checked ssub_checked usub_checked smul_checked umul_checked
+    exception selector resume
     assume trap_if trap unreachable";
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

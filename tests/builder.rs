@@ -4,7 +4,7 @@
 #![allow(unsafe_code)]
 
 use planish::{
-    Convention, Data, FunctionBuilder, Jit, Linkage, Module, OptLevel, Options, Position,
+    Convention, Data, FunctionBuilder, Jit, Landing, Linkage, Module, OptLevel, Options, Position,
     Signature, Target, TrapCode, Type, Value,
 };
 use std::ffi::{CStr, c_char};
@@ -207,4 +207,38 @@ fn a_module_that_was_read_can_be_added_to() {
     body.finish().unwrap();
     define(&module, |body, x| body.call(module.find_function("relay").unwrap(), &[x]));
     at_each_level(&module, |f| assert_eq!(f(5), 105));
+}
+
+#[test]
+fn a_cleanup_sees_the_variables_and_sends_a_panic_on() {
+    let module = Module::new();
+    let import =
+        |name, signature| module.declare_function(name, &signature, Linkage::External).unwrap();
+    let throw = import("throw", Signature::new(&[Type::I32, Type::PTR, Type::I32, Type::I32], &[]));
+    let cleanup = Landing::new(import("__gcc_personality_v0", Signature::new(&[], &[]))).cleanup();
+    define(&module, |body, address| {
+        let [zero, one, two] = [0, 1, 2].map(|number| body.int(Type::I32, number));
+        let (stage, pad, nil) = (body.variable(zero), body.add_block(), body.int(Type::PTR, 0));
+        body.set(stage, one);
+        body.call_guarded(throw, &[zero, nil, one, two], &cleanup, pad);
+        body.set(stage, two);
+        let returned = body.current_block();
+
+        body.switch_to(pad);
+        let (exception, reached) = (body.exception(), body.get(stage));
+        let record = body.bitcast(Type::PTR, address);
+        body.store(record, reached);
+        body.resume(exception);
+        body.switch_to(returned);
+        address
+    });
+    at_each_level(&module, |f| {
+        let mut stage = 0i32;
+        let address = (&raw mut stage).expose_provenance() as i64;
+        let panic = std::panic::catch_unwind(|| f(address)).unwrap_err();
+        assert_eq!(
+            (panic.downcast_ref::<String>().unwrap().as_str(), stage),
+            ("abort None 1 2", 1)
+        );
+    });
 }

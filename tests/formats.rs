@@ -97,3 +97,17 @@ fn a_module_for_one_system_is_refused_for_another() {
     let source = |triple| format!("triple \"{triple}\"");
     limit(MINGW, source, [MINGW, "x86_64-linux-gnu"], "was made for `x86_64-linux-gnu`");
 }
+
+#[test]
+fn only_linux_has_guarded_calls() {
+    let source = |body| format!("function @f() {{\n{body}\nb:\nreturn\n}}");
+    let guarded = "try a, b [personality @f, cleanup]\na:\ncall @f() [guarded]\nreturn";
+    for triple in MACOS.into_iter().chain([MINGW, MSVC]) {
+        limit(
+            triple,
+            source,
+            ["resume @f", guarded],
+            "in @f: `try` is not supported on this target",
+        );
+    }
+}

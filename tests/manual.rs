@@ -45,7 +45,7 @@ fn row(info: &OpInfo) -> String {
     let operands = info.operands.iter().filter_map(|&(name, operand)| match operand {
         Operand::Value(rule) => Some(format!("{name}: {rule}")),
         Operand::List | Operand::Edges => Some(format!("{name}...")),
-        Operand::AliasClass | Operand::Signature => None,
+        Operand::AliasClass | Operand::Signature | Operand::Landing => None,
         _ => Some(name.into()),
     });
     let form = format!("{} {}", info.name, operands.collect::<Vec<_>>().join(", "));

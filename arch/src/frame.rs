@@ -27,6 +27,8 @@ pub struct FrameRules {
     pub dwarf_number: fn(Register) -> u16,
     /// The DWARF number of the return address.
     pub dwarf_return_address: u16,
+    /// Where the unwinder leaves an exception and its selector.
+    pub exception_registers: [Register; 2],
     /// Encodes one step.
     pub encode: fn(&mut Assembler, FrameStep),
 }

@@ -1,6 +1,7 @@
 //! A compiled function, before it has a place. Offsets count from its start.
 
 use crate::debug::Notes;
+use crate::exceptions::ExceptionTable;
 use gimli::write::CallFrameInstruction as Unwind;
 use planish_arch::{Anchor, FrameStep, Label, Listing, RelocationKind};
 use planish_ssa::{Position, Symbol, TrapCode};
@@ -16,6 +17,7 @@ pub(crate) struct Code {
     pub unwind: Vec<(u32, Unwind)>,
     /// On Windows, the steps that the unwinder must undo, each with where it ends.
     pub prologue: Vec<(u32, FrameStep)>,
+    pub exceptions: Option<Box<ExceptionTable>>,
     pub traps: Vec<TrapSite>,
     pub label_symbols: Vec<(Symbol, Label)>,
     /// What a debugger is to know, if that was asked for.

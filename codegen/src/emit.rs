@@ -1,5 +1,7 @@
 //! Encodes an allocated function: its prologue, its blocks with the allocator's moves, and the stubs
-//! that its checks branch to.
+//! that its checks branch to and that exceptions land at.
+
+mod landings;
 
 use crate::Error;
 use crate::assembly::unwind_directive;
@@ -8,13 +10,14 @@ use crate::debug::{self, Emitted, Notes};
 use crate::frame::{Frame, Step};
 use crate::layout::{Layout, Placement};
 use gimli::write::CallFrameInstruction as Unwind;
+use landings::{Guard, guarded_call};
 use planish_arch::{
     Assembler, FrameStep, Instruction, Label, Listing, Machine, Mark, Move, Operand,
     PROBE_INTERVAL, Relocation, Role,
 };
 use planish_lower::{Action, MachineFunction, MachineInst, from_preg};
 use planish_ssa::passes::OptLevel;
-use regalloc2::{Allocation, Block, Edit, Function, InstOrEdit, Output};
+use regalloc2::{Allocation, Block, Edit, Function, Inst, InstOrEdit, Output};
 
 pub(crate) struct Emitter {
     machine: &'static Machine,
@@ -26,6 +29,9 @@ pub(crate) struct Emitter {
     prologue: Vec<(Mark, FrameStep)>,
     /// Where each trap is, with its number.
     traps: Vec<(Label, usize)>,
+    guards: Vec<Guard>,
+    /// The call that each landing stub is for.
+    landed_calls: Vec<Inst>,
     /// If a debugger is to know, where each instruction, move and stub starts.
     starts: Option<Vec<Mark>>,
 }
@@ -41,6 +47,8 @@ impl Emitter {
             unwind: Vec::new(),
             prologue: Vec::new(),
             traps: Vec::new(),
+            guards: Vec::new(),
+            landed_calls: Vec::new(),
             starts: is_debugged.then(Vec::new),
         }
     }
@@ -60,6 +68,7 @@ impl Emitter {
         self.unwind.clear();
         self.prologue.clear();
         self.traps.clear();
+        self.landed_calls.clear();
         self.starts.iter_mut().for_each(Vec::clear);
 
         take_steps(
@@ -79,12 +88,18 @@ impl Emitter {
                 self.asm.bind(Label(block.raw_u32()));
             }
             let flow = Flow { successors: function.block_succs(block), next };
+            let guarded = guarded_call(function, block);
             for item in self.layout.moves.items(function, allocation, block) {
                 self.note_start();
                 match item {
                     InstOrEdit::Edit(&Edit::Move { from, to }) => self.emit_move(from, to),
                     InstOrEdit::Inst(number) => {
+                        let start = (Some(number) == guarded).then(|| self.asm.label_here());
                         self.emit_inst(function, &function.insts[number.index()], allocation, flow);
+                        if let Some(start) = start {
+                            let end = self.asm.label_here();
+                            self.guards.push(Guard { block, call: number, start, end });
+                        }
                     }
                 }
             }
@@ -95,10 +110,11 @@ impl Emitter {
             self.emit_trap();
             self.traps.push((self.asm.label_last(), number));
         }
+        let exceptions = self.emit_landings(source, function, allocation);
         self.note_start();
         self.asm.finish().map_err(|_| Error::new("it is longer than the longest branch"))?;
         let notes = self.take_notes(source, function, allocation);
-        Ok(Code { notes, ..self.collect(source, function) })
+        Ok(Code { notes, exceptions, ..self.collect(source, function) })
     }
 
     #[inline]
@@ -114,9 +130,9 @@ impl Emitter {
         function: &MachineFunction,
         allocation: &Output,
     ) -> Option<Box<Notes>> {
-        let Emitter { machine, frame, layout, asm, .. } = self;
+        let Emitter { machine, frame, layout, asm, landed_calls, .. } = self;
         let offsets: Vec<_> = self.starts.as_ref()?.iter().map(|&mark| asm.offset(mark)).collect();
-        let code = Emitted { machine, source, function, allocation, frame, layout };
+        let code = Emitted { machine, source, function, allocation, frame, layout, landed_calls };
         Some(Box::new(debug::survey(&code, &offsets)))
     }
 
@@ -141,7 +157,7 @@ impl Emitter {
     ) {
         match inst.action {
             Action::Arguments => {}
-            Action::Jump => self.go_to(flow.successors[0], flow.next),
+            Action::Jump | Action::Try => self.go_to(flow.successors[0], flow.next),
             Action::Trap => self.emit_trap(),
             Action::Return => self.leave(None),
             Action::Regrow => {
@@ -251,6 +267,7 @@ impl Emitter {
             prologue: self.prologue.iter().map(|&(end, step)| (asm.offset(end), step)).collect(),
             traps: traps.collect(),
             label_symbols: labels.map(|&(symbol, block)| (symbol, layout.label(block))).collect(),
+            exceptions: None,
             notes: None,
             listing: asm.listing.take(),
         }

@@ -17,6 +17,7 @@ mod crew;
 mod debug;
 mod emit;
 mod error;
+mod exceptions;
 mod flat;
 mod formats;
 mod frame;

@@ -35,6 +35,7 @@ pub struct Machine {
     /// Its processor with the most features, if that is not its baseline. `qemu` has them all.
     pub richest_cpu: Option<&'static str>,
     cross_compiler: Tool,
+    cxx_compiler: Tool,
     emulator: Tool,
 }
 
@@ -49,6 +50,7 @@ impl Machine {
             narrowest_rotate: 8,
             richest_cpu: Some("x86-64-v3"),
             cross_compiler: Tool::new("x86_64-linux-gnu-gcc", "gcc-x86-64-linux-gnu"),
+            cxx_compiler: Tool::new("x86_64-linux-gnu-g++", "g++-x86-64-linux-gnu"),
             emulator: Tool::new("qemu-x86_64", "qemu-user"),
         },
         Machine {
@@ -59,6 +61,7 @@ impl Machine {
             narrowest_rotate: 32,
             richest_cpu: None,
             cross_compiler: Tool::new("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu"),
+            cxx_compiler: Tool::new("aarch64-linux-gnu-g++", "g++-aarch64-linux-gnu"),
             emulator: Tool::new("qemu-aarch64", "qemu-user"),
         },
         Machine {
@@ -69,6 +72,7 @@ impl Machine {
             narrowest_rotate: 32,
             richest_cpu: None,
             cross_compiler: Tool::new("powerpc64le-linux-gnu-gcc", "gcc-powerpc64le-linux-gnu"),
+            cxx_compiler: Tool::new("powerpc64le-linux-gnu-g++", "g++-powerpc64le-linux-gnu"),
             emulator: Tool::new("qemu-ppc64le", "qemu-user"),
         },
         Machine {
@@ -79,6 +83,7 @@ impl Machine {
             narrowest_rotate: 32,
             richest_cpu: Some("rva22u64"),
             cross_compiler: Tool::new("riscv64-linux-gnu-gcc", "gcc-riscv64-linux-gnu"),
+            cxx_compiler: Tool::new("riscv64-linux-gnu-g++", "g++-riscv64-linux-gnu"),
             emulator: Tool::new("qemu-riscv64", "qemu-user"),
         },
     ];
@@ -134,6 +139,11 @@ impl Machine {
     /// The C compiler that links for it, which is also the other side in tests of the C ABI.
     pub fn cc(self) -> Tool {
         if self.is_host() { Tool::CC } else { self.cross_compiler }
+    }
+
+    /// GCC's C++ compiler for it with Linux, which brings libstdc++.
+    pub fn cxx(self) -> Tool {
+        if self.is_host() { Tool::new("g++", "g++") } else { self.cxx_compiler }
     }
 
     /// The flags that aim clang at it.

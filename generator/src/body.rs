@@ -37,6 +37,8 @@ pub struct Body<'w, 'a> {
     /// Whether what `alloca` takes now will be freed before the function returns.
     pub is_stack_borrowed: bool,
     pub has_dispatch: bool,
+    /// Whether an exception may leave it.
+    pub may_throw: bool,
     /// The most instructions that its calls run, if each is made once.
     pub cost_of_calls: u64,
     fuel: Value,
@@ -67,6 +69,7 @@ impl<'w, 'a> Body<'w, 'a> {
             scope: None,
             is_stack_borrowed: false,
             has_dispatch: false,
+            may_throw: false,
             cost_of_calls: 0,
             fuel,
             spends_fuel: false,

@@ -17,6 +17,7 @@ pub struct Callee {
     signature: Signature,
     params: Vec<Kind>,
     result: Option<Kind>,
+    may_throw: bool,
     /// The most instructions that it runs, once it is finished. Until then a call of it recurses.
     cost: Option<u64>,
 }
@@ -87,7 +88,8 @@ impl World<'_> {
         if !own.is_internal() && (is_fast || dice.one_in(3)) {
             own.visibility = Visibility::Hidden;
         }
-        Callee { symbol, signature, params, result, cost: None }
+        let may_throw = self.exceptions.is_some() && !dice.one_in(4);
+        Callee { symbol, signature, params, result, may_throw, cost: None }
     }
 }
 
@@ -103,10 +105,11 @@ impl Body<'_, '_> {
         let inlining = self.dice.pick(&[Inlining::Allowed, Inlining::Always, Inlining::Never]);
 
         let mut body = Body::new(self.world, callee.symbol, own, self.nesting + 1);
-        body.result = callee.result;
+        (body.result, body.may_throw) = (callee.result, callee.may_throw);
         body.move_position();
         body.receive(&callee);
         body.statements();
+        body.throw();
         body.leave();
         callee.cost = Some(body.finish(inlining));
         self.world.callees[index].cost = callee.cost;
@@ -189,7 +192,12 @@ impl Body<'_, '_> {
             let value = body.builder.call(address, &callee.signature, &args);
             if let Some(kind) = callee.result {
                 body.builder.function_mut()[value].marks = body.promise(kind);
-                body.keep(value, kind);
+            }
+            let returned =
+                |body: &mut Self| callee.result.into_iter().for_each(|kind| body.keep(value, kind));
+            match callee.may_throw && (!body.may_throw || body.dice.one_in(2)) {
+                true => body.guard(value, returned),
+                false => returned(body),
             }
             true
         };
@@ -206,14 +214,15 @@ impl Body<'_, '_> {
         let own = self.builder.function().signature.clone();
         if own.convention == Convention::Fast && self.may_nest() && self.dice.one_in(2) {
             let is_copy = |param: &Param| matches!(param.passing, Passing::ByValue { .. });
-            let fits = |Callee { signature, result, .. }: &Callee| {
+            let fits = |Callee { signature, result, may_throw, .. }: &Callee| {
                 (signature.convention, signature.result, *result)
                     == (own.convention, own.result, self.result)
                     && !signature.params.iter().any(is_copy)
+                    && (self.may_throw || !may_throw)
             };
             let callee = self.earlier_callee(fits).unwrap_or_else(|| {
                 let callee = self.world.new_callee(Some((self.result, own.result)));
-                self.define(callee)
+                self.define(Callee { may_throw: self.may_throw, ..callee })
             });
             let tail_call = |body: &mut Self| {
                 let (address, args) = body.operands(&callee, Life::Outer);

@@ -9,17 +9,17 @@ use planish_ssa::*;
 /// A block that edges may lead to.
 #[derive(Clone)]
 pub struct Target {
-    block: Block,
+    pub block: Block,
     params: Vec<Kind>,
     /// Whether an edge from within its statement may close a cycle.
-    needs_fuel: bool,
+    pub needs_fuel: bool,
 }
 
 /// The size of a `jmp_buf` on any machine.
 const JUMP_BUFFER_SIZE: u32 = 1024;
 
 impl Body<'_, '_> {
-    fn new_target(&mut self, param_count: usize, needs_fuel: bool) -> Target {
+    pub fn new_target(&mut self, param_count: usize, needs_fuel: bool) -> Target {
         let block = self.builder.add_block();
         self.builder.function_mut().blocks[block].cold = self.dice.one_in(10);
         let mut params = Vec::new();
@@ -35,14 +35,14 @@ impl Body<'_, '_> {
         Target { block, params, needs_fuel }
     }
 
-    fn enter(&mut self, target: &Target) {
+    pub fn enter(&mut self, target: &Target) {
         self.builder.switch_to(target.block);
         for (index, &kind) in target.params.iter().enumerate() {
             self.keep(self.builder.function().params(target.block)[index], kind);
         }
     }
 
-    fn arguments(&mut self, target: &Target) -> Vec<Value> {
+    pub fn arguments(&mut self, target: &Target) -> Vec<Value> {
         target.params.iter().map(|&kind| self.value(kind)).collect()
     }
 

@@ -21,6 +21,7 @@ mod lowered;
 mod memory;
 pub mod properties;
 mod source;
+mod unwind;
 mod values;
 mod world;
 

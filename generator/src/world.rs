@@ -5,6 +5,7 @@ use crate::calls::Callee;
 use crate::dice::Dice;
 use crate::kind::{Kind, LINK_OFFSET, Life, OBJECT_SIZE};
 use crate::source;
+use crate::unwind::Exceptions;
 use planish_ssa::*;
 
 /// How many bytes of each observed datum are compared. An address follows them.
@@ -52,6 +53,9 @@ impl Program {
         let dice = Dice::new(bytes);
         let mut world = World::new(&dice, prefix, threads);
         world.add_handler();
+        if dice.one_in(4) {
+            world.add_exceptions();
+        }
         let entry = world.declare("run");
         Body::define_entry(&mut world, entry);
         let size = world.input_bytes.len() as u64;
@@ -80,6 +84,7 @@ pub(crate) struct World<'a> {
     pub favourite_statement: usize,
     /// Whether any check may be left to fail.
     pub takes_risks: bool,
+    pub exceptions: Option<Exceptions>,
     /// The latest line that a position has named.
     pub line: u32,
 }
@@ -105,6 +110,7 @@ impl<'a> World<'a> {
             favourite_type: pick_member(dice, TypeSet::ANY),
             favourite_statement: dice.below(256),
             takes_risks: dice.one_in(3),
+            exceptions: None,
             line: 0,
         };
         let mut start = vec![0; RECURSIONS_OFFSET as usize];

@@ -15,6 +15,8 @@ use std::ops::Range;
 pub struct Outline<'a> {
     pub symbol: Symbol,
     pub prototype: Prototype<'a>,
+    /// Where its personality routine is named.
+    pub personality: Option<usize>,
     /// From the opening brace to past the closing one.
     pub body: Range<usize>,
 }
@@ -277,7 +279,7 @@ impl<'a> Walk<'_, 'a> {
         let is_intrinsic = reserved(name).is_some() && !has_body;
         let symbol = if is_intrinsic { None } else { Some(self.unit.symbol(name, start)?) };
 
-        let mut traits = Traits::default();
+        let (mut traits, mut personality) = (Traits::default(), None);
         loop {
             self.text.skip_address_space()?;
             traits |= Traits::parse(&mut self.text, |group| {
@@ -287,7 +289,7 @@ impl<'a> Walk<'_, 'a> {
             if has_body && self.text.peek() == b'!' {
                 properties.description = attachment(&mut self.text)?.or(properties.description);
             } else if self.text.eat_word("personality") {
-                // Only landing pads need it, and they are refused where they stand.
+                personality = Some(self.text.offset());
                 data::skip_pointer(self.unit, &mut self.text)?;
             } else if !self.eat_trailing_property(&mut properties)? {
                 break;
@@ -300,7 +302,7 @@ impl<'a> Walk<'_, 'a> {
             let open = self.text.offset();
             self.text.skip_group(b'{', b'}')?;
             let (prototype, body) = (prototype.clone(), open..self.text.offset());
-            self.outlines.push(Outline { symbol, prototype, body });
+            self.outlines.push(Outline { symbol, prototype, personality, body });
         }
         // Without PIC, clang marks every function `dso_local`, counting on an absolute reference to
         // make a PLT entry its address everywhere. GNU ld does not do that for our relative ones.

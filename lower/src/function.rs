@@ -4,10 +4,10 @@
 //! register operands of an instruction lie in the order of its row's roles, followed by those that
 //! the calling convention adds.
 
-use crate::Whereabouts;
+use crate::{CaughtTypes, Whereabouts};
 use planish_arch as arch;
 use planish_arch::{Access, Anchor, Class, Label, Machine, Memory, Register, Role, RowId};
-use planish_ssa::{PositionId, Symbol, TrapCode};
+use planish_ssa::{Landing, PositionId, Symbol, TrapCode};
 use regalloc2::{
     Allocation, Block, Inst, InstRange, Operand, OperandConstraint, OperandKind, Output, PReg,
     PRegSet, RegClass, VReg,
@@ -30,6 +30,10 @@ pub struct MachineFunction {
     pub traps: Vec<Trap>,
     /// The block that each label symbol stands for.
     pub label_symbols: Vec<(Symbol, Block)>,
+    /// The types of exceptions that it names.
+    pub caught_types: CaughtTypes,
+    /// Where in [`Area::Locals`] it expects an exception that lands, and its selector 8 bytes on.
+    pub exception_record: Option<u32>,
     /// What a debugger needs.
     pub whereabouts: Whereabouts,
 
@@ -109,6 +113,9 @@ pub enum Action {
     Branch,
     /// A row that goes to one of the block's successors by its address.
     IndirectJump,
+    /// Goes to the block's first successor, or to its second if an exception came out of its last call.
+    /// Whatever follows that call in the block is to be done on both ways.
+    Try,
     /// Returns, with the results in their registers.
     Return,
     /// A row that leaves the function for another, after the epilogue.
@@ -252,6 +259,8 @@ impl MachineFunction {
             table_entries: Vec::new(),
             traps: Vec::new(),
             label_symbols: Vec::new(),
+            caught_types: CaughtTypes::default(),
+            exception_record: None,
             whereabouts: Whereabouts::default(),
             machine,
             operands: Vec::new(),
@@ -308,6 +317,11 @@ impl MachineFunction {
     /// The size of the stack arguments of a `TailCall`, or of the call before a `Regrow`.
     pub fn stack_arguments(&self, inst: &MachineInst) -> u32 {
         self.immediates[inst.first_immediate as usize - 1] as u32
+    }
+
+    /// What a `Try` stops.
+    pub fn landing(&self, inst: &MachineInst) -> Landing {
+        Landing::from_u32(self.immediates[inst.first_immediate as usize] as u32)
     }
 
     /// Gives `out` an operand for each role of an instruction's row, from the registers that the
@@ -394,7 +408,7 @@ impl regalloc2::Function for MachineFunction {
     #[inline]
     fn is_branch(&self, inst: Inst) -> bool {
         let action = self.insts[inst.index()].action;
-        matches!(action, Action::Jump | Action::Branch | Action::IndirectJump)
+        matches!(action, Action::Jump | Action::Branch | Action::IndirectJump | Action::Try)
     }
 
     #[inline]

@@ -6,6 +6,7 @@
 //!
 //! This crate is internal: only what the `planish` crate exports is a stable interface.
 
+mod caught;
 mod function;
 mod legalise;
 mod machines;
@@ -13,6 +14,7 @@ mod select;
 pub mod trace;
 mod whereabouts;
 
+pub use caught::CaughtTypes;
 pub use function::*;
 pub use whereabouts::*;
 
@@ -106,6 +108,9 @@ impl Lowerer {
         legalise::run(settings, module, function, flow, legalise, &mut lowered.frame)?;
         lowered.pool.extend_from_slice(legalise.pool());
         select::run(settings, module, function, flow, legalise.transfers(), select, lowered)?;
+        let unwinding = legalise.take_unwinding();
+        lowered.exception_record = unwinding.record.and_then(|slot| select.place_of(slot));
+        lowered.caught_types = unwinding.types;
         lowered.frame.reads_frame_pointer |=
             settings.machine.frame.chains_frames && lowered.frame.saves_link;
         if settings.demands.is_debugged {

@@ -6,10 +6,12 @@
 
 mod flow;
 mod memory;
+mod unwind;
 mod values;
 mod variables;
 
 pub use memory::Access;
+pub use unwind::Landing;
 
 use crate::handles::{Owner, Refusal};
 use crate::{Error, Inlining, Module, Ordering, TrapCode, Type, Value};

@@ -79,6 +79,18 @@ impl FunctionBuilder {
         self.block = block;
     }
 
+    /// Moves the current block's instructions from a call on into a new block, which becomes the current
+    /// one, and marks the call. The old block is left for its `try`.
+    pub fn split_at_guarded(&mut self, call: Value) {
+        let mut insts = self.function.insts(self.block).to_vec();
+        let place = insts.iter().rposition(|&value| value == call).expect("the block has the call");
+        let (rest, before) = (insts.split_off(place), self.block);
+        self.block = self.function.add_block_like(before);
+        self.function.set_insts(before, &insts);
+        self.function.set_insts(self.block, &rest);
+        self.function[call].marks = self.function[call].marks | Marks::GUARDED;
+    }
+
     /// Gives further instructions this source position.
     pub fn set_position(&mut self, position: Option<Position>) {
         if position != self.position.map(|id| self.function.positions[id]) {

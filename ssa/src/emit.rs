@@ -202,6 +202,18 @@ pub trait Emit {
         self.terminate(Op::Branch, &[condition], edges)
     }
 
+    /// Ends the block with a `try`. The caller puts the guarded call in `call`.
+    fn guard(&mut self, landing: Landing, call: Block, pad: (Block, &[Value])) {
+        let edges = self.function_mut().add_edges([(0, call, &[][..]), (0, pad.0, pad.1)]);
+        let attempt = Inst::new(Op::Try, Type::VOID, &[]).with_immediate(landing.as_bits());
+        self.emit(attempt.with_edges(edges));
+    }
+
+    /// The selector with which this function catches a type.
+    fn selector_of(&mut self, ty: Symbol) -> Value {
+        self.emit(Inst::new(Op::SelectorOf, Type::I32, &[]).with_immediate(ty.as_bits()))
+    }
+
     /// Ends the block by returning.
     fn ret(&mut self, value: Option<Value>) {
         let value = self.function_mut().add_list(value.as_slice());

@@ -6,6 +6,7 @@
 
 mod build;
 mod constructs;
+mod cxx;
 mod debugging;
 mod gdb;
 mod linking;
@@ -28,6 +29,7 @@ fn main() -> anyhow::Result<ExitCode> {
     tests.extend(tarn::other_systems());
     for &machine in Machine::ALL {
         tests.extend(constructs::tests(machine)?);
+        tests.extend(cxx::tests(machine)?);
         tests.extend(rotates::tests(machine));
         tests.extend(traps::tests(machine));
         tests.extend(tarn::tests(machine));

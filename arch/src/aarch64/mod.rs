@@ -62,6 +62,7 @@ const LINUX: Machine = Machine {
         linkage_area: 0,
         dwarf_number: |register| 64 * register.class() as u16 + u16::from(register.number()),
         dwarf_return_address: 30,
+        exception_registers: [X[0], X[1]],
         encode: frame::encode_step,
     },
 

@@ -58,6 +58,7 @@ pub(crate) static MACHINE: Machine = Machine {
             _ => 32 * register.class() as u16 + u16::from(register.number()),
         },
         dwarf_return_address: 65,
+        exception_registers: [R[3], R[4]],
         encode: frame::encode_step,
     },
 

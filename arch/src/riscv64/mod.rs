@@ -68,6 +68,7 @@ pub(crate) static MACHINE: Machine = Machine {
         linkage_area: 0,
         dwarf_number: |register| 32 * register.class() as u16 + u16::from(register.number()),
         dwarf_return_address: 1,
+        exception_registers: [X[10], X[11]],
         encode: frame::encode_step,
     },
 

@@ -89,6 +89,7 @@ const LINUX: Machine = Machine {
         linkage_area: 0,
         dwarf_number: frame::dwarf_number,
         dwarf_return_address: 16,
+        exception_registers: [RAX, RDX],
         encode: frame::encode_step,
     },
 

@@ -64,6 +64,7 @@ fn obstacle_in(function: &Function) -> Option<&'static str> {
         op @ (VaStart | VaArg | VaCopy | Alloca | StackSave | StackRestore | Dispatch) => {
             Some(op.name())
         }
+        Try | Resume => Some("exceptions"),
         Call if function.signatures[function[inst].signature()].returns_twice => Some("setjmp"),
         _ => None,
     })

@@ -25,6 +25,8 @@ macro_rules! line {
     };
 }
 
+mod exceptions;
+
 /// How many bytes of data go on a line.
 const LINE_BYTES: usize = 64;
 
@@ -42,6 +44,7 @@ pub(crate) fn write(
         writer.function(*symbol, code)?;
         defined.extend(code.label_symbols.iter().map(|&(label, _)| label).chain([*symbol]));
     }
+    writer.exception_cells(functions)?;
     let mut used = EntitySet::new();
     for relocation in image.sections.iter().flat_map(|section| &section.relocations) {
         if let Referent::Symbol(symbol) = relocation.target {
@@ -146,7 +149,12 @@ impl Writer<'_> {
         if rules.local_entry > 0 {
             line!(self, "\t.localentry {name}, {}", rules.local_entry);
         }
-        line!(self, "\t.cfi_startproc\n{}\t.cfi_endproc\n\t.size {name}, .-{name}", listing.text());
+        line!(self, "\t.cfi_startproc");
+        code.exceptions.iter().for_each(|table| self.announce_exceptions(symbol, table));
+        line!(self, "{}\t.cfi_endproc\n\t.size {name}, .-{name}", listing.text());
+        code.exceptions
+            .iter()
+            .try_for_each(|table| self.exception_table(symbol, table, listing))?;
         for &(symbol, label) in &code.label_symbols {
             line!(
                 self,

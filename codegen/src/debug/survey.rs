@@ -7,7 +7,7 @@ use crate::layout::Layout;
 use planish_arch::Machine;
 use planish_lower::MachineFunction;
 use planish_ssa::{Function, PositionId};
-use regalloc2::{Block, Function as _, InstOrEdit, Output};
+use regalloc2::{Block, Function as _, Inst, InstOrEdit, Output};
 
 /// A function that has just been encoded.
 pub(crate) struct Emitted<'a> {
@@ -17,6 +17,8 @@ pub(crate) struct Emitted<'a> {
     pub allocation: &'a Output,
     pub frame: &'a Frame,
     pub layout: &'a Layout,
+    /// The call that each landing stub is for.
+    pub landed_calls: &'a [Inst],
 }
 
 /// Takes notes, given where each instruction, move and stub starts, and then where the last ends.
@@ -39,8 +41,11 @@ pub(crate) fn survey(code: &Emitted, offsets: &[u32]) -> Notes {
             locator.pass(&item, bytes, position);
         }
     }
-    for (stub, bytes) in code.function.traps.iter().filter(|trap| trap.is_stub).zip(extents) {
-        note(bytes.start, stub.position);
+    let traps = code.function.traps.iter().filter(|trap| trap.is_stub).map(|stub| stub.position);
+    let landings =
+        code.landed_calls.iter().map(|call| code.function.whereabouts.positions[call.index()]);
+    for (position, bytes) in traps.chain(landings).zip(extents) {
+        note(bytes.start, position);
     }
     Notes {
         scopes: code.source.scopes.clone(),

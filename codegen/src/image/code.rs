@@ -89,6 +89,9 @@ impl Image {
         name: &str,
         code: &Code,
     ) -> Result<Place, Error> {
+        if code.exceptions.is_some() && self.format() != ObjectFormat::Elf {
+            return Err(Error::new("`try` is not supported on this target, only on Linux"));
+        }
         let (section, size) = (self.section(name, Access::EXECUTE)?, code.bytes.len() as u64);
         let align = module[symbol].align.max(self.machine.object.function_alignment);
         let start = self.append(section, align, &code.bytes, size)?;

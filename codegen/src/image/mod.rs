@@ -5,6 +5,7 @@
 
 mod code;
 mod data;
+mod exceptions;
 mod initializers;
 mod recorder;
 mod unwind;
@@ -34,6 +35,8 @@ pub(crate) struct Image {
     pub extents: SecondaryMap<Symbol, Option<Extent>>,
     /// Where a symbol points, if a format wants a jump or a descriptor in front of its contents.
     pub fronts: SecondaryMap<Symbol, Option<Place>>,
+    /// Where the exception tables find the addresses of symbols.
+    cells: FxHashMap<Symbol, Place>,
     by_name: FxHashMap<String, usize>,
     total_size: u64,
 }
@@ -162,6 +165,7 @@ impl Image {
             sections: Vec::new(),
             fronts: SecondaryMap::new(),
             extents: SecondaryMap::new(),
+            cells: FxHashMap::default(),
             by_name: FxHashMap::default(),
             total_size: 0,
         };

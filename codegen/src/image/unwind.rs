@@ -1,33 +1,41 @@
 //! The `.eh_frame` section, from what the frame planner said of each step.
 //!
-//! It is one common entry and then an entry for each function, in DWARF's call frame format. They are
+//! It is a common entry for each personality routine or none, and an entry for each function, in DWARF's call frame format. They are
 //! encoded in place, since gimli's writer would first copy every step.
 
-use super::{Access, Image};
+use super::{Access, Image, Place};
 use crate::Error;
 use crate::code::Code;
+use crate::exceptions::{DISTANCE, DISTANCE_TO_CELL};
 use crate::frame::entry_depth;
 use gimli::leb128::write::Leb128;
 use gimli::write::CallFrameInstruction as Unwind;
 use gimli::{DwCfa, Register, constants as dwarf};
 use planish_arch::{Link, Machine};
 use planish_ssa::Symbol;
+use rustc_hash::FxHashMap;
 
 /// The unit of the offsets at which registers are saved.
 const DATA_ALIGNMENT: i32 = -8;
-/// Where a function's entry has the distance to it: after the length, and the distance to the common entry.
-const ADDRESS_FIELD: u64 = 8;
 
 pub(super) fn add_table(image: &mut Image, functions: &[(Symbol, Code)]) -> Result<(), Error> {
     if functions.is_empty() {
         return Ok(());
     }
-    let mut table = Table::default();
-    table.add_common_entry(image.machine);
-    let entries: Vec<u64> = functions.iter().map(|(_, code)| table.add_function(code)).collect();
+    let (mut table, mut common_entries) = (Table::default(), FxHashMap::default());
+    for &(symbol, ref code) in functions {
+        let (mut personality, mut exceptions) = (None, None);
+        if let Some(own) = &code.exceptions {
+            personality = Some(image.cell_for(own.personality)?);
+            exceptions = Some(image.add_exception_table(code, own)?);
+        }
+        let add = || table.add_common_entry(image.machine, personality);
+        let common = *common_entries.entry(personality).or_insert_with(add);
+        table.add_function(common, image.start_of(symbol), code, exceptions);
+    }
     let start = image.append_to_table(".eh_frame", Access::READ, 8, &table.bytes)?;
-    for (entry, &(symbol, _)) in entries.into_iter().zip(functions) {
-        image.relocate_distance(start.plus(entry + ADDRESS_FIELD), image.start_of(symbol), 0);
+    for (offset, target) in table.distances {
+        image.relocate_distance(start.plus(offset), target, 0);
     }
     Ok(())
 }
@@ -35,11 +43,13 @@ pub(super) fn add_table(image: &mut Image, functions: &[(Symbol, Code)]) -> Resu
 #[derive(Default)]
 struct Table {
     bytes: Vec<u8>,
+    /// Where the linker is to write the distance to what.
+    distances: Vec<(u32, Place)>,
 }
 
 impl Table {
     /// Says how the entries are encoded, and what holds at the start of every function.
-    fn add_common_entry(&mut self, machine: &Machine) {
+    fn add_common_entry(&mut self, machine: &Machine, personality: Option<Place>) -> u32 {
         const VERSION: u8 = 1;
         const CODE_ALIGNMENT: u32 = 1;
         let rules = &machine.frame;
@@ -47,28 +57,35 @@ impl Table {
         self.entry(|table| {
             table.word(0);
             table.bytes.push(VERSION);
-            table.bytes.extend(b"zR\0");
+            table.bytes.extend(if personality.is_some() { &b"zPLR\0"[..] } else { b"zR\0" });
             table.unsigned(CODE_ALIGNMENT);
             table.signed(DATA_ALIGNMENT);
             table.unsigned(return_address);
-            // What `zR` announces: one byte, which says how addresses are encoded.
-            table.bytes.extend([1, (dwarf::DW_EH_PE_pcrel | dwarf::DW_EH_PE_sdata4).0]);
+            // What the letters announce: a length, the routine, and how tables and functions are given.
+            match personality {
+                Some(cell) => {
+                    table.bytes.extend([7, DISTANCE_TO_CELL]);
+                    table.distance(cell);
+                    table.bytes.extend([DISTANCE, DISTANCE]);
+                }
+                None => table.bytes.extend([1, DISTANCE]),
+            }
             table.step(&Unwind::Cfa(Register((rules.dwarf_number)(rules.stack_pointer)), depth));
             if let Link::Pushed(_) = rules.link {
                 table.step(&Unwind::Offset(Register(return_address), -depth));
             }
-        });
+        })
     }
 
-    /// Adds a function's entry with its address left zero, and says where that entry starts.
-    fn add_function(&mut self, code: &Code) -> u64 {
-        let (start, size) = (self.bytes.len() as u64, code.bytes.len() as u32);
+    fn add_function(&mut self, common: u32, start: Place, code: &Code, exceptions: Option<Place>) {
+        let size = code.bytes.len() as u32;
         self.entry(|table| {
-            for word in [table.bytes.len() as u32, 0, size] {
-                table.word(word);
-            }
+            table.word(table.bytes.len() as u32 - common);
+            table.distance(start);
+            table.word(size);
             // The length of the data that `z` allows here.
-            table.bytes.push(0);
+            table.bytes.push(if exceptions.is_some() { 4 } else { 0 });
+            exceptions.inspect(|&exceptions| table.distance(exceptions));
             let mut reached = 0;
             for &(offset, ref step) in code.unwind.iter().take_while(|(offset, _)| *offset < size) {
                 table.advance(offset - reached);
@@ -76,17 +93,17 @@ impl Table {
                 reached = offset;
             }
         });
-        start
     }
 
-    /// Puts its length in front of an entry, and pads it to 8 bytes.
-    fn entry(&mut self, fill: impl FnOnce(&mut Table)) {
+    /// Puts its length in front of an entry, pads it to 8 bytes, and says where it starts.
+    fn entry(&mut self, fill: impl FnOnce(&mut Table)) -> u32 {
         self.word(0);
         let start = self.bytes.len();
         fill(self);
         self.bytes.resize(self.bytes.len().next_multiple_of(8), dwarf::DW_CFA_nop.0);
         let length = (self.bytes.len() - start) as u32;
         self.bytes[start - 4..start].copy_from_slice(&length.to_le_bytes());
+        start as u32 - 4
     }
 
     #[inline]
@@ -146,6 +163,11 @@ impl Table {
             number @ ..0x40 => self.bytes.push(brief.0 | number as u8),
             _ => self.about(extended, register),
         }
+    }
+
+    fn distance(&mut self, target: Place) {
+        self.distances.push((self.bytes.len() as u32, target));
+        self.word(0);
     }
 
     fn word(&mut self, word: u32) {

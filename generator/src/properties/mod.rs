@@ -43,6 +43,9 @@ static TARGETS: LazyLock<[Target; 10]> = LazyLock::new(|| {
     .map(|names| target(names).expect("Planish supports it"))
 });
 
+/// How many of them come first and are for Linux, which alone has exceptions.
+const LINUX_TARGETS: usize = 6;
+
 const OPTION_BYTES: usize = 8;
 
 /// Checks the program that the bytes stand for. A failure or a panic is reported with its text.
@@ -119,7 +122,9 @@ pub fn compile(bytes: &[u8]) -> Result<()> {
             run_verified(&mut optimizer, pass, &mut optimised)?;
         }
         let (has_sections, choices) = (dice.one_in(4), [(); 3].map(|()| dice.below(256) as u8));
-        TARGETS.iter().try_for_each(|&target| {
+        let has_exceptions = module.functions().any(|(_, body)| body.personality().is_some());
+        let targets = if has_exceptions { &TARGETS[..LINUX_TARGETS] } else { &TARGETS[..] };
+        targets.iter().try_for_each(|&target| {
             let options =
                 options(target, &Dice::new(&choices)).level(level).function_sections(has_sections);
             compile_both_ways(module, &options).with_context(|| format!("{options:?}"))

@@ -11,7 +11,7 @@ use crate::names::Name;
 use crate::types::Ty;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use planish_ssa::eval::{evaluate, mask};
-use planish_ssa::{Block, Emit, Op, Position, SourceError, Type, Value};
+use planish_ssa::{Block, Emit, Landing, Op, Position, SourceError, Type, Value};
 use rustc_hash::FxHashSet;
 use std::ops::Range;
 
@@ -29,6 +29,8 @@ struct LabelData<'a> {
     tail: Option<Block>,
     /// How many edges lead to it that are not known to be rare.
     likely_entries: u32,
+    /// What its `landingpad` stops, if it has one.
+    landing: Option<Landing>,
 }
 
 /// A terminator that has edges.
@@ -37,6 +39,8 @@ struct Exit {
     block: Block,
     op: Op,
     operand: Option<Value>,
+    /// For a `try`, the block of its call. Its only target is its pad.
+    guarded: Option<Block>,
     targets: Range<usize>,
     position: Option<Position>,
     offset: usize,
@@ -108,8 +112,14 @@ impl<'a> Body<'_, 'a> {
         match self.buffers.locals.entry(name) {
             Local::Label(label) => Ok(*label),
             local @ Local::Unseen => {
-                let data =
-                    LabelData { name, first_use: at, head: None, tail: None, likely_entries: 0 };
+                let data = LabelData {
+                    name,
+                    first_use: at,
+                    head: None,
+                    tail: None,
+                    likely_entries: 0,
+                    landing: None,
+                };
                 let label = self.buffers.flow.labels.push(data);
                 *local = Local::Label(label);
                 Ok(label)
@@ -166,10 +176,8 @@ impl<'a> Body<'_, 'a> {
             "switch" => self.exit(Op::Switch, |body| body.switch().map(Some)),
             "indirectbr" => self.exit(Op::Dispatch, |body| body.indirect_branch().map(Some)),
             "ret" => self.ret(),
+            "resume" => self.resume(),
             _ => {
-                if opcode == "resume" {
-                    self.resume_unwinding()?;
-                }
                 self.builder.op(Op::Unreachable, &[]);
                 Ok(())
             }
@@ -189,6 +197,7 @@ impl<'a> Body<'_, 'a> {
             block,
             op,
             operand,
+            guarded: None,
             targets,
             position: None,
             offset: self.start,
@@ -208,17 +217,26 @@ impl<'a> Body<'_, 'a> {
         Ok(())
     }
 
-    /// Takes the operand of a `resume`, whose first member is the exception.
-    fn resume_unwinding(&mut self) -> Result {
-        let caught = self.operand()?;
-        self.unit.types.check(
-            self.unit.types.member(caught.ty, 0, self.start)?,
-            Ty::PTR,
-            self.start,
-        )?;
-        let exception = self.member(caught.value, 0);
-        self.call_library("_Unwind_Resume", &[exception], Type::VOID);
+    /// Takes the targets of an `invoke`. If it made a call, that was split from the block `before`.
+    pub(super) fn invoke_exits(&mut self, before: Option<Block>) -> Result {
+        let call_block = self.builder.current_block();
+        self.text.expect_word("to")?;
+        self.exit(Op::Jump, |body| body.target(0).map(|()| None))?;
+        self.text.expect_word("unwind")?;
+        let Some(before) = before else { return self.target(0) };
+        self.builder.switch_to(before);
+        self.exit(Op::Try, |body| body.target(0).map(|()| None))?;
+        let exits = &mut self.buffers.flow.exits;
+        exits.last_mut().expect("it has just been noted").guarded = Some(call_block);
         Ok(())
+    }
+
+    /// Says that the present block is a landing pad.
+    pub(super) fn begin_landing(&mut self, landing: Landing) {
+        let flow = &mut self.buffers.flow;
+        flow.labels[flow.current].landing = Some(landing);
+        let block = self.builder.current_block();
+        self.builder.function_mut().blocks[block].cold = !flow.is_in_entry();
     }
 
     fn branch(&mut self) -> Result<Value> {
@@ -320,6 +338,10 @@ impl<'a> Body<'_, 'a> {
                     self.builder.function_mut().blocks[block].cold = true;
                 }
             }
+            if let Some(call) = exit.guarded {
+                self.emit_try(exit, call)?;
+                continue;
+            }
             match self.decided_edge(exit) {
                 Some(taken) => {
                     self.buffers.flow.edges.remove(1 - taken);
@@ -391,6 +413,15 @@ impl<'a> Body<'_, 'a> {
             flow.arguments.extend(arguments);
         }
         Ok(start..flow.arguments.len())
+    }
+
+    fn emit_try(&mut self, exit: &Exit, call: Block) -> Result {
+        let flow = &self.buffers.flow;
+        let pad = flow.targets[exit.targets.start].label;
+        let LabelData { name, landing, .. } = flow.labels[pad];
+        let landing = landing.ok_or_else(|| self.error(format!("%{name} has no `landingpad`")))?;
+        self.builder.guard(landing, call, (self.head(pad), &flow.arguments));
+        Ok(())
     }
 
     fn emit_exit(&mut self, op: Op, operand: Option<Value>) {

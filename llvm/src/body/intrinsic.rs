@@ -174,6 +174,9 @@ impl<'a> Body<'_, 'a> {
                 ));
             }
             Meaning::Direct(op) | Meaning::OwnFrame(op) => self.builder.op(op, &[]),
+            Meaning::SelectorOf => {
+                self.builder.selector_of(self.exception_type(operands[0].value)?)
+            }
             Meaning::LoadRelative => {
                 let (table, bits) = (operands[0].value, self.int_bits(operands[1].ty)?);
                 let offset = self.int(bits).resize(Sign::Signed, operands[1].value, 64);

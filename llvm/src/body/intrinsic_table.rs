@@ -40,6 +40,7 @@ pub enum Meaning {
     /// `frame_address` or `return_address`.
     OwnFrame(Op),
     Trap,
+    SelectorOf,
     LoadRelative,
     ClearCache,
     /// A function of `math.h` that gives the last so many of its two results through pointers.
@@ -113,6 +114,7 @@ static ROWS: &[Row] = rows! {
     "load.relative": "p:pi" LoadRelative;
     "ptrmask": "p:pi" Lanewise(MaskPointer);
     "clear_cache": "v:pp" ClearCache;
+    "eh.typeid.for": "w:p" SelectorOf;
     "va_start": "v:p" Direct(Op::VaStart);
     "va_copy": "v:pp" Direct(Op::VaCopy);
     "stacksave": "p:" Direct(Op::StackSave);

@@ -21,6 +21,7 @@ mod operand;
 mod phi;
 mod scopes;
 mod signature;
+mod unwind;
 mod variables;
 mod wide;
 
@@ -148,7 +149,8 @@ enum Role {
     Load,
     /// `br` or `switch`, whose edges may have weights.
     Choice,
-    IndirectJump,
+    /// Any other terminator with edges.
+    Exit,
     /// A terminator without edges.
     End,
     Other,
@@ -220,7 +222,7 @@ impl<'a> Body<'_, 'a> {
         if self.text.peek() == b',' {
             self.attachments(role, first_value, result)?;
         }
-        Ok(matches!(role, Role::Choice | Role::IndirectJump | Role::End))
+        Ok(matches!(role, Role::Choice | Role::Exit | Role::End))
     }
 
     fn other_instruction(&mut self) -> Result<(Role, Option<Operand>)> {
@@ -229,9 +231,11 @@ impl<'a> Body<'_, 'a> {
         let mut end = |role| self.terminator(opcode).map(|()| (role, None));
         let result = match opcode {
             "switch" => return end(Role::Choice),
-            "indirectbr" => return end(Role::IndirectJump),
+            "indirectbr" => return end(Role::Exit),
             "ret" | "resume" | "unreachable" => return end(Role::End),
             "tail" | "notail" => self.text.expect_word("call").and_then(|()| self.call())?,
+            "invoke" => return Ok((Role::Exit, self.invoke()?)),
+            "landingpad" => Some(self.landing_pad()?),
             "alloca" => Some(self.alloca()?),
             "cmpxchg" => Some(self.compare_exchange()?),
             "atomicrmw" => Some(self.atomic_update()?),
@@ -269,9 +273,7 @@ impl<'a> Body<'_, 'a> {
                 return Err(self.text.expected("metadata, such as `!dbg`"));
             }
             match self.text.word() {
-                "dbg" => {
-                    self.locate(first_value, matches!(role, Role::Choice | Role::IndirectJump))?
-                }
+                "dbg" => self.locate(first_value, matches!(role, Role::Choice | Role::Exit))?,
                 "prof" if role == Role::Choice => self.weigh_exit()?,
                 "nonnull" => is_non_null = true,
                 "noundef" => is_defined = true,
@@ -341,9 +343,8 @@ impl<'a> Body<'_, 'a> {
 #[cold]
 fn no_instruction(mut text: Cursor) -> SourceError {
     match text.peek_word() {
-        word @ ("invoke" | "landingpad" | "catchswitch" | "catchpad" | "catchret"
-        | "cleanuppad" | "cleanupret") => {
-            unsupported(text.offset(), format_args!("`{word}` (unwinding)"))
+        word @ ("catchswitch" | "catchpad" | "catchret" | "cleanuppad" | "cleanupret") => {
+            unsupported(text.offset(), format_args!("`{word}` (unwinding on Windows)"))
         }
         "callbr" => unsupported(text.offset(), "`callbr` (`asm goto`)"),
         "musttail" => unsupported(text.offset(), "`musttail`"),

@@ -24,7 +24,7 @@ fn unsupported_instructions_are_named() {
     refuses_body("§%y = load x86_fp80, ptr %p", "a value of type x86_fp80 is not supported");
     refuses_body("§%y = sitofp i32 %x to fp128", "a value of type fp128 is not supported");
     refuses_body("§%y = fadd half 0xH3C00, 0xH3C00", "a value of type half is not supported");
-    refuses_body("§invoke void @g() to label %a unwind label %b", "`invoke`");
+    refuses_body("%y = §cleanuppad within none []", "`cleanuppad` (unwinding on Windows)");
     refuses_body("§musttail call void @g()", "`musttail`");
     refuses_body("call void asm §\"nop\", \"\"()", "inline assembly is not supported");
     refuses_body("call §preserve_mostcc void @g()", "calling convention `preserve_mostcc`");
@@ -188,4 +188,15 @@ fn deep_nesting_is_refused_before_the_stack_overflows() {
         let error = read(&source, &ReadOptions::new()).map(drop).unwrap_err();
         assert!(error.locate("test.ll", &source).message.contains(" deep"));
     }
+}
+
+#[test]
+fn an_invoke_needs_a_pad_and_a_pad_needs_symbols() {
+    refuses_body("§invoke void @g() to label %a unwind label %a\na:", "%a has no `landingpad`");
+    refuses_body("§%y = landingpad { ptr, i32 } cleanup", "needs a `personality`");
+    refuses(
+        "define void @f(ptr %p) personality ptr @f {\n\
+         §%y = landingpad { ptr, i32 } catch ptr %p\nret void\n}",
+        "an exception's type that is not a symbol is not supported",
+    );
 }

@@ -159,6 +159,9 @@ impl Legaliser<'_, '_> {
                 self.call_function(call.op, call.arg(0), &signature, &arguments)
             }
         };
+        if call.is_guarded() {
+            self.place_try(value);
+        }
         self.define_arrived(value, scalars)
     }
 

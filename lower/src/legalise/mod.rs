@@ -10,6 +10,7 @@
 //! - A `call`, `tail_call` or `return` lists scalars. Its immediate numbers its [`Transfer`].
 //! - What arrives in a register is a `param` *instruction*, after its call or in the entry block.
 //!   Its immediate is the place of that register in [`Transfers::registers`].
+//! - A `try` comes just after its call and what receives the result.
 //! - Stack arguments are loads and stores of the slots [`INCOMING`] and [`OUTGOING`].
 
 mod branches;
@@ -23,6 +24,7 @@ mod shapes;
 mod siblings;
 mod stack;
 mod switch;
+mod unwind;
 mod variadic;
 
 mod expand {
@@ -61,6 +63,10 @@ pub(crate) struct Buffers {
 impl Buffers {
     pub fn transfers(&self) -> &Transfers {
         &self.state.transfers
+    }
+
+    pub fn take_unwinding(&mut self) -> unwind::Unwinding {
+        std::mem::take(&mut self.state.unwinding)
     }
 
     /// What the function's pool starts with.
@@ -112,6 +118,7 @@ struct State {
     pool: Vec<u8>,
     /// Where in the pool each name that a trap handler is given lies.
     file_names: FxHashMap<File, usize>,
+    unwinding: unwind::Unwinding,
     error: Option<LowerError>,
 }
 
@@ -130,6 +137,7 @@ pub(crate) fn run(
     state.arrived.clear();
     state.pool.clear();
     state.file_names.clear();
+    state.unwinding = Default::default();
     (state.result_pointer, state.va_start) = (None, None);
 
     flow.compute(function);
@@ -207,6 +215,10 @@ impl Legaliser<'_, '_> {
             // The call or return that sends these looks through them.
             Op::Make | Op::Concat => {}
             Op::Assume => {}
+            Op::Exception | Op::Selector => return Edit::Replace(self.read_landed(&inst)),
+            Op::SelectorOf => return Edit::Replace(self.selector_number(inst.symbol())),
+            Op::Try => self.postpone_try(&inst),
+            Op::Resume => self.resume(inst.arg(0)),
             Op::Return => self.leave(&inst),
             Op::Switch => self.switch(&inst),
             Op::MemCopy | Op::MemMove | Op::MemFill => self.bulk_memory(inst),
@@ -244,7 +256,7 @@ impl Legaliser<'_, '_> {
         })
     }
 
-    /// The address `offset` bytes into [`INCOMING`] or [`OUTGOING`].
+    /// The address `offset` bytes into a slot, which may be [`INCOMING`] or [`OUTGOING`].
     fn argument_address(&mut self, slot: u32, offset: i64) -> Value {
         let start = self.emit(Inst::new(Op::SlotAddress, Type::PTR, &[]).with_immediate(slot));
         self.field_address(start, offset)

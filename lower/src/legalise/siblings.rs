@@ -60,7 +60,7 @@ fn last_call(function: &Function, block: Block) -> Option<&Inst> {
     let &[.., call, terminator] = function.insts(block) else { return None };
     let end = &function[terminator];
     let returned = match end.op {
-        _ if function[call].op != Op::Call => return None,
+        _ if function[call].op != Op::Call || function[call].is_guarded() => return None,
         Op::Return => function.list_of(end).first().copied(),
         Op::Jump => {
             let edge = end.edges().at(0);

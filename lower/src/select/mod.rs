@@ -55,6 +55,13 @@ pub(crate) struct Buffers {
     pool_offsets: FxHashMap<i64, u32>,
 }
 
+impl Buffers {
+    /// Where a slot of the last function lies, if it takes any room.
+    pub fn place_of(&self, slot: planish_ssa::Slot) -> Option<u32> {
+        self.usage.place_of(slot)
+    }
+}
+
 /// The state of the walk, which is also the context that rules run in.
 pub(crate) struct Selector<'a> {
     settings: &'a Settings,
@@ -197,6 +204,10 @@ impl Selector<'_> {
                 let taken = self.buffers.plan.successor(inst.edges().at(0));
                 (rules.jump_if)(self, inst.arg(0), taken.raw_u32().into())?;
                 self.last_inst().action = Action::Branch;
+            }
+            Op::Try => {
+                self.push_action(Action::Try);
+                self.out.immediates.push(inst.immediate().into());
             }
             Op::JumpTable | Op::Dispatch if !inst.edges().is_empty() => self.indirect_jump(inst)?,
             // What cannot be reached traps, so that a call's return address stays in its function.

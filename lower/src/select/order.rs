@@ -54,10 +54,12 @@ impl Order {
 
     /// Pointers are seldom equal, and numbers seldom negative: that is how failures are reported.
     fn likelier(&self, function: &Function, block: Block) -> Option<Block> {
-        let branch =
-            Some(&function[function.terminator(block)]).filter(|it| it.op == Op::Branch)?;
+        let branch = Some(&function[function.terminator(block)])
+            .filter(|it| matches!(it.op, Op::Branch | Op::Try))?;
         let [yes, no] = [0, 1].map(|side| function.edges[branch.edges().at(side)].target);
-        let test = &function[branch.arg(0)];
+        let Some(test) = branch.args().first().map(|&test| &function[test]) else {
+            return Some(yes);
+        };
         let operand = |index: usize| &function[test.arg(index)];
         let holds = match test.op {
             _ if self.is_cold(yes) != self.is_cold(no) => self.is_cold(no),

@@ -46,6 +46,10 @@ pub struct Frame<'a> {
     landings: Vec<Point>,
     /// The trap whose handler it has called.
     failure: Option<TrapCode>,
+    /// The last `try` that it has run.
+    pub guard: Option<Inst>,
+    /// The exception that has landed in it since its last call.
+    pub landed: Option<u64>,
 }
 
 impl Frame<'_> {
@@ -87,6 +91,7 @@ impl<'a> Interpreter<'a> {
 
     /// Starts a call. The caller stays at its instruction until a result is delivered.
     pub(super) fn call(&mut self, address: u64, signature: &Signature, words: &[u64]) -> Outcome {
+        self.frames.last_mut().into_iter().for_each(|caller| caller.landed = None);
         match self.image.callee(address, &self.module.types)? {
             Callee::Code(code) => self.enter(code, signature, words),
             Callee::Builtin(builtin) => self.call_builtin(builtin, signature, words),
@@ -162,6 +167,8 @@ impl<'a> Interpreter<'a> {
             unnamed,
             landings,
             failure: None,
+            guard: None,
+            landed: None,
         });
         Ok(())
     }

@@ -11,6 +11,7 @@ mod image;
 mod library;
 mod memory;
 mod step;
+mod unwind;
 
 pub use fault::{Cause, Fault};
 

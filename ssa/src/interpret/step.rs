@@ -24,6 +24,8 @@ impl Interpreter<'_> {
             (Op::Return, ..) => self.leave(&list),
             (Op::Make, ..) => self.deliver(&list),
             (Op::Trap, ..) => self.trap(inst.trap_code()),
+            (Op::Try, ..) => self.guard(inst),
+            (Op::Resume, ..) => self.resume(self.word(inst.arg(0))),
             (_, _, Effect::Terminator) => self.take_edge(self.choose_edge(inst)?),
             _ => match self.compute(inst) {
                 Err(Cause::Trap(code)) => self.trap(code),
@@ -78,6 +80,8 @@ impl Interpreter<'_> {
             _ if inst.op.info().has(Trait::Ordered) => self.atomic(inst, x, y, z)?,
 
             Op::ThreadAddress => self.image.address_of(inst.symbol()),
+            Op::Exception | Op::Selector => self.landed(inst.op)?,
+            Op::SelectorOf => u64::from(inst.immediate()) + 1,
             Op::FrameAddress => self.frame().address,
             Op::ReturnAddress => {
                 self.frames.iter().nth_back(1).unwrap_or(self.frame()).code.address + 1
@@ -197,7 +201,7 @@ impl Interpreter<'_> {
     }
 
     /// Reads all the arguments before it writes any parameter, since they may be the same values.
-    fn take_edge(&mut self, edge: Edge) -> Outcome {
+    pub(super) fn take_edge(&mut self, edge: Edge) -> Outcome {
         let function = self.frame().code.function;
         let (block, words) = (function.edges[edge].target, self.gather(function.edge_args(edge)));
         let mut rest = words.as_slice();

@@ -24,6 +24,8 @@ entities! {
     List "list";
     /// A signature that one function calls through.
     SignatureId "sig";
+    /// What a `try` of one function stops.
+    Landing "landing";
     /// A source position of one function.
     PositionId "pos";
     /// A block of one function's source, or a call that was inlined into it.

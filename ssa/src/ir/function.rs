@@ -28,6 +28,8 @@ pub struct Function {
     pub slots: PrimaryMap<Slot, SlotData>,
     /// The signatures of its calls.
     pub signatures: PrimaryMap<SignatureId, Signature>,
+    /// What its `try`s stop.
+    pub landings: PrimaryMap<Landing, LandingData>,
     /// The source positions that [`position_of`](Self::position_of) refers to.
     pub positions: PrimaryMap<PositionId, Position>,
     /// Where each instruction came from.
@@ -114,6 +116,7 @@ impl Function {
             edges: PrimaryMap::new(),
             slots: PrimaryMap::new(),
             signatures: PrimaryMap::new(),
+            landings: PrimaryMap::new(),
             positions: PrimaryMap::new(),
             position_of: SecondaryMap::new(),
             scopes: PrimaryMap::new(),
@@ -135,6 +138,7 @@ impl Function {
             edges,
             slots,
             signatures,
+            landings,
             positions,
             position_of,
             scopes,
@@ -150,6 +154,7 @@ impl Function {
         copy_table(edges, &other.edges);
         copy_table(slots, &other.slots);
         copy_table(signatures, &other.signatures);
+        copy_table(landings, &other.landings);
         copy_table(positions, &other.positions);
         position_of.clone_from(&other.position_of);
         copy_table(scopes, &other.scopes);
@@ -364,7 +369,9 @@ impl Function {
             |inst: &Inst| scalars(inst.ty).max(1).max(of_all(inst.args()).saturating_sub(2));
         let lists = self.lists.values().map(|&list| of_all(self.operands.get(list)));
         let edges = self.edges.keys().map(|edge| 1 + of_all(self.edge_args(edge)));
+        let clauses = self.landings.values().map(|landing| landing.clauses.len());
         let tables = [
+            clauses.sum(),
             self.blocks.len(),
             self.slots.len(),
             self.positions.len(),

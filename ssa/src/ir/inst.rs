@@ -259,6 +259,8 @@ impl Marks {
     pub const NON_NIL: Marks = Marks(2);
     /// The offset stays within the object that its base points into.
     pub const IN_BOUNDS: Marks = Marks(4);
+    /// The call is that of a `try`. No call has an ordering, so this takes a number that no ordering has.
+    pub const GUARDED: Marks = Marks(5 << Self::ORDERING_SHIFT);
 
     const ORDERING_SHIFT: u8 = 3;
     const ALIGNMENT_SHIFT: u8 = 6;
@@ -282,7 +284,7 @@ impl Marks {
     /// The atomic ordering.
     pub fn ordering(self) -> Ordering {
         let index = usize::from(self.0 >> Self::ORDERING_SHIFT & 7);
-        Ordering::ALL.get(index).copied().unwrap_or(Ordering::SeqCst)
+        Ordering::ALL.get(index).copied().unwrap_or(Ordering::Relaxed)
     }
 
     /// The stated alignment in bytes.

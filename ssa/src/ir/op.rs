@@ -59,6 +59,8 @@ pub enum Operand {
     Block,
     /// A signature.
     Signature,
+    /// What a `try` stops.
+    Landing,
     /// A variable of the source.
     Variable,
     /// A routine of the runtime library.
@@ -121,6 +123,8 @@ pub enum Trait {
     NonNil,
     /// It may be marked as staying within its object.
     InBounds,
+    /// It may be marked as the call of a `try`.
+    Guarded,
     /// It has an atomic ordering.
     Ordered,
     /// It may state its pointers' alignment.

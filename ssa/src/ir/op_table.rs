@@ -13,6 +13,7 @@ macro_rules! type_rule {
     (void) => { TypeRule::Exact(Type::VOID) };
     (bool) => { TypeRule::Exact(Type::BOOL) };
     (i8) => { TypeRule::Exact(Type::I8) };
+    (i32) => { TypeRule::Exact(Type::I32) };
     (i64) => { TypeRule::Exact(Type::I64) };
     (i128) => { TypeRule::Exact(Type::I128) };
     (ptr) => { TypeRule::Exact(Type::PTR) };
@@ -290,7 +291,7 @@ op_table! {
     ReturnAddress "return_address" () -> ptr, Pure;
 
     /// Calls a function, with the arguments and the result of the signature.
-    Call "call" (callee: ptr, signature: [Signature], arguments: [List]) -> Declared, Barrier, NonNil;
+    Call "call" (callee: ptr, signature: [Signature], arguments: [List]) -> Declared, Barrier, NonNil, Guarded;
     /// Calls a routine of the runtime library, with its arguments and result.
     CallRuntime "call_runtime" (routine: [Routine], arguments: [List]) -> Declared, Barrier;
     /// Points the C `va_list` at `list` to the first unnamed argument. 32 bytes hold one on any machine.
@@ -299,6 +300,13 @@ op_table! {
     VaArg "va_arg" <PROMOTED> (list: ptr) -> T, Barrier;
     /// Copies a `va_list`.
     VaCopy "va_copy" (to: ptr, from: ptr) -> void, Barrier;
+
+    /// The exception that last landed. Undefined if none has, or if a call has been made since.
+    Exception "exception" () -> ptr, Barrier;
+    /// Which clause stopped that exception, and 0 if it landed for a cleanup. Undefined as `exception` is.
+    Selector "selector" () -> i32, Barrier;
+    /// The selector with which this function's clauses catch the type that a symbol stands for.
+    SelectorOf "selector_of" (symbol: [Symbol]) -> i32, Pure;
 
     /// Traps if `pointer` is nil, and yields it, so that accesses through the result stay below.
     Nilcheck "nilcheck" (pointer: ptr, code: [TrapCode]) -> ptr, Check;
@@ -337,6 +345,10 @@ op_table! {
     JumpTable "jump_table" (index: i64, edges: [Edges]) -> void, Terminator;
     /// Computed goto: takes the edge whose label has this address. A function has at most one.
     Dispatch "dispatch" (address: ptr, edges: [Edges]) -> void, Terminator;
+    /// Takes its first edge, to a `guarded` call. An exception from that call lands by the second.
+    Try "try" (landing: [Landing], edges: [Edges]) -> void, Terminator;
+    /// Sends an exception that has landed on its way again.
+    Resume "resume" (exception: ptr) -> void, Terminator;
     /// Returns the value of the signature's result type, or nothing if that is `void`.
     Return "return" (value: [List]) -> void, Terminator;
     /// Returns what a call returns, without keeping the caller's frame. Both are of the fast convention.

@@ -57,6 +57,7 @@ routines! {
     NearestF64 "nearbyint" (F64) -> F64;
     FmaF32 "fmaf" (F32, F32, F32) -> F32;
     FmaF64 "fma" (F64, F64, F64) -> F64;
+    Resume "_Unwind_Resume" (PTR) -> VOID;
     ThreadAddress "__tls_get_addr" (PTR) -> PTR;
 }
 

@@ -96,7 +96,7 @@ pub(super) fn touch_of_barrier(module: &Module, function: &Function, inst: &Inst
         Some(callee) if !function.signatures[inst.signature()].returns_twice => {
             module[callee].touch
         }
-        _ if inst.op == Op::Assume => Touch::Nothing,
+        _ if matches!(inst.op, Op::Assume | Op::Exception | Op::Selector) => Touch::Nothing,
         _ => Touch::Writes,
     }
 }
@@ -112,6 +112,7 @@ pub(super) fn writes_in(
         let inst = &function[value];
         match inst.op.effect() {
             _ if count == MAX_LISTED_INSTS || inst.marks.contains(Marks::VOLATILE) => return None,
+            Effect::Terminator if inst.op == Op::Try => return None,
             Effect::Write if writes.len() == MAX_LISTED_WRITES => return None,
             Effect::Write => writes.push(Access::written_by(module, function, inst)),
             Effect::Barrier if touch_of_barrier(module, function, inst) == Touch::Writes => {
@@ -154,7 +155,7 @@ fn origin(module: &Module, function: &Function, mut pointer: Value) -> Origin {
             }
             Op::SymbolAddress | Op::ThreadAddress => return Origin::Older,
             Op::Param if inst.immediate() == function.entry().as_u32() => return Origin::Older,
-            Op::Param | Op::Load | Op::Call | Op::Select => return Origin::Escaped,
+            Op::Param | Op::Load | Op::Call | Op::Select | Op::Exception => return Origin::Escaped,
             _ => break,
         }
     }

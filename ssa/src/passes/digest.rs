@@ -7,6 +7,7 @@ use super::effects;
 use super::graph::Graph;
 use super::inline::{Bulk, Scales, needs_own_frame};
 use crate::ir::*;
+use cranelift_entity::EntitySet;
 
 /// A direct call of a function that the module defines.
 #[derive(Clone, Copy)]
@@ -15,6 +16,8 @@ pub(super) struct Call {
     pub block: Block,
     pub callee: Symbol,
     pub is_in_loop: bool,
+    /// Its `try`, if it is guarded.
+    pub guard: Option<Value>,
     /// Where among the caller's references this one to the callee is.
     pub reference: u32,
 }
@@ -39,7 +42,8 @@ impl Digest {
         let mut scales = Scales::new(&module.types, function);
         let mut can_be_copied = !function.is_returned_to_twice();
         let mut touch = effects::touch_of_entering(&function.signature);
-        for &block in graph.flow(function).order() {
+        let (flow, mut landings) = (graph.flow(function), EntitySet::new());
+        for &block in flow.order() {
             for &value in function.insts(block) {
                 let inst = &function[value];
                 scales.add(inst);
@@ -48,15 +52,22 @@ impl Digest {
                 if let Some(callee) = callee {
                     // The callee is a call's first operand.
                     let reference = references.len() as u32;
-                    calls.push(Call { value, block, callee, is_in_loop: false, reference });
+                    let guard = inst
+                        .is_guarded()
+                        .then(|| function.terminator(flow.predecessors(block)[0].block));
+                    calls.push(Call { value, block, callee, is_in_loop: false, guard, reference });
                 }
                 if touch < Touch::Writes
                     && (callee.is_none() || function.signatures[inst.signature()].returns_twice)
                 {
                     touch = touch.max(effects::touch_of(module, function, inst));
                 }
-                if inst.op == Op::ThreadAddress {
-                    references.push(inst.symbol());
+                match inst.op {
+                    Op::ThreadAddress | Op::SelectorOf => references.push(inst.symbol()),
+                    Op::Try if landings.insert(inst.landing()) => {
+                        references.extend(function.landings[inst.landing()].symbols());
+                    }
+                    _ => {}
                 }
                 function.for_each_use_or_self(value, |used| match function[used] {
                     address @ Inst { op: Op::SymbolAddress, .. } => {

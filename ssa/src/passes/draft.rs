@@ -90,6 +90,8 @@ impl<'m> Draft<'m> {
 /// The symbols in a function's table of values, which is much quicker than a walk. Those that only
 /// garbage names are among them, and need not be the module's.
 pub(super) fn symbols_in(function: &Function) -> impl Iterator<Item = Symbol> {
-    let names_one = |inst: &&Inst| matches!(inst.op, Op::SymbolAddress | Op::ThreadAddress);
-    function.values.values().filter(names_one).map(Inst::symbol)
+    let names_one =
+        |inst: &&Inst| matches!(inst.op, Op::SymbolAddress | Op::ThreadAddress | Op::SelectorOf);
+    let of_landings = function.landings.values().flat_map(LandingData::symbols);
+    function.values.values().filter(names_one).map(Inst::symbol).chain(of_landings)
 }

@@ -33,7 +33,7 @@ pub(super) fn touch_of_entering(signature: &Signature) -> Touch {
 pub(super) fn touch_of(module: &Module, function: &Function, inst: &Inst) -> Touch {
     let is_shared = |access: Access| alias::slot_of(module, function, access.address).is_none();
     match inst.op.effect() {
-        _ if inst.marks.contains(Marks::VOLATILE) => Touch::Writes,
+        _ if inst.marks.contains(Marks::VOLATILE) || inst.op == Op::Resume => Touch::Writes,
         _ if inst.op == Op::TailCall => alias::touch_of_barrier(module, function, inst),
         Effect::Barrier => alias::touch_of_barrier(module, function, inst),
         Effect::Write if is_shared(Access::written_by(module, function, inst)) => Touch::Writes,

@@ -51,7 +51,8 @@ pub(super) fn run(context: Context, buffers: &mut Buffers) {
                 moves.push((target, value));
             }
             let home = target.unwrap_or(block);
-            is_memory_same &= !matches!(inst.op.effect(), Effect::Write | Effect::Barrier);
+            is_memory_same &=
+                !matches!(inst.op.effect(), Effect::Write | Effect::Barrier) & (inst.op != Op::Try);
             needed_in[value.index()] = home.into();
             function.for_each_use_or_self(value, |used| {
                 let needed = needed_in[used.index()].expand().unwrap_or(home);

@@ -49,6 +49,7 @@ pub const FLAGS: Words<Marks> = Words(&[
     ("volatile", Marks::VOLATILE),
     ("nonnil", Marks::NON_NIL),
     ("inbounds", Marks::IN_BOUNDS),
+    ("guarded", Marks::GUARDED),
 ]);
 
 pub const ORDERINGS: Words<Ordering> = Words(&[

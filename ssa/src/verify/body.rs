@@ -24,6 +24,8 @@ pub struct Verifier {
     is_block_reached: Vec<bool>,
     is_edge_taken: Vec<bool>,
     taken_lists: EntitySet<List>,
+    checked_landings: EntitySet<Landing>,
+    guarded_calls: EntitySet<Value>,
     cases: Vec<i64>,
     has_dispatch: bool,
 }
@@ -57,7 +59,18 @@ impl Verifier {
         self.dominators.compute(function, &self.flow);
         self.available.reset(function.values.len());
         self.taken_lists.clear();
-        let Verifier { available, forms, taken_lists, flow, dominators, .. } = self;
+        self.checked_landings.clear();
+        self.guarded_calls.clear();
+        let Verifier {
+            available,
+            forms,
+            taken_lists,
+            checked_landings,
+            guarded_calls,
+            flow,
+            dominators,
+            ..
+        } = self;
         let mut context = Context {
             module,
             symbol,
@@ -67,6 +80,8 @@ impl Verifier {
             available,
             forms,
             taken_lists,
+            checked_landings,
+            guarded_calls,
             dominated: 0..0,
         };
         for &block in flow.order() {
@@ -102,7 +117,7 @@ impl Verifier {
         let edges = inst.edges();
         let (fits, expected) = match inst.op {
             Op::Jump => (edges.len() == 1, "one edge"),
-            Op::Branch => (edges.len() == 2, "two edges"),
+            Op::Branch | Op::Try => (edges.len() == 2, "two edges"),
             op => (!op.has_edges() || !edges.is_empty(), "at least one edge"),
         };
         require!(fits, "`{}` must have {expected}, but has {}", inst.op.name(), edges.len());

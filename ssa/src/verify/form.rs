@@ -136,6 +136,7 @@ fn check_marks(inst: &Inst) -> Checked {
         (marks.contains(Marks::VOLATILE), Trait::Volatile, "volatile"),
         (marks.contains(Marks::NON_NIL), Trait::NonNil, "nonnil"),
         (marks.contains(Marks::IN_BOUNDS), Trait::InBounds, "inbounds"),
+        (marks.contains(Marks::GUARDED), Trait::Guarded, "guarded"),
         (ordering != Ordering::Relaxed, Trait::Ordered, "with an ordering"),
         (marks.alignment() > 1, Trait::Aligned, "with an alignment"),
     ];

@@ -22,6 +22,8 @@ pub(super) struct Context<'a> {
     pub available: &'a mut Availability,
     pub forms: &'a mut SoundForms,
     pub taken_lists: &'a mut EntitySet<List>,
+    pub checked_landings: &'a mut EntitySet<Landing>,
+    pub guarded_calls: &'a mut EntitySet<Value>,
     /// The present block and those that it dominates, as places in the dominator tree's preorder.
     pub dominated: Range<u32>,
 }
@@ -76,6 +78,9 @@ impl Context<'_> {
         } else if !is_settled_by_form(op) {
             self.check_immediate(inst)?;
             self.check_declared(inst)?;
+            if inst.is_guarded() {
+                self.check_guarded(value)?;
+            }
         }
         self.define(value, inst.ty)
     }
@@ -207,7 +212,7 @@ impl Context<'_> {
             let params = function.params(data.target).iter().map(|&param| function.type_of(param));
             self.use_all("the edge", "argument", function.edge_args(edge), params)?;
         }
-        Ok(())
+        if inst.op == Op::Try { self.check_try(inst) } else { Ok(()) }
     }
 
     #[inline]

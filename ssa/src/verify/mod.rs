@@ -7,6 +7,7 @@ mod availability;
 mod body;
 mod form;
 mod instruction;
+mod landing;
 mod signature;
 mod source;
 mod symbols;

@@ -228,3 +228,52 @@ function @f(x: i32) fast [internal] {
 ;> case.pir:3:5: error: in @f: the call must have 1 argument, but has 0
 ;>  3 |     tail_call @f()
 ;>    |     ^
+
+; --- A `try` without its call.
+function @f(p: ptr) {
+    try first, pad [personality @f, cleanup]
+first:
+    store p, 1:i32
+    call @f(p) [guarded]
+    return
+pad:
+    return
+}
+
+; --- A guarded call without its `try`.
+function @f() {
+    call @f() [guarded]
+    return
+}
+
+; --- Another way to a guarded call.
+function @f() {
+    try first, first [personality @f, cleanup]
+first:
+    call @f() [guarded]
+    return
+}
+
+; --- A `try` that stops nothing.
+function @f() {
+    try first, pad [personality @f]
+first:
+    call @f() [guarded]
+    return
+pad:
+    return
+}
+
+; --- Two personality routines.
+import @other
+function @f() {
+    try first, pad [personality @f, cleanup]
+first:
+    call @f() [guarded]
+    try second, pad [personality @other, catch any]
+second:
+    call @f() [guarded]
+    return
+pad:
+    return
+}

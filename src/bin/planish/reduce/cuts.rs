@@ -140,6 +140,11 @@ impl Cut {
         match self {
             Cut::Branch { keeps_first } if inst.edges().len() > 1 && places.take() => {
                 let edge = inst.edges().at(if keeps_first { 0 } else { inst.edges().len() - 1 });
+                if let Some(call) =
+                    (inst.op == Op::Try).then(|| function.guarded_call(&inst)).flatten()
+                {
+                    function[call].marks = Marks::NONE;
+                }
                 function.edges[edge].case = 0;
                 function[value] =
                     Inst::new(Op::Jump, Type::VOID, &[]).with_edges(Edges::single(edge));

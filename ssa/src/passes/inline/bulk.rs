@@ -80,7 +80,9 @@ fn stack_for(types: &Types, signature: &Signature) -> u64 {
 #[inline(always)]
 pub(super) fn size_of(function: &Function, inst: &Inst) -> u32 {
     match inst.op {
-        Op::Jump | Op::Return | Op::Unreachable | Op::Assume | Op::Make | Op::Extract => 0,
+        Op::Jump | Op::Try | Op::Return | Op::Unreachable | Op::Assume | Op::Make | Op::Extract => {
+            0
+        }
         Op::Trunc | Op::Zext | Op::Bitcast | Op::Nilcheck => 0,
         Op::Offset if function[inst.arg(1)].is_constant() => 0,
         Op::Call | Op::CallRuntime => 3 + function.list_of(inst).len() as u32,

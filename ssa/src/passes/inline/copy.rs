@@ -4,6 +4,8 @@
 
 use super::outline::Outline;
 use crate::ir::*;
+use crate::passes::branches::turn_into_jump;
+use crate::passes::digest::Call;
 use crate::passes::{Values, reset};
 use crate::verify::MAX_SCOPE_DEPTH;
 use crate::{Editor, Emit};
@@ -25,6 +27,9 @@ pub(super) struct Copier {
     shared_slots: Vec<Slot>,
     taken_slots: usize,
     positions: FxHashMap<PositionId, PositionId>,
+    landings: FxHashMap<Landing, Landing>,
+    /// The `try` that the call had, which each of the callee's calls gets a copy of.
+    guard: Option<Inst>,
     first_variable: usize,
     has_markers: bool,
 }
@@ -38,13 +43,18 @@ impl Copier {
     pub fn inline(
         &mut self,
         editor: &mut Editor,
-        call: Value,
+        &Call { value: call, guard, .. }: &Call,
         symbol: &SymbolData,
         outline: &Outline,
     ) -> Option<Value> {
         let callee = symbol.function().expect("only functions are inlined");
         let call_position = editor.function().position_of[call].expand();
         (self.first_variable, self.has_markers) = (editor.function().variables.len(), false);
+        self.guard = guard.map(|guard| {
+            let attempt = editor.function()[guard];
+            turn_into_jump(editor.function_mut(), guard, attempt.edges().at(0));
+            attempt
+        });
         let site = editor.current_block();
         self.copy_blocks(editor, callee, &outline.by_number, site);
         self.bind_arguments(editor, call, callee);
@@ -105,6 +115,7 @@ impl Copier {
         empty(&mut self.slots);
         self.taken_slots = 0;
         empty(&mut self.positions);
+        empty(&mut self.landings);
         reset(&mut self.blocks, callee.blocks.len(), site);
         for &block in &blocks[1..] {
             let twin = editor.function_mut().add_block_like(site);
@@ -143,11 +154,20 @@ impl Copier {
         if inst.op.has_list() {
             let list = self.map_all(editor, callee, callee.list_of(&inst));
             if inst.op == Op::Call {
+                if let Some(attempt) = self.guard {
+                    repeat_guard(editor, &attempt);
+                    inst.marks = inst.marks | Marks::GUARDED;
+                }
                 let call = editor.call(inst.arg(0), &callee.signatures[inst.signature()], &list);
                 editor.function_mut()[call].marks = inst.marks;
                 return call;
             }
             inst = inst.with_list(editor.function_mut().add_list(&list));
+        }
+        if inst.op == Op::Try {
+            let own = inst.landing();
+            let copy = || editor.function_mut().landings.push(callee.landings[own].clone());
+            inst = inst.with_immediate(self.landings.entry(own).or_insert_with(copy).as_u32());
         }
         if inst.op.has_edges() {
             let twins = inst.edges().iter().map(|edge| {
@@ -251,6 +271,16 @@ impl Copier {
             });
         }
     }
+}
+
+/// Ends the block with a `try` that lands as another does, and goes on in the block for its call.
+fn repeat_guard(editor: &mut Editor, attempt: &Inst) {
+    let (block, edge) = (editor.current_block(), attempt.edges().at(1));
+    let function = editor.function_mut();
+    let (pad, args) = (function.edges[edge].target, Values::from_slice(function.edge_args(edge)));
+    let call = function.add_block_like(block);
+    editor.guard(attempt.landing(), call, (pad, &args));
+    editor.continue_in(call);
 }
 
 /// The twins of a callee's values. Emptying it takes only as long as filling it did.

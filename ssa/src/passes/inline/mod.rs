@@ -42,6 +42,7 @@ impl Inliner {
         let Definition::Function(mut function) = definition else {
             unreachable!("only functions make calls")
         };
+        let calls = self.keep_possible(module, &function, calls);
         self.copier.start_caller();
         let mut editor = Editor::new(Arc::make_mut(&mut function), &mut self.edits);
         for in_block in calls.chunk_by(|call, next| call.block == next.block) {
@@ -51,10 +52,8 @@ impl Inliner {
                     return Edit::Keep;
                 };
                 let callee = &module[call.callee];
-                let body = callee.function().expect("only functions are inlined");
-                let outline = self.outlines[call.callee]
-                    .get_or_insert_with(|| Outline::new(body, &mut self.flow));
-                let result = self.copier.inline(editor, value, callee, outline);
+                let outline = self.outlines[call.callee].as_ref().expect("it has been made");
+                let result = self.copier.inline(editor, call, callee, outline);
                 result.map_or(Edit::Remove, Edit::Replace)
             });
         }
@@ -68,6 +67,20 @@ impl Inliner {
             references.extend(draft.references[call.callee].iter().flatten());
         }
         (draft.digests[caller], draft.references[caller]) = (None, Some(references));
+    }
+
+    /// Outlines the callees, and leaves out the calls whose exceptions a copy would not treat alike. That
+    /// depends on what has been inlined into the callees, which their digests do not tell.
+    fn keep_possible(&mut self, module: &Module, caller: &Function, calls: &[Call]) -> Vec<Call> {
+        let mut personality = caller.personality();
+        let is_possible = |call: &Call| {
+            let body = module[call.callee].function().expect("only functions are inlined");
+            let outline = self.outlines[call.callee]
+                .get_or_insert_with(|| Outline::new(module, body, &mut self.flow));
+            (call.guard.is_none() || outline.can_be_guarded)
+                && body.personality().is_none_or(|own| *personality.get_or_insert(own) == own)
+        };
+        calls.iter().copied().filter(is_possible).collect()
     }
 }
 

@@ -77,7 +77,7 @@ pub(in crate::passes) fn run(draft: &mut Draft, gate: &Gate) {
 
 fn is_rare(function: &Function, call: &Call) -> bool {
     let end = function[function.terminator(call.block)].op;
-    function.blocks[call.block].cold || matches!(end, Op::Trap | Op::Unreachable)
+    function.blocks[call.block].cold || matches!(end, Op::Trap | Op::Unreachable | Op::Resume)
 }
 
 fn bonus(function: &Function, call: &Call) -> u32 {

@@ -135,7 +135,12 @@ impl<'a, 'f> Walk<'a, 'f> {
         let tracks_memory = self.state.parts.has(Parts::LOADS);
         match inst.op.effect() {
             Effect::Pure | Effect::Partial | Effect::Check => return self.compute(value, inst),
-            Effect::Terminator => self.leave(value),
+            Effect::Terminator => {
+                if inst.op == Op::Try && tracks_memory {
+                    self.barrier(&inst);
+                }
+                self.leave(value);
+            }
             Effect::Barrier if inst.op == Op::Assume => return self.insist(inst.arg(0), true),
             Effect::Read if tracks_memory => return self.load(value, inst),
             Effect::Write if tracks_memory => return self.write(inst),

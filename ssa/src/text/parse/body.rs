@@ -1,5 +1,6 @@
 //! Reads a function's body into flat lists of what was written, by the rows of the op table.
 
+use super::landing::WrittenLanding;
 use super::source::named;
 use super::terms::{CONSTANT_WORDS, NamedParam, Term};
 use super::{Given, Parser, define_name};
@@ -54,6 +55,7 @@ pub struct Statement<'a> {
     pub immediate: u32,
     pub symbol: Option<Token<'a>>,
     pub signature: Option<Signature>,
+    pub landing: Option<Box<WrittenLanding<'a>>>,
     pub position: Option<Position>,
     /// The single values, then the list.
     pub terms: Range<usize>,
@@ -199,6 +201,7 @@ impl<'a> Parser<'a> {
             immediate: 0,
             symbol: None,
             signature: None,
+            landing: op.info().takes(Operand::Landing).then(Box::default),
             position: None,
             terms: first_term..first_term,
             edges: first_edge..first_edge,
@@ -206,7 +209,7 @@ impl<'a> Parser<'a> {
         let mut is_first = true;
         for &(_, operand) in op.info().operands {
             match operand {
-                Operand::AliasClass | Operand::Signature => continue,
+                Operand::AliasClass | Operand::Signature | Operand::Landing => continue,
                 Operand::List if is_first => self.bare_list(body)?,
                 Operand::List => self.arguments(body)?,
                 _ => {
@@ -317,11 +320,15 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn statement_attributes(&mut self, body: &Body<'a>, statement: &mut Statement) -> Parsed {
+    fn statement_attributes(&mut self, body: &Body<'a>, statement: &mut Statement<'a>) -> Parsed {
         let (info, mut given) = (statement.op.info(), Given::default());
         self.lexer.attributes(|lexer| {
             let token = lexer.token;
-            if let Some(flag) = lexer.eat_one_of(&FLAGS) {
+            if let Some(landing) = &mut statement.landing
+                && landing.eat_attribute(lexer)?
+            {
+                return Ok(());
+            } else if let Some(flag) = lexer.eat_one_of(&FLAGS) {
                 statement.marks = statement.marks | flag;
             } else if info.has(Trait::Ordered)
                 && let Some(ordering) = lexer.eat_one_of(&ORDERINGS)

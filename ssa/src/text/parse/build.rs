@@ -105,6 +105,9 @@ impl Builder<'_> {
         let mut inst = Inst::new(op, Type::VOID, &args).with_marks(statement.marks);
         if let Some(symbol) = statement.symbol {
             inst = inst.with_immediate(resolve(self.module, symbol)?.as_u32());
+        } else if let Some(landing) = &statement.landing {
+            let landing = landing.build(self.module, statement.token)?;
+            inst = inst.with_immediate(self.builder.function_mut().landings.push(landing).as_u32());
         } else if statement.immediate != 0 {
             inst = inst.with_immediate(statement.immediate);
         }

@@ -6,6 +6,7 @@
 mod body;
 mod build;
 mod data;
+mod landing;
 mod source;
 mod terms;
 

@@ -174,7 +174,7 @@ impl Printer<'_> {
         let mut lead = " ";
         for (index, &(_, operand)) in info.operands.iter().enumerate() {
             match operand {
-                Operand::AliasClass | Operand::Signature => continue,
+                Operand::AliasClass | Operand::Signature | Operand::Landing => continue,
                 Operand::Value(rule) => {
                     let (arg, expected) = (inst.arg(index), bindings.of_number(info, rule));
                     self.operand(lead, function, arg, expected == Some(function.type_of(arg)))?;
@@ -186,7 +186,7 @@ impl Printer<'_> {
                         self.operand(std::mem::replace(&mut lead, ", "), function, member, true)?;
                     }
                 }
-                Operand::Edges => self.edges(index == 0, function, inst)?,
+                Operand::Edges => self.edges(inst.args().is_empty(), function, inst)?,
                 Operand::Symbol => self.symbol(lead, inst.symbol())?,
                 Operand::TrapCode => write!(self.out, "{lead}{}", inst.trap_code())?,
                 Operand::Variable => write!(self.out, "{lead}{}", inst.variable())?,
@@ -197,7 +197,37 @@ impl Printer<'_> {
             }
             lead = ", ";
         }
+        if inst.op == Op::Try {
+            function
+                .landings
+                .get(inst.landing())
+                .into_iter()
+                .try_for_each(|it| self.landing(it))?;
+        }
         self.instruction_attributes(inst, function.position(value))
+    }
+
+    fn landing(&mut self, landing: &LandingData) -> fmt::Result {
+        self.attribute();
+        self.symbol("personality ", landing.personality)?;
+        for clause in &landing.clauses {
+            self.attribute();
+            match clause {
+                Clause::Catch(Some(ty)) => self.symbol("catch ", *ty)?,
+                Clause::Catch(None) => self.out.push_str("catch any"),
+                Clause::Filter(types) => {
+                    self.out.push_str("filter(");
+                    for (index, &ty) in types.iter().enumerate() {
+                        self.symbol(if index == 0 { "" } else { ", " }, ty)?;
+                    }
+                    self.out.push(')');
+                }
+            }
+        }
+        if landing.is_cleanup {
+            self.attribute().push_str("cleanup");
+        }
+        Ok(())
     }
 
     fn instruction_attributes(&mut self, inst: &Inst, position: Option<Position>) -> fmt::Result {
