@@ -28,6 +28,19 @@ pub enum Command {
     Run(Run),
     /// Shrink a module for as long as a command keeps failing on it
     Reduce(Reduce),
+    /// Act as a C compiler, with clang as the front end
+    Cc(CompilerLine),
+    /// Act as a C++ compiler, with clang as the front end
+    #[command(name = "c++")]
+    Cxx(CompilerLine),
+}
+
+#[derive(Args)]
+#[command(disable_help_flag = true)]
+pub struct CompilerLine {
+    /// What clang would be given. With -fllvm-passes, LLVM's optimiser runs before Planish's
+    #[arg(value_name = "ARGS", trailing_var_arg = true, allow_hyphen_values = true)]
+    pub words: Vec<OsString>,
 }
 
 #[derive(Args)]

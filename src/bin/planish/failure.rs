@@ -23,6 +23,11 @@ impl Failure {
         Failure { message: format!("error: {cause}"), status: 2 }
     }
 
+    /// Another program's failure, which that has explained itself.
+    pub fn told() -> Failure {
+        Failure { message: String::new(), status: 1 }
+    }
+
     /// An interpreted program that stopped early. If that is its own fault, it seems to abort.
     pub fn in_program(file: impl Display, fault: &Fault) -> Failure {
         let has_crashed = matches!(fault.cause(), Cause::Trap(_) | Cause::Undefined(_));
@@ -30,8 +35,10 @@ impl Failure {
     }
 
     pub fn report(self) -> ExitCode {
-        // If standard error is closed too, the status is all that is left to say.
-        _ = writeln!(std::io::stderr(), "{}", self.message);
+        if !self.message.is_empty() {
+            // If standard error is closed too, the status is all that is left to say.
+            _ = writeln!(std::io::stderr(), "{}", self.message);
+        }
         ExitCode::from(self.status)
     }
 }

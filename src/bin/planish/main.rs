@@ -1,6 +1,7 @@
 //! The `planish` command, which `docs/command.md` describes.
 
 mod arguments;
+mod cc;
 mod failure;
 mod input;
 #[cfg(target_os = "linux")]
@@ -11,6 +12,7 @@ mod scrutiny;
 mod times;
 
 use arguments::{Arguments, Command, Compile, Emit, Opt, Run};
+use cc::Language;
 use clap::Parser;
 use failure::Failure;
 use output::Output;
@@ -26,6 +28,8 @@ use times::Times;
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
+        Command::Cc(line) => cc::cc(Language::C, line.words),
+        Command::Cxx(line) => cc::cc(Language::Cxx, line.words),
         Command::Compile(arguments) => compile(&arguments),
         Command::Opt(arguments) => opt(&arguments),
         Command::Run(arguments) => run(&arguments),
