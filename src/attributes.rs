@@ -17,6 +17,8 @@ pub struct Attributes {
     thread_local: Option<ThreadModel>,
     resolves_locally: bool,
     is_retained: bool,
+    is_discardable: bool,
+    comdat: Option<String>,
     section: Option<String>,
     pub(crate) align: Option<u32>,
     pub(crate) inlining: Inlining,
@@ -31,6 +33,8 @@ impl Attributes {
             thread_local: None,
             resolves_locally: false,
             is_retained: false,
+            is_discardable: false,
+            comdat: None,
             section: None,
             align: None,
             inlining: Inlining::Allowed,
@@ -67,6 +71,18 @@ impl Attributes {
         Attributes { is_retained: true, ..self }
     }
 
+    /// Lets a weak or ODR definition be left out if nothing in the module refers to it any longer. That
+    /// suits an instance of a generic function, which each module that uses it defines.
+    pub fn discardable(self) -> Attributes {
+        Attributes { is_discardable: true, ..self }
+    }
+
+    /// Puts its definition in the group of this name. A linker keeps one object's group of each name,
+    /// so all of them must define the same symbols. Its linkage is ODR, weak, internal or private.
+    pub fn comdat(self, name: &str) -> Attributes {
+        Attributes { comdat: Some(name.into()), ..self }
+    }
+
     /// Sets whether calls of the function are inlined.
     pub fn inlining(self, inlining: Inlining) -> Attributes {
         Attributes { inlining, ..self }
@@ -84,6 +100,8 @@ impl Attributes {
         symbol.thread_local = self.thread_local;
         symbol.resolves_locally |= self.resolves_locally;
         symbol.is_retained |= self.is_retained;
+        symbol.is_discardable = self.is_discardable;
+        symbol.comdat = self.comdat.as_deref().map(Into::into);
         symbol.section = self.section.clone();
         symbol.align = self.align.unwrap_or(1);
     }

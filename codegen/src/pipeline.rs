@@ -29,7 +29,7 @@ pub fn compile_timed(module: &Module, options: &Options) -> Result<(Vec<u8>, Tim
 fn compile_object(module: &Module, options: &Options, crew: &mut Crew) -> Result<Vec<u8>, Error> {
     let (ref module, functions) = compile_functions(module, options, Purpose::Object, crew)?;
     crew.leader.clock.time(Stage::Write, || {
-        let mut image = Image::lay_out(module, options, &functions)?;
+        let mut image = Image::lay_out(module, options, &functions, Purpose::Object)?;
         if options.has_debug_info {
             debug::add_sections(&mut image, module, &functions)?;
         }
@@ -49,7 +49,7 @@ pub fn compile_to_assembly(module: &Module, options: &Options) -> Result<String,
     let (purpose, mut warm) = (Purpose::Assembly(&names), None);
     let mut crew = Crew::new(module, options, purpose, &mut warm);
     let (ref module, functions) = compile_functions(module, options, purpose, &mut crew)?;
-    let image = Image::lay_out(module, options, &functions)?;
+    let image = Image::lay_out(module, options, &functions, purpose)?;
     assembly::write(module, &options.target, &image, &functions, &names)
 }
 
@@ -62,7 +62,7 @@ pub(crate) fn image_for_memory(
     require_elf(&options.target, "compiling into memory")?;
     let mut crew = Crew::new(module, options, Purpose::Memory, warm);
     let (ref module, functions) = compile_functions(module, options, Purpose::Memory, &mut crew)?;
-    Image::lay_out(module, options, &functions)
+    Image::lay_out(module, options, &functions, Purpose::Memory)
 }
 
 fn require_elf(target: &Target, action: &str) -> Result<(), Error> {
@@ -150,7 +150,7 @@ fn passes_for(options: &Options, purpose: Purpose) -> Vec<Pass> {
 fn retain_routines(module: &mut Cow<Module>, options: &Options) {
     for &routine in Routine::ALL {
         if let Some(own) =
-            module.find(options.routine_name(routine)).filter(|&own| module[own].is_internal())
+            module.find(options.routine_name(routine)).filter(|&own| module[own].is_internal() || module[own].is_discardable)
         {
             module.to_mut()[own].is_retained = true;
         }

@@ -70,13 +70,15 @@ pub fn parse_reserved<'a>(
     unit.types.check(unit.types.member(entry, 0, start)?, Ty::I32, start)?;
     let (_, function_offset) = unit.types.place(entry, 1, start)?;
     let entry_size = unit.types.layout(entry, start)?.size;
-    for reference in &data.references {
+    for (index, reference) in data.references.iter().enumerate() {
         if reference.offset % entry_size == function_offset {
             let entry = (reference.offset - function_offset) as usize;
             let byte = |index| data.bytes.get(entry + index).copied().unwrap_or(0);
             let priority = u16::try_from(u32::from_le_bytes(std::array::from_fn(byte)));
             let priority = priority.map_err(|_| unsupported(start, "a priority above 65535"))?;
             list.push(Initializer { function: reference.target, priority });
+            let key = data.references.get(index + 1).filter(|key| key.offset < entry as u64 + entry_size);
+            unit.globals[reference.target].is_always_listed |= key.is_none();
         }
     }
     Ok(())

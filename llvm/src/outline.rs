@@ -9,6 +9,7 @@ use crate::types::Ty;
 use crate::unit::{Parameter, Prototype, Unit, reserved};
 use crate::{Result, data, target};
 use planish_ssa::{Data, Definition, Linkage, SourceError, Symbol, ThreadModel, Visibility};
+use rustc_hash::FxHashSet;
 use std::ops::Range;
 
 /// A function whose body is still to be read.
@@ -23,8 +24,8 @@ pub struct Outline<'a> {
 
 /// Reads all but the bodies, and says where they are.
 pub fn read<'a>(unit: &mut Unit<'a>) -> Result<Vec<Outline<'a>>> {
-    let (outlines, group_uses, aliases) = Default::default();
-    let mut walk = Walk { text: unit.text, unit, outlines, group_uses, aliases };
+    let (outlines, group_uses, aliases, unmerged) = Default::default();
+    let mut walk = Walk { text: unit.text, unit, outlines, group_uses, aliases, unmerged };
     while !walk.text.is_at_end() {
         walk.item()?;
     }
@@ -32,6 +33,7 @@ pub fn read<'a>(unit: &mut Unit<'a>) -> Result<Vec<Outline<'a>>> {
         walk.unit.globals[symbol].traits |= walk.unit.attribute_groups.get(Name::Number(group));
     }
     walk.shorten_aliases()?;
+    walk.settle_comdats();
     Ok(walk.outlines)
 }
 
@@ -42,6 +44,8 @@ struct Walk<'u, 'a> {
     /// The attribute groups that functions name. They are defined at the end of the file.
     group_uses: Vec<(Symbol, u32)>,
     aliases: Vec<Symbol>,
+    /// The comdats of which a linker keeps every copy.
+    unmerged: FxHashSet<String>,
 }
 
 /// What the keywords around a global or a function say about its symbol.
@@ -51,6 +55,9 @@ struct Properties {
     /// Whether the linkage is one that says that a variable has no initialiser.
     is_import: bool,
     is_in_dll: bool,
+    is_discardable: bool,
+    /// The name of its comdat, which is empty if that is the symbol's own.
+    comdat: Option<String>,
     visibility: Visibility,
     thread_local: Option<ThreadModel>,
     resolves_locally: bool,
@@ -116,14 +123,30 @@ impl<'a> Walk<'_, 'a> {
         Ok(())
     }
 
-    /// A comdat's members have linkages that let the linker keep any one copy of each, so the
-    /// grouping can be dropped.
+    /// The kinds that have a linker compare the copies, or choose the largest, are read as `any`.
     fn comdat(&mut self) -> Result {
-        self.text.name(b'$')?;
+        let name = comdat_name(&mut self.text, self.unit)?;
         self.text.expect(b'=')?;
         self.text.expect_word("comdat")?;
-        self.text.word();
+        if self.text.word() == "nodeduplicate" {
+            self.unmerged.insert(name);
+        }
         Ok(())
+    }
+
+    fn settle_comdats(&mut self) {
+        let Unit { module, globals, .. } = &mut *self.unit;
+        // LLVM runs each object's copy of a constructor, unless its entry names what it goes with.
+        for symbol in module.symbols().keys().filter(|&each| globals[each].is_always_listed) {
+            module[symbol].comdat = None;
+        }
+        // An alias is how Microsoft's ABI names a table of virtual functions that is in a comdat.
+        for &alias in &self.aliases {
+            let target = &module[module.holder(alias)];
+            if target.is_internal() && target.comdat.is_some() && module[alias].linkage == Linkage::External {
+                module[alias].linkage = Linkage::Odr;
+            }
+        }
     }
 
     /// Takes the keywords that come before a global's or a function's type.
@@ -136,8 +159,10 @@ impl<'a> Walk<'_, 'a> {
                 "private" => properties.linkage = Linkage::Private,
                 "internal" => properties.linkage = Linkage::Internal,
                 "available_externally" => properties.linkage = Linkage::Elsewhere,
-                "weak" | "linkonce" => properties.linkage = Linkage::Weak,
-                "weak_odr" | "linkonce_odr" => properties.linkage = Linkage::Odr,
+                "weak" => properties.linkage = Linkage::Weak,
+                "weak_odr" => properties.linkage = Linkage::Odr,
+                "linkonce" => (properties.linkage, properties.is_discardable) = (Linkage::Weak, true),
+                "linkonce_odr" => (properties.linkage, properties.is_discardable) = (Linkage::Odr, true),
                 "common" => properties.linkage = Linkage::Common,
                 "external" => properties.is_import = true,
                 "extern_weak" => (properties.linkage, properties.is_import) = (Linkage::Weak, true),
@@ -164,7 +189,11 @@ impl<'a> Walk<'_, 'a> {
         match ahead.word() {
             "align" => properties.align = Some(ahead.alignment()?),
             "section" => properties.section = Some(unescape(ahead.string()?, start)?.into()),
-            "comdat" => ahead.skip_arguments()?,
+            "comdat" if ahead.eat(b'(') => {
+                properties.comdat = Some(comdat_name(&mut ahead, self.unit)?);
+                ahead.expect(b')')?;
+            }
+            "comdat" => properties.comdat = Some(String::new()),
             "code_model" => drop(ahead.string()?),
             "unnamed_addr"
             | "local_unnamed_addr"
@@ -252,6 +281,17 @@ impl<'a> Walk<'_, 'a> {
         (global.offset, global.is_declared, global.is_defined) = (start, true, !is_import);
         global.description = properties.description.filter(|_| !is_import);
         data.linkage = properties.linkage;
+        data.is_discardable = properties.is_discardable;
+        if let Some(given) = properties.comdat.filter(|_| !is_import) {
+            let name = if given.is_empty() { data.name() } else { &given };
+            if !self.unmerged.contains(name) && data.linkage != Linkage::Elsewhere {
+                data.comdat = Some(name.into());
+                // To be in a comdat is enough to be merged.
+                if data.linkage == Linkage::External {
+                    data.linkage = Linkage::Odr;
+                }
+            }
+        }
         data.visibility = properties.visibility;
         data.thread_local = properties.thread_local;
         data.resolves_locally = properties.resolves_locally;
@@ -356,6 +396,15 @@ impl<'a> Walk<'_, 'a> {
         }
         Ok(())
     }
+}
+
+/// Takes a `$name`, and spells it as a symbol of that name is spelled.
+fn comdat_name(text: &mut Cursor, unit: &Unit) -> Result<String> {
+    let (start, name) = (text.offset(), text.name(b'$')?);
+    Ok(match name {
+        Name::Number(number) => number.to_string(),
+        Name::Text(name) => unit.dialect.symbol_name(&unescape(name, start)?).into(),
+    })
 }
 
 /// Takes what follows `thread_local`.

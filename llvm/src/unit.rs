@@ -42,6 +42,8 @@ pub struct Global<'a> {
     pub is_address_taken: bool,
     /// Whether it is a function that passes vectors or by-value copies in a way of our own.
     pub has_own_convention: bool,
+    /// Whether it is a constructor or destructor whose entry does not go with any comdat.
+    pub is_always_listed: bool,
     /// If it is in a DLL, the cell in which the loader puts its address.
     pub import_cell: Option<Symbol>,
     pub traits: Traits,

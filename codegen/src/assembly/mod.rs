@@ -57,11 +57,11 @@ pub(crate) fn write(
         }
     }
     for (section, function) in initializers(module, Platform::Linux) {
-        writer.named_section(&section, 8)?;
+        writer.named_section(&section, image.owner_of_entry(module, function), 8)?;
         line!(writer, "\t.quad {}", names[function.index()]);
     }
     if functions.iter().any(|(_, code)| code.traps.iter().any(|trap| trap.position.is_some())) {
-        writer.named_section(".rodata", 1)?;
+        writer.named_section(".rodata", None, 1)?;
         for (file, name) in &module.files {
             line!(writer, ".L{file}:\n\t.asciz {}", string(name.as_bytes()));
         }
@@ -99,12 +99,16 @@ impl Writer<'_> {
         let flags: String =
             flags.iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| flag).collect();
         let (name, (_, ty)) = (quoted(&section.name)?, section_type(section));
-        line!(self, "\n\t.section {name},\"a{flags}\",%{ty}\n\t.balign {align}");
+        match section.owner.and_then(|owner| self.module[owner].comdat.as_deref()) {
+            Some(group) => line!(self, "\n\t.section {name},\"a{flags}G\",%{ty},{},comdat", quoted(group)?),
+            None => line!(self, "\n\t.section {name},\"a{flags}\",%{ty}"),
+        }
+        line!(self, "\t.balign {align}");
         Ok(())
     }
 
-    fn named_section(&mut self, name: &str, align: u32) -> Result<(), Error> {
-        self.section(self.image.section_named(name), align)
+    fn named_section(&mut self, name: &str, owner: Option<Symbol>, align: u32) -> Result<(), Error> {
+        self.section(self.image.section_named(name, owner), align)
     }
 
     /// Says how a symbol binds and what it is.
@@ -163,11 +167,13 @@ impl Writer<'_> {
                 listing.name(Anchor::Label(label))
             );
         }
+        let owner = self.image.owners[symbol];
         if !code.pool.is_empty() {
-            self.pool(code, listing)?;
+            self.named_section(".rodata", owner, 8)?;
+            self.pool(code, listing);
         }
         if !code.traps.is_empty() {
-            self.named_section(TRAP_TABLE, 4)?;
+            self.named_section(TRAP_TABLE, owner, 4)?;
         }
         for trap in &code.traps {
             let position =
@@ -179,8 +185,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn pool(&mut self, code: &Code, listing: &Listing) -> Result<(), Error> {
-        self.named_section(".rodata", 8)?;
+    fn pool(&mut self, code: &Code, listing: &Listing) {
         let (pool, mut done) = (listing.name(Anchor::Pool), 0);
         line!(self, "{pool}:");
         for entry in &code.table_entries {
@@ -194,7 +199,6 @@ impl Writer<'_> {
             done = u64::from(entry.offset) + 4;
         }
         self.bytes(&code.pool, done, code.pool.len() as u64);
-        Ok(())
     }
 
     /// Anything but a function and the labels that it has placed.

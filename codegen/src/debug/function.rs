@@ -106,7 +106,7 @@ impl Builder<'_> {
                 None => parent,
             };
             if entry != parent {
-                self.set_ranges(entry, [(function.start, &extents[scope][..])]);
+                self.set_ranges(entry, function.start, &extents[scope]);
             }
             entries[scope] = Some(entry);
         }

@@ -34,7 +34,7 @@ pub(crate) fn add_sections(
         let Some(notes) = code.notes.as_deref().filter(is_described) else { continue };
         let (start, size) = (address_of(symbol), code.bytes.len() as u32);
         entries[symbol] = Some(builder.add_function(Placed { symbol, start, size, notes }));
-        extents.push((start, 0..size));
+        extents.push(write::Range::StartLength { begin: start, length: size.into() });
     }
     for (symbol, data) in
         module.symbols().iter().filter(|(_, data)| data.is_defined() && data.data().is_some())
@@ -43,8 +43,8 @@ pub(crate) fn add_sections(
         let scope = origin.within.and_then(|function| entries[function]);
         builder.add_global(scope, symbol, &origin.declaration);
     }
-    let extents = extents.iter().map(|(start, bytes)| (*start, std::slice::from_ref(bytes)));
-    builder.set_ranges(builder.root(), extents);
+    // With both ends relocated, a function that the linker discards is left with an empty range.
+    builder.set_range_list(builder.root(), extents);
     builder.fill_types();
     write_sections(image, builder.dwarf)
 }
@@ -188,21 +188,18 @@ impl<'a> Builder<'a> {
         self.set_number(entry, of_line, line);
     }
 
-    /// Says which code an entry covers: some ranges in each of some functions.
-    pub fn set_ranges<'r>(
-        &mut self,
-        entry: Entry,
-        code: impl IntoIterator<Item = (Address, &'r [Range<u32>])>,
-    ) {
-        let mut list = Vec::new();
-        for (address, ranges) in code {
-            list.push(write::Range::BaseAddress { address });
-            let ranges = ranges.iter().filter(|range| !range.is_empty());
-            list.extend(ranges.map(|range| write::Range::OffsetPair {
-                begin: range.start.into(),
-                end: range.end.into(),
-            }));
-        }
+    /// Says which code an entry covers: some ranges in the function at `address`.
+    pub fn set_ranges(&mut self, entry: Entry, address: Address, ranges: &[Range<u32>]) {
+        let mut list = vec![write::Range::BaseAddress { address }];
+        let ranges = ranges.iter().filter(|range| !range.is_empty());
+        list.extend(ranges.map(|range| write::Range::OffsetPair {
+            begin: range.start.into(),
+            end: range.end.into(),
+        }));
+        self.set_range_list(entry, list);
+    }
+
+    fn set_range_list(&mut self, entry: Entry, list: Vec<write::Range>) {
         if !list.is_empty() {
             let list = self.dwarf.unit.ranges.add(write::RangeList(list));
             self.set(entry, dw::DW_AT_ranges, Attribute::RangeListRef(list));

@@ -39,13 +39,12 @@ impl Format for Coff {
         module: &Module,
         functions: &[(Symbol, Code)],
     ) -> Result<(), Error> {
-        // The linker drops all but one of the sections for an `odr` symbol, and nothing may refer to
-        // those. Tables refer to a function's body.
-        for &(symbol, _) in
-            functions.iter().filter(|(each, _)| module[*each].linkage == Linkage::Odr)
-        {
-            let section = image.new_section(".text", Access::EXECUTE, Some(symbol));
-            image.put_jump_in_front(module, symbol, section)?;
+        // An `odr` function whose body must stay still needs a section that the linker can discard.
+        for &(symbol, _) in functions {
+            if module[symbol].linkage == Linkage::Odr && image.owners[symbol].is_none() {
+                let section = image.new_section(".text", Access::EXECUTE, Some(symbol));
+                image.put_jump_in_front(module, symbol, section)?;
+            }
         }
         add_cells(image)
     }
@@ -73,7 +72,8 @@ impl Format for Coff {
             }
             None => section.name.clone(),
         };
-        if let Some(owner) = section.owner {
+        // GNU ld tells comdats apart by this suffix, but it would change the order of constructors.
+        if let Some(owner) = section.owner.filter(|_| !name.starts_with(".CRT$")) {
             name = format!("{name}${}", module[owner].name());
         }
         let is_zero_filled = section.is_zero_filled() && !access.is_thread_local;
@@ -125,16 +125,23 @@ impl Format for Coff {
 
     fn finish(writer: &mut Writer<Self>) -> Result<(), Error> {
         let mut count = writer.sections.len();
-        for (index, section) in writer.image.sections.iter().enumerate() {
-            if let Some(owner) = section.owner {
-                let (symbol, sections) = (writer.symbol(owner), vec![writer.sections[index]]);
-                writer.object.add_comdat(Comdat { kind: ComdatKind::Any, symbol, sections });
+        let image = writer.image;
+        for (owner, mut sections) in writer.groups() {
+            // GNU ld keeps a section that only goes with a comdat. It merges these by their names.
+            let stands_alone = |index: &mut usize| {
+                image.platform == Platform::MinGw && image.sections[*index].name == ".pdata"
+            };
+            for index in sections.extract_if(.., stands_alone) {
+                let symbol = writer.object.section_symbol(writer.sections[index]);
+                writer.add_comdat(symbol, &[index]);
             }
-            if section.name == TRAP_TABLE {
-                add_bound(writer, "start", 'a');
-                add_bound(writer, "stop", 'z');
-                count += 2;
-            }
+            let symbol = writer.symbol(owner);
+            writer.add_comdat(symbol, &sections);
+        }
+        if image.sections.iter().any(|section| section.name == TRAP_TABLE) {
+            add_bound(writer, "start", 'a');
+            add_bound(writer, "stop", 'z');
+            count += 2;
         }
         let directives = directives(writer.module, writer.image.platform)?;
         if !directives.is_empty() {

@@ -3,12 +3,13 @@
 use super::{Entry, Format, Header, Writer};
 use crate::Error;
 use crate::image::{Field, Place, Referent, Section};
+use object::write::SymbolId;
 use object::{
     BinaryFormat, FileFlags, RelocationFlags, SectionFlags, SectionKind, SymbolFlags, SymbolKind,
     elf,
 };
 use planish_arch::features_of;
-use planish_ssa::{Definition, Module, SymbolData, Visibility};
+use planish_ssa::{Definition, Module, Symbol, SymbolData, Visibility};
 
 pub(super) struct Elf;
 
@@ -21,6 +22,7 @@ impl Format for Elf {
             (section.access.is_writable, elf::SHF_WRITE),
             (section.access.is_executable, elf::SHF_EXECINSTR),
             (section.access.is_thread_local, elf::SHF_TLS),
+            (section.owner.is_some(), elf::SHF_GROUP),
         ];
         let set = flags.into_iter().filter(|&(is_set, _)| is_set);
         let sh_flags = set.fold(elf::SectionFlags(0), |all, (_, flag)| all | flag);
@@ -82,6 +84,10 @@ impl Format for Elf {
     }
 
     fn finish(writer: &mut Writer<Self>) -> Result<(), Error> {
+        for (owner, sections) in writer.groups() {
+            let signature = signature(writer, owner, sections[0]);
+            writer.add_comdat(signature, &sections);
+        }
         let (object, rules) = (&mut writer.object, &writer.image.machine.object);
         let e_flags = elf::FileFlags(rules.elf_flags);
         object.flags = FileFlags::Elf { os_abi: elf::ELFOSABI_NONE, abi_version: 0, e_flags };
@@ -94,6 +100,15 @@ impl Format for Elf {
             object.set_section_data(id, contents(features_of(&writer.options.target)), 1);
         }
         Ok(())
+    }
+}
+
+/// A group is known by the name of a symbol, which need not be one of its members.
+fn signature(writer: &mut Writer<Elf>, owner: Symbol, section: usize) -> SymbolId {
+    let name = writer.module[owner].comdat.as_deref().expect("an owner is in a comdat");
+    match writer.module.find(name).and_then(|namesake| writer.symbols[namesake]) {
+        Some(symbol) => symbol,
+        None => writer.add_local(name, SymbolKind::Label, Place { section, offset: 0 }),
     }
 }
 

@@ -11,15 +11,16 @@ use crate::code::Code;
 use crate::image::{Field, Image, Place, Referent, Section};
 use crate::{Error, Options};
 use cranelift_entity::SecondaryMap;
-use object::write::{Mangling, Object, Relocation, SectionId, SymbolId, SymbolSection};
+use object::write::{Comdat, Mangling, Object, Relocation, SectionId, SymbolId, SymbolSection};
 use object::{
-    BinaryFormat, Endianness, RelocationFlags, SectionFlags, SectionKind, SymbolFlags, SymbolKind,
+    BinaryFormat, ComdatKind, Endianness, RelocationFlags, SectionFlags, SectionKind, SymbolFlags, SymbolKind,
     SymbolScope,
 };
 use planish_arch::{Architecture, ObjectFormat, architecture_of};
 use planish_ssa::{Definition, Linkage, Module, Symbol, SymbolData};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 type Entry = object::write::Symbol;
 
@@ -166,12 +167,26 @@ impl<'a, F: Format> Writer<'a, F> {
             );
         }
         self.sections.push(id);
-        // The owner of a section must be the first symbol in it, after the section's own.
-        if let Some(owner) = section.owner {
+        // In COFF, the owner of a section must be the first symbol in it, after the section's own.
+        if let (BinaryFormat::Coff, Some(owner)) = (F::KIND, section.owner) {
             self.object.section_symbol(id);
             self.symbol(owner);
         }
         Ok(())
+    }
+
+    /// The numbers of each owner's sections.
+    fn groups(&self) -> BTreeMap<Symbol, Vec<usize>> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for (index, section) in self.image.sections.iter().enumerate() {
+            section.owner.inspect(|&owner| groups.entry(owner).or_default().push(index));
+        }
+        groups
+    }
+
+    fn add_comdat(&mut self, symbol: SymbolId, sections: &[usize]) {
+        let sections = sections.iter().map(|&index| self.sections[index]).collect();
+        self.object.add_comdat(Comdat { kind: ComdatKind::Any, symbol, sections });
     }
 
     /// A relocation of the field at `at`, for a format to add.

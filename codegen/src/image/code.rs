@@ -26,7 +26,7 @@ impl Image {
         }
         for &(symbol, ref code) in functions {
             let in_function = |cause| Error::in_symbol(&module[symbol], cause);
-            let own = has_own_sections.then(|| format!(".text.{}", module[symbol].name()));
+            let own = (has_own_sections && self.owners[symbol].is_none()).then(|| format!(".text.{}", module[symbol].name()));
             let section = module[symbol].section.as_deref().or(own.as_deref()).unwrap_or(".text");
             let start = self.add_code(module, symbol, section, code).map_err(in_function)?;
             for trap in &code.traps {
@@ -43,7 +43,8 @@ impl Image {
     fn reserve_text(&mut self, module: &Module, functions: &[(Symbol, Code)]) -> Result<(), Error> {
         let align = self.machine.object.function_alignment as usize;
         let (mut bytes, mut relocations) = (0, 0);
-        for (_, code) in functions.iter().filter(|(symbol, _)| module[*symbol].section.is_none()) {
+        let is_usual = |symbol: Symbol| module[symbol].section.is_none() && self.owners[symbol].is_none();
+        for (_, code) in functions.iter().filter(|(symbol, _)| is_usual(*symbol)) {
             bytes += code.bytes.len().next_multiple_of(align);
             relocations += code.relocations.len();
         }
@@ -92,7 +93,8 @@ impl Image {
         if code.exceptions.is_some() && self.format() != ObjectFormat::Elf {
             return Err(Error::new("`try` is not supported on this target, only on Linux"));
         }
-        let (section, size) = (self.section(name, Access::EXECUTE)?, code.bytes.len() as u64);
+        let (owner, size) = (self.owners[symbol], code.bytes.len() as u64);
+        let section = self.owned_section(name, Access::EXECUTE, owner)?;
         let align = module[symbol].align.max(self.machine.object.function_alignment);
         let start = self.append(section, align, &code.bytes, size)?;
         self.extents[symbol] = Some(Extent { start, size });
@@ -103,7 +105,7 @@ impl Image {
 
         let pool = match code.pool.is_empty() {
             true => start,
-            false => self.append_constant(".rodata", 8, &code.pool)?,
+            false => self.append_constant(owner, 8, &code.pool)?,
         };
         for entry in &code.table_entries {
             let into_table = (entry.offset - entry.table).into();
@@ -141,13 +143,15 @@ impl Image {
     ) -> Result<(), Error> {
         let (line, column) = trap.position.map_or((0, 0), |at| (at.line, at.column));
         let words = [0, trap.code.0, 0, line, column].map(u32::to_le_bytes);
-        let entry = self.append_to_table(TRAP_TABLE, Access::READ, 4, words.as_flattened())?;
+        let owner = self.sections[instruction.section].owner;
+        let table = self.owned_section(TRAP_TABLE, Access::READ, owner)?;
+        let entry = self.append_entry(table, 4, words.as_flattened())?;
         self.relocate_distance(entry, instruction, 0);
         let Some(file) = trap.position.map(|at| at.file) else { return Ok(()) };
         let name = match file_names[file] {
             Some(name) => name,
             None => {
-                self.append_constant(".rodata", 1, format!("{}\0", module.files[file]).as_bytes())?
+                self.append_constant(None, 1, format!("{}\0", module.files[file]).as_bytes())?
             }
         };
         file_names[file] = Some(name);

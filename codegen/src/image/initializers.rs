@@ -13,10 +13,18 @@ impl Image {
         for (name, function) in initializers(module, self.platform) {
             // Microsoft's runtime declares its lists constant, and its linker wants them alike.
             let access = if self.platform == Platform::Msvc { Access::READ } else { Access::WRITE };
-            let entry = self.append_to_table(&name, access, 8, &[0; 8])?;
+            let list = self.owned_section(&name, access, self.owner_of_entry(module, function))?;
+            let entry = self.append_entry(list, 8, &[0; 8])?;
             self.relocate(entry, Field::Address, Referent::Symbol(function), 0);
         }
         Ok(())
+    }
+
+    /// A function's entry in a list is discarded with it, so that it runs once. But GNU ld for Windows
+    /// would leave a zero there, which ends the list.
+    pub fn owner_of_entry(&self, module: &Module, function: Symbol) -> Option<Symbol> {
+        let holder = module.holder(function);
+        self.owners[holder].filter(|_| self.platform != Platform::MinGw && module[holder].comdat.is_some())
     }
 }
 

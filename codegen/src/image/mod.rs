@@ -6,6 +6,7 @@
 mod code;
 mod data;
 mod exceptions;
+mod groups;
 mod initializers;
 mod recorder;
 mod unwind;
@@ -16,6 +17,7 @@ pub(crate) use initializers::initializers;
 pub(crate) use recorder::Recorder;
 
 use crate::code::Code;
+use crate::pipeline::Purpose;
 use crate::{Error, Options};
 use cranelift_entity::SecondaryMap;
 use planish_arch::{
@@ -37,7 +39,10 @@ pub(crate) struct Image {
     pub fronts: SecondaryMap<Symbol, Option<Place>>,
     /// Where the exception tables find the addresses of symbols.
     cells: FxHashMap<Symbol, Place>,
+    /// The owner of the sections that each function and datum lies in, if they have one.
+    pub owners: groups::Owners,
     by_name: FxHashMap<String, usize>,
+    by_owner: FxHashMap<(Symbol, String), usize>,
     total_size: u64,
 }
 
@@ -51,7 +56,7 @@ pub(crate) struct Section {
     pub relocations: Vec<Relocation>,
     /// Where each of the things in it starts. A linker may move them apart.
     pub pieces: Vec<u64>,
-    /// The symbol that it is for, if the linker keeps only one of the sections for that name.
+    /// What stands for its [group](groups), if a linker discards it when another object has that too.
     pub owner: Option<Symbol>,
 }
 
@@ -158,7 +163,12 @@ impl Image {
         module: &Module,
         options: &Options,
         functions: &[(Symbol, Code)],
+        purpose: Purpose,
     ) -> Result<Image, Error> {
+        let owners = match purpose {
+            Purpose::Memory => groups::Owners::new(),
+            _ => groups::owners(module, functions, platform_of(&options.target).format()),
+        };
         let mut image = Image {
             machine: machine_of(&options.target),
             platform: platform_of(&options.target),
@@ -166,7 +176,9 @@ impl Image {
             fronts: SecondaryMap::new(),
             extents: SecondaryMap::new(),
             cells: FxHashMap::default(),
+            owners,
             by_name: FxHashMap::default(),
+            by_owner: FxHashMap::default(),
             total_size: 0,
         };
         image.add_functions(module, functions, options.has_function_sections)?;
@@ -193,16 +205,35 @@ impl Image {
     }
 
     /// A section that laying out has made.
-    pub fn section_named(&self, name: &str) -> &Section {
-        &self.sections[self.by_name[name]]
+    pub fn section_named(&self, name: &str, owner: Option<Symbol>) -> &Section {
+        let index = match owner {
+            Some(owner) => self.by_owner[&(owner, name.into())],
+            None => self.by_name[name],
+        };
+        &self.sections[index]
     }
 
     /// The section of this name, which from now on allows `access` too.
     pub fn section(&mut self, name: &str, access: Access) -> Result<usize, Error> {
-        let index = self.by_name.get(name).copied().unwrap_or_else(|| {
-            self.by_name.insert(name.into(), self.sections.len());
-            self.new_section(name, access, None)
-        });
+        self.owned_section(name, access, None)
+    }
+
+    /// As [`section`](Self::section), among the sections of one owner or of none.
+    pub fn owned_section(
+        &mut self,
+        name: &str,
+        access: Access,
+        owner: Option<Symbol>,
+    ) -> Result<usize, Error> {
+        let next = self.sections.len();
+        let index = match (owner, self.by_name.get(name)) {
+            (Some(owner), _) => *self.by_owner.entry((owner, name.into())).or_insert(next),
+            (None, Some(&known)) => known,
+            (None, None) => *self.by_name.entry(name.into()).or_insert(next),
+        };
+        if index == next {
+            self.new_section(name, access, owner);
+        }
         let allowed = &mut self.sections[index].access;
         if allowed.is_thread_local != access.is_thread_local {
             let cause = format_args!("the section `{name}` mixes thread-local and other contents");
@@ -265,8 +296,8 @@ impl Image {
     }
 
     /// Appends to a section of constants.
-    fn append_constant(&mut self, name: &str, align: u32, bytes: &[u8]) -> Result<Place, Error> {
-        let section = self.section(name, Access::READ)?;
+    fn append_constant(&mut self, owner: Option<Symbol>, align: u32, bytes: &[u8]) -> Result<Place, Error> {
+        let section = self.owned_section(".rodata", Access::READ, owner)?;
         self.append(section, align, bytes, bytes.len() as u64)
     }
 
@@ -279,6 +310,11 @@ impl Image {
         bytes: &[u8],
     ) -> Result<Place, Error> {
         let section = self.section(name, access)?;
+        self.append_entry(section, align, bytes)
+    }
+
+    /// As [`append_to_table`](Self::append_to_table), for a section that is known by its number.
+    fn append_entry(&mut self, section: usize, align: u32, bytes: &[u8]) -> Result<Place, Error> {
         let start = self.append(section, align, bytes, bytes.len() as u64)?;
         self.sections[section].pieces.truncate(1);
         Ok(start)

@@ -34,8 +34,8 @@ pub(super) fn add_tables(
         };
         descriptions.insert(bytes, description);
 
-        let (entry, start) =
-            (image.append_to_table(".pdata", Access::READ, 4, &[0; 12])?, image.start_of(symbol));
+        let table = image.owned_section(".pdata", Access::READ, image.owners[symbol])?;
+        let (entry, start) = (image.append_entry(table, 4, &[0; 12])?, image.start_of(symbol));
         let words = [(0u32, start, 0), (4, start, code.bytes.len() as i64), (8, description, 0)];
         for (offset, target, addend) in words {
             image.relocate(entry.plus(offset), Field::ImageOffset, Referent::Place(target), addend);

@@ -54,6 +54,10 @@ pub struct SymbolData {
     pub resolves_locally: bool,
     /// Whether its definition is written out even if nothing in the module refers to it.
     pub is_retained: bool,
+    /// Whether its `weak` or `odr` definition may be left out if nothing in the module refers to it.
+    pub is_discardable: bool,
+    /// The group of definitions that it is one of. A linker keeps one object's group of each name.
+    pub comdat: Option<Arc<str>>,
     /// What a call of it may do to its caller's memory, as far as the pass `effects` has found.
     pub touch: Touch,
     /// The section of its definition, if not the usual one.
@@ -263,6 +267,8 @@ impl Module {
             thread_local: None,
             resolves_locally: false,
             is_retained: false,
+            is_discardable: false,
+            comdat: None,
             touch: Touch::Writes,
             section: None,
             align: 1,
@@ -281,6 +287,14 @@ impl Module {
     /// All symbols, in the order of their declaration.
     pub fn symbols(&self) -> &PrimaryMap<Symbol, SymbolData> {
         &self.symbols
+    }
+
+    /// The function or datum that an alias or a label lies in, or else the symbol itself.
+    pub fn holder(&self, symbol: Symbol) -> Symbol {
+        match self[symbol].definition {
+            Definition::Alias { target: holder, .. } | Definition::Label { function: holder } => holder,
+            _ => symbol,
+        }
     }
 
     /// The functions that have a body, in the order of their declaration.

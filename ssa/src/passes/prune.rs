@@ -1,4 +1,4 @@
-//! Removes the internal functions and data that nothing leads to.
+//! Removes the internal and discardable functions and data that nothing leads to.
 //!
 //! It walks no body. Of a function that no pass has looked at, it takes every symbol in the table of
 //! values to be used.
@@ -6,11 +6,13 @@
 use super::draft::{Draft, symbols_in};
 use crate::ir::*;
 use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
 
 /// Whether a definition matters only to those in its module that refer to it. One in a section of its
 /// own may be found through that.
 pub(super) fn is_removable(symbol: &SymbolData) -> bool {
-    (symbol.is_internal() && symbol.section.is_none() || symbol.linkage == Linkage::Elsewhere)
+    let is_optional = symbol.is_internal() || symbol.is_discardable;
+    (is_optional && symbol.section.is_none() || symbol.linkage == Linkage::Elsewhere)
         && !symbol.is_retained
 }
 
@@ -35,6 +37,7 @@ pub(super) fn run(draft: &mut Draft) {
         let own = &mut module[symbol];
         (own.definition, own.origin, own.section) = (Definition::Removed, None, None);
         (own.linkage, own.visibility) = (Linkage::Internal, Visibility::Default);
+        (own.is_discardable, own.comdat) = (false, None);
     }
     // With its function gone, a debugger would take a datum's name for a global one.
     for symbol in module.symbols().keys() {
@@ -54,6 +57,12 @@ pub(super) fn count_references(draft: &Draft) -> SecondaryMap<Symbol, u32> {
     let mut pending: Vec<_> = initializers.chain(module.trap_handlers.values().copied()).collect();
     pending.iter().for_each(|&symbol| counts[symbol] += 1);
     pending.extend(module.symbols().keys().filter(|&symbol| !is_removable(&module[symbol])));
+    // A linker may prefer this module's comdat to another's, so that stays whole or goes whole.
+    let comdat_of = |symbol| module[module.holder(symbol)].comdat.as_deref();
+    let mut comdats = FxHashMap::<_, Vec<_>>::default();
+    for symbol in module.symbols().keys() {
+        comdat_of(symbol).inspect(|&name| comdats.entry(name).or_default().push(symbol));
+    }
     while let Some(symbol) = pending.pop() {
         if !visited.insert(symbol) {
             continue;
@@ -62,6 +71,8 @@ pub(super) fn count_references(draft: &Draft) -> SecondaryMap<Symbol, u32> {
             counts[target] += 1;
             pending.extend((counts[target] == 1).then_some(target));
         };
+        let fellows = comdat_of(symbol).and_then(|name| comdats.remove(name)).unwrap_or_default();
+        fellows.into_iter().filter(|&fellow| fellow != symbol).for_each(&mut refer);
         match &module[symbol].definition {
             Definition::Import | Definition::Removed => {}
             &Definition::Alias { target, .. } | &Definition::Label { function: target } => {

@@ -41,6 +41,15 @@ fn check_symbol(module: &Module, symbol: Symbol, data_size: &mut u64) -> Checked
         "a section's name must not be empty or hold a NUL"
     );
     check_alignment(own.align)?;
+    let is_merged = matches!(own.linkage, Linkage::Weak | Linkage::Odr) && own.is_defined();
+    require!(is_merged || !own.is_discardable, "only a weak or odr definition can be discardable");
+    if let Some(comdat) = &own.comdat {
+        require!(is_name(comdat), "a comdat's name must not be empty or hold a NUL");
+        require!(
+            (is_merged || own.is_internal()) && (own.function().is_some() || own.data().is_some()),
+            "a comdat holds only functions and data that are odr, weak, internal or private"
+        );
+    }
     if let Some(Origin { declaration, within }) = &own.origin {
         check_declaration(module, declaration)?;
         within.iter().try_for_each(|&function| look_up(module, function).map(drop))?;

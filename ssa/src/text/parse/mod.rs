@@ -241,6 +241,10 @@ impl<'a> Parser<'a> {
                 own.resolves_locally = true;
             } else if lexer.eat("retained") {
                 own.is_retained = true;
+            } else if lexer.eat("discardable") {
+                own.is_discardable = true;
+            } else if lexer.eat("comdat") {
+                own.comdat = Some(lexer.string()?.into());
             } else if lexer.eat("section") {
                 own.section = Some(lexer.string()?);
             } else if lexer.eat("align") {

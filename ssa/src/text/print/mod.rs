@@ -170,6 +170,7 @@ impl Printer<'_> {
             VISIBILITIES.word(own.visibility),
             own.resolves_locally.then_some("local"),
             own.is_retained.then_some("retained"),
+            own.is_discardable.then_some("discardable"),
             own.data().is_some_and(|data| data.mutable).then_some("mutable"),
         ];
         words.into_iter().flatten().for_each(|word| self.attribute().push_str(word));
@@ -178,6 +179,10 @@ impl Printer<'_> {
         }
         if let Some(word) = own.function().and_then(|function| INLININGS.word(function.inlining)) {
             write!(self.attribute(), "inline {word}")?;
+        }
+        if let Some(comdat) = &own.comdat {
+            self.attribute().push_str("comdat ");
+            write_quoted(&mut self.out, comdat.as_bytes())?;
         }
         if let Some(section) = &own.section {
             self.attribute().push_str("section ");
