@@ -167,7 +167,11 @@ impl Frame {
         self.shift(tail_arguments.unwrap_or(0), &mut steps);
         steps.extend(tail_arguments.is_none().then_some(Step::Do(FrameStep::Return)));
         (self.epilogue, self.places.link_depth) = (steps, link_depth);
-        &self.epilogue
+        match &self.epilogue[..] {
+            // There is no result yet, and its register may hold an argument.
+            [Step::Do(FrameStep::JoinResult), rest @ ..] if tail_arguments.is_some() => rest,
+            all => all,
+        }
     }
 
     /// Outside the frame, makes the stack look as if the call had been made at `depth`.

@@ -155,7 +155,8 @@ impl FunctionBuilder<'_> {
     }
 
     /// Ends the block with a call that takes this function's place on the stack. Both functions must
-    /// have the same result and [`Convention::Fast`](crate::Convention::Fast).
+    /// have the same result and [`Convention::Fast`](crate::Convention::Fast), or else one signature
+    /// that is not variadic. On ppc64le, a callee in the C convention must resolve locally.
     #[track_caller]
     pub fn tail_call(&mut self, function: Function, arguments: &[Value]) {
         self.attempt(|body| {

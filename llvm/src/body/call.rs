@@ -8,6 +8,7 @@ use crate::cursor::unsupported;
 use crate::names::Name;
 use crate::types::{Kind, Ty};
 use crate::unit::reserved;
+use cranelift_entity::EntityRef;
 use planish_ssa::{Emit, Op, Param, Passing, Signature, Symbol, Type, Value};
 use smallvec::SmallVec;
 
@@ -88,6 +89,26 @@ impl Body<'_, '_> {
         }
         self.mark_non_nil(value, attributes.is_non_nil());
         Ok(Some(Operand { value: self.receive(value, ty)?, ty }))
+    }
+
+    /// Takes what follows `musttail call`. The `ret` after it is left in a block that nothing reaches.
+    pub(super) fn tail_call(&mut self) -> Result<Option<Operand>> {
+        let (block, first) = (self.builder.current_block(), self.builder.function().values.len());
+        let result = self.call()?;
+        let function = self.builder.function_mut();
+        let mut insts = function.insts(block).to_vec();
+        let is_call = |&value: &Value| value.index() >= first && function[value].op == Op::Call;
+        let Some(index) = insts.iter().rposition(is_call) else {
+            return Err(unsupported(self.start, "`musttail` on anything but a function"));
+        };
+        insts.truncate(index + 1);
+        function.set_insts(block, &insts);
+        (function[insts[index]].op, function[insts[index]].ty) = (Op::TailCall, Type::VOID);
+        let unreached = self.builder.add_block();
+        self.builder.switch_to(unreached);
+        let Some(Operand { ty, .. }) = result else { return Ok(None) };
+        let lowered = self.lower(ty)?;
+        Ok(Some(Operand { value: self.zero(lowered), ty }))
     }
 
     /// Takes a parenthesised list of arguments.

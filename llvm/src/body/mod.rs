@@ -236,6 +236,7 @@ impl<'a> Body<'_, 'a> {
             "tail" | "notail" => self.text.expect_word("call").and_then(|()| self.call())?,
             "invoke" => return Ok((Role::Exit, self.invoke()?)),
             "landingpad" => Some(self.landing_pad()?),
+            "musttail" => self.text.expect_word("call").and_then(|()| self.tail_call())?,
             "alloca" => Some(self.alloca()?),
             "cmpxchg" => Some(self.compare_exchange()?),
             "atomicrmw" => Some(self.atomic_update()?),
@@ -347,7 +348,6 @@ fn no_instruction(mut text: Cursor) -> SourceError {
             unsupported(text.offset(), format_args!("`{word}` (unwinding on Windows)"))
         }
         "callbr" => unsupported(text.offset(), "`callbr` (`asm goto`)"),
-        "musttail" => unsupported(text.offset(), "`musttail`"),
         _ => {
             let before = text;
             if text.peek() == b'}' || matches!(text.eat_label(), Ok(Some(_))) {

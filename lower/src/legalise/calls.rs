@@ -4,12 +4,13 @@
 //!
 //! In the fast convention a callee pops its stack arguments. That is what lets a tail call have more
 //! of them than its caller did: they end where the caller's ended, and the frame leaves room below.
+//! In the C convention a tail call has its caller's parameters, and so reuses their memory.
 
 use super::pieces::{Pieces, Sent};
 use super::shapes::{class_of, extension, with_shape};
 use super::{INCOMING, Legaliser, OUTGOING, Transfer, Values};
-use crate::routine_symbol;
-use planish_arch::{Assignment, Location, Piece, STACK_ALIGNMENT, Saving};
+use crate::{LowerError, routine_symbol};
+use planish_arch::{Assignment, Link, Location, Piece, STACK_ALIGNMENT, Saving};
 use planish_ssa::*;
 
 const RESULT_POINTER: Param = Param::new(Type::PTR, Passing::ResultPointer);
@@ -123,6 +124,7 @@ impl Legaliser<'_, '_> {
             (Passing::ByValue { .. }, true) | (_, false) => self.receive(param.ty, pieces),
             (_, true) => {
                 let copy = self.receive(Type::PTR, pieces)[0];
+                self.state.incoming_copies.push(copy);
                 self.load_scalars(param.ty, copy)
             }
         }
@@ -193,6 +195,10 @@ impl Legaliser<'_, '_> {
             true => Sent::new(INCOMING, i64::from(self.frame.popped) - i64::from(popped)),
             false => Sent::new(OUTGOING, 0),
         };
+        if is_tail && !is_fast {
+            self.check_shares_toc(callee);
+            sent.copies.extend(self.state.incoming_copies.iter().rev().copied());
+        }
         let stack =
             self.send_arguments(signature, result_pieces.clone().err(), arguments, &mut sent);
         if is_tail {
@@ -217,6 +223,23 @@ impl Legaliser<'_, '_> {
         };
         stack_token.inspect(|&token| _ = self.unary(Op::StackRestore, token));
         scalars
+    }
+
+    /// Where each module has a TOC, a caller in this one counts on finding its own after the call.
+    fn check_shares_toc(&mut self, callee: Value) {
+        let (machine, callee) = (self.settings.machine, self.inst(callee));
+        let is_near = |own: &SymbolData| {
+            own.is_local() && (own.is_defined() || !self.settings.demands.has_distant_imports)
+        };
+        if matches!(machine.frame.link, Link::SavedInCaller(..))
+            && !(callee.op == Op::SymbolAddress && is_near(&self.module[callee.symbol()]))
+        {
+            self.state.error = Some(LowerError(format!(
+                "on {}, a `tail_call` in the C convention must name a function that is in the same \
+                 executable or shared library",
+                machine.name
+            )));
+        }
     }
 
     /// Puts a call's arguments in their places, and yields where those on the stack end.
@@ -257,7 +280,7 @@ impl Legaliser<'_, '_> {
             (&assignment.pieces[..], matches!(param.passing, Passing::ByValue { .. }));
         let (size, align) = footprint(&self.module.types, param);
         if assignment.is_by_reference {
-            let copy = self.aligned_slot(size, align);
+            let copy = sent.copies.pop().unwrap_or_else(|| self.aligned_slot(size, align));
             match is_memory {
                 true => self.copy_bytes(copy, argument, size, align),
                 false => self.store_scalars(copy, argument),

@@ -113,6 +113,8 @@ struct State {
     arrived: FxHashMap<Value, Values>,
     /// Where the result goes, if not in registers.
     result_pointer: Option<Value>,
+    /// The caller's copies of the parameters that came by reference.
+    incoming_copies: Vec<Value>,
     /// The save area of a variadic function, and what `va_start` writes.
     va_start: Option<(Value, Vec<(u32, VaField)>)>,
     pool: Vec<u8>,
@@ -135,6 +137,7 @@ pub(crate) fn run(
     state.transfers.registers.clear();
     state.transfers.each.clear();
     state.arrived.clear();
+    state.incoming_copies.clear();
     state.pool.clear();
     state.file_names.clear();
     state.unwinding = Default::default();

@@ -18,11 +18,13 @@ pub(super) struct Sent {
     pub values: Values,
     /// The slot, and the offset in it, at which the callee will find the stack pointer.
     stack: (u32, i64),
+    /// The memory for the arguments that go by reference, last first, if the frame cannot hold them.
+    pub copies: Values,
 }
 
 impl Sent {
     pub fn new(slot: u32, offset: i64) -> Sent {
-        Sent { registers: SmallVec::new(), values: Values::new(), stack: (slot, offset) }
+        Sent { registers: SmallVec::new(), values: Values::new(), stack: (slot, offset), copies: Values::new() }
     }
 
     pub fn push(&mut self, register: Register, value: Value) {

@@ -119,12 +119,11 @@ impl<'a> Interpreter<'a> {
         signature: &Signature,
         words: &[u64],
     ) -> Outcome {
-        let Callee::Code(code) = self.image.callee(address, &self.module.types)? else {
-            return Err(Cause::undefined("a tail call of a C function"));
-        };
-        self.check_call(code.name, signature, &code.function.signature)?;
+        if let Callee::Code(code) = self.image.callee(address, &self.module.types)? {
+            self.check_call(code.name, signature, &code.function.signature)?;
+        }
         self.unwind_to(self.frames.len() - 1);
-        self.enter(code, signature, words)
+        self.call(address, signature, words)
     }
 
     fn enter(&mut self, code: Rc<Code<'a>>, signature: &Signature, words: &[u64]) -> Outcome {

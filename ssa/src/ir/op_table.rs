@@ -351,7 +351,7 @@ op_table! {
     Resume "resume" (exception: ptr) -> void, Terminator;
     /// Returns the value of the signature's result type, or nothing if that is `void`.
     Return "return" (value: [List]) -> void, Terminator;
-    /// Returns what a call returns, without keeping the caller's frame. Both are of the fast convention.
+    /// Returns what a call returns, without keeping the caller's frame. Both are of the fast convention, or have one C signature.
     TailCall "tail_call" (callee: ptr, signature: [Signature], arguments: [List]) -> void, Terminator;
     /// Stops the program.
     Trap "trap" (code: [TrapCode]) -> void, Terminator;

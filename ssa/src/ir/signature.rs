@@ -27,7 +27,7 @@ pub enum Convention {
     #[default]
     C,
     /// Planish's own, for calls within one executable or shared library. Every scalar of an argument
-    /// or a result takes a register while they last, and it allows `tail_call`.
+    /// or a result takes a register while they last, and it allows `tail_call` with any arguments.
     Fast,
 }
 

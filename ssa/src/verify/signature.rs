@@ -42,8 +42,16 @@ pub(super) fn check_signature(types: &Types, signature: &Signature) -> Checked<u
 /// Checks that a function with the signature `own` may end in a tail call through `callee`.
 pub(super) fn check_tail_call(own: &Signature, callee: &Signature) -> Checked {
     require!(
-        own.convention == Convention::Fast && callee.convention == Convention::Fast,
-        "`tail_call` needs the fast convention in both its function and its callee"
+        own.convention == callee.convention,
+        "`tail_call` needs a callee with its function's convention"
+    );
+    // The arguments take the place of the function's own, which its caller will pop.
+    let is_ordinary = |each: &Signature| each.variadic_after.is_none() && !each.returns_twice;
+    require!(
+        own.convention == Convention::Fast
+            || own.params == callee.params && is_ordinary(own) && is_ordinary(callee),
+        "in the C convention, `tail_call` needs a callee with its function's parameters, and \
+         neither may be variadic or return twice"
     );
     require!(own.result == callee.result, "`tail_call` needs a callee with its function's result");
     require!(

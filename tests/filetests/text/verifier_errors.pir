@@ -193,7 +193,7 @@ function @f(callee: ptr) {
 function @f(callee: ptr) {
     tail_call callee() as () fast
 }
-;> case.pir:3:5: error: in @f: `tail_call` needs the fast convention in both its function and its callee
+;> case.pir:3:5: error: in @f: `tail_call` needs a callee with its function's convention
 ;>  3 |     tail_call callee() as () fast
 ;>    |     ^
 
@@ -201,7 +201,7 @@ function @f(callee: ptr) {
 function @f(callee: ptr) fast [internal] {
     tail_call callee() as ()
 }
-;> case.pir:3:5: error: in @f: `tail_call` needs the fast convention in both its function and its callee
+;> case.pir:3:5: error: in @f: `tail_call` needs a callee with its function's convention
 ;>  3 |     tail_call callee() as ()
 ;>    |     ^
 
