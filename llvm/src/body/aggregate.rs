@@ -112,6 +112,7 @@ impl Body<'_, '_> {
     /// Takes the index of a lane, and gives it as an `i64` and, if it is constant, as a number.
     fn lane_index(&mut self) -> Result<(Value, Option<u64>)> {
         let index = self.next_operand()?;
+        let index = self.narrow_index(index)?;
         let bits = self.int_bits(index.ty)?;
         let known = self.known(index).map(|known| known as u64 & u64::MAX >> (64 - bits));
         let value = match known {

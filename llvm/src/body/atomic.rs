@@ -1,4 +1,5 @@
 //! Atomic accesses. An update that the IR has no op for is a loop round `compare_swap`.
+//! Those of 128 bits call libatomic, which knows what the processor that runs them can do.
 
 use super::{Body, Operand};
 use crate::Result;
@@ -38,7 +39,7 @@ impl Body<'_, '_> {
         let accessed = match ty.whole_scalar() {
             Some(Type::F32) => Type::I32,
             Some(Type::F64) => Type::I64,
-            Some(scalar) if scalar != Type::BOOL && scalar != Type::I128 => scalar,
+            Some(scalar) if scalar != Type::BOOL => scalar,
             _ => {
                 let ty = self.unit.types.describe(ty);
                 return Err(unsupported(self.start, format_args!("an atomic access to {ty}")));
@@ -54,7 +55,34 @@ impl Body<'_, '_> {
     }
 
     fn atomic(&mut self, op: Op, ty: Type, args: &[Value], ordering: Ordering) -> Value {
+        if ty == Type::I128 || args.iter().any(|&arg| self.builder.type_of(arg) == Type::I128) {
+            return self.wide_atomic(op, ty, args);
+        }
         self.builder.emit(Inst::new(op, ty, args).with_marks(Marks::ordered(ordering)))
+    }
+
+    /// Next to the cost of the call, the strongest ordering is free.
+    fn wide_atomic(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        const SEQ_CST: i64 = 5;
+        let ordering = self.builder.constant(Type::I32, SEQ_CST);
+        let name = match op {
+            Op::AtomicLoad => "__atomic_load_16",
+            Op::AtomicStore => "__atomic_store_16",
+            Op::AtomicSwap => "__atomic_exchange_16",
+            Op::AtomicAdd => "__atomic_fetch_add_16",
+            Op::AtomicAnd => "__atomic_fetch_and_16",
+            Op::AtomicOr => "__atomic_fetch_or_16",
+            Op::AtomicXor => "__atomic_fetch_xor_16",
+            _ => {
+                // It leaves what it found in place of what was expected.
+                let found = self.builder.stack_slot(16, 16);
+                self.builder.store(found, args[1], Marks::NONE);
+                let arguments = [args[0], found, args[2], ordering, ordering];
+                self.call_library("__atomic_compare_exchange_16", &arguments, Type::BOOL);
+                return self.builder.load(ty, found, Marks::NONE);
+            }
+        };
+        self.call_library(name, &[args, &[ordering]].concat(), ty)
     }
 
     /// The `ty` whose bits an atomic access has read.

@@ -60,8 +60,18 @@ impl Body<'_, '_> {
             let sign = match (cast, types.kind(x.ty), types.kind(to)) {
                 (Cast::Truncate, Kind::Int(from), Kind::Int(to)) if to < from => Unsigned,
                 (Cast::Extend(sign), Kind::Int(from), Kind::Int(to)) if to > from => sign,
-                (Cast::Truncate | Cast::Extend(_), ..) => return Err(refuse(self)),
-                _ => return Err(self.too_wide(&format!("`{opcode}`"))),
+                (Cast::ToFloat(sign), Kind::Int(_), _) => return self.wide_to_float(sign, x, to).map(Some),
+                (Cast::FromFloat(sign), _, Kind::Int(_)) => return self.float_to_wide(sign, x, to).map(Some),
+                (Cast::FromPointer, ..) if x.ty == Ty::PTR => {
+                    let value = self.builder.convert(Op::Bitcast, Type::I64, x.value);
+                    return self.wide_resize(Unsigned, Operand { value, ty: Ty::I64 }, to).map(Some);
+                }
+                (Cast::ToPointer, ..) if to == Ty::PTR => {
+                    let address = self.narrow_index(x)?.value;
+                    let value = self.builder.convert(Op::Bitcast, Type::PTR, address);
+                    return Ok(Some(Operand { value, ty: to }));
+                }
+                _ => return Err(refuse(self)),
             };
             return self.wide_resize(sign, x, to).map(Some);
         }

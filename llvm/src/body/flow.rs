@@ -285,7 +285,7 @@ impl<'a> Body<'_, 'a> {
 
     fn switch(&mut self) -> Result<Value> {
         let subject = self.operand()?;
-        let bits = self.int_bits(subject.ty)?;
+        let bits = self.unit.types.wide_bits(subject.ty).map_or_else(|| self.int_bits(subject.ty), Ok)?;
         self.text.expect(b',')?;
         self.target(0)?;
         self.text.expect(b'[')?;
@@ -297,13 +297,13 @@ impl<'a> Body<'_, 'a> {
         let (ty, mut number) = (self.builder.type_of(selector), 0);
         while !self.text.eat(b']') {
             self.unit.types.parse_exactly(&mut self.text, subject.ty)?;
-            let case = crate::literal::eat_scalar(&mut self.text, &self.unit.types, subject.ty)?;
-            let mut case = case.ok_or_else(|| self.text.expected("a number"))?;
+            let mut case = number;
             if bits > 64 {
-                let (wide, index) = (self.int(bits).constant(case), self.int(64).constant(number));
-                let is_case = self.builder.binary(Op::Eq, subject.value, wide);
-                selector = self.builder.select(is_case, index, selector);
-                (case, number) = (number, number + 1);
+                let (is_case, index) = (self.is_wide_case(subject)?, self.int(64).constant(number));
+                (selector, number) = (self.builder.select(is_case, index, selector), number + 1);
+            } else {
+                let given = crate::literal::eat_scalar(&mut self.text, &self.unit.types, subject.ty)?;
+                case = given.ok_or_else(|| self.text.expected("a number"))?;
             }
             self.text.expect(b',')?;
             self.target(ty.wrap(case as i64))?;

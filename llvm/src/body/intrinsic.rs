@@ -81,7 +81,7 @@ impl<'a> Body<'_, 'a> {
             row.meaning,
             Meaning::Lanewise(_) | Meaning::WithOverflow(..) | Meaning::Reduce(_) | Meaning::Expect
         );
-        let takes_wide = matches!(row.meaning, Meaning::WithOverflow(..));
+        let takes_wide = matches!(row.meaning, Meaning::WithOverflow(..) | Meaning::Lanewise(_));
         let letters = row.shape.bytes().filter(|&letter| letter != b':');
         let types = [result].into_iter().chain(operands.iter().map(|operand| operand.ty));
         let mut variable = None;
@@ -138,7 +138,11 @@ impl<'a> Body<'_, 'a> {
     /// Expands an intrinsic that yields a `ty`.
     fn evaluate(&mut self, row: &Row, ty: Ty, operands: &[Operand]) -> Result<Operand> {
         let lowered = self.lower(ty)?;
+        let is_wide = |ty| self.unit.types.wide_bits(ty).is_some();
         let value = match row.meaning {
+            Meaning::Lanewise(function) if is_wide(ty) || operands.iter().any(|x| is_wide(x.ty)) => {
+                return self.wide_intrinsic(function, row, ty, operands);
+            }
             Meaning::Lanewise(function) => {
                 let (lane, _) = self.unit.types.lanes(ty);
                 return self

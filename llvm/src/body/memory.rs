@@ -59,6 +59,7 @@ impl Body<'_, '_> {
 
     /// `index * size`, as an `i64`.
     fn scaled(&mut self, index: Operand, sign: Sign, size: u64) -> Result<Value> {
+        let index = self.narrow_index(index)?;
         let bits = self.int_bits(index.ty)?;
         let index = self.int(bits).resize(sign, index.value, 64);
         Ok(match size {

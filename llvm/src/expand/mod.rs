@@ -5,3 +5,6 @@ pub mod bits;
 pub mod float;
 pub mod integer;
 pub mod wide;
+mod wide_division;
+mod wide_floats;
+mod wide_intrinsics;

@@ -1,4 +1,4 @@
-//! Integers of more than 128 bits, in which clang keeps long runs of bit-fields.
+//! Integers of more than 128 bits, for `_BitInt` and for long runs of bit-fields.
 //!
 //! Such an integer is a list of `i64` limbs, the lowest first, with the spare bits of the last zero.
 
@@ -10,8 +10,8 @@ pub type Limbs = Vec<Value>;
 
 /// Emits operations on the integers of one such width.
 pub struct Wide<'b> {
-    builder: &'b mut FunctionBuilder,
-    bits: u32,
+    pub(super) builder: &'b mut FunctionBuilder,
+    pub(super) bits: u32,
 }
 
 impl<'b> Wide<'b> {
@@ -28,8 +28,34 @@ impl<'b> Wide<'b> {
         (self.bits - 64 * limb as u32).min(64)
     }
 
-    fn number(&mut self, value: i64) -> Value {
+    pub(super) fn number(&mut self, value: i64) -> Value {
         self.builder.constant(Type::I64, value)
+    }
+
+    /// A constant that an `i64` can hold.
+    pub(super) fn small(&mut self, value: i64) -> Limbs {
+        let indices = 0..self.limb_count();
+        let limb = |index| {
+            let whole = if index == 0 { value } else { value >> 63 };
+            self.number(whole & (u64::MAX >> (64 - self.bits_in(index))) as i64)
+        };
+        indices.map(limb).collect()
+    }
+
+    /// Whether the highest bit is set.
+    pub(super) fn is_negative(&mut self, x: &[Value]) -> Value {
+        let top = self.builder.binary_constant(Op::And, x[x.len() - 1], 1 << ((self.bits - 1) % 64));
+        self.builder.binary_constant(Op::Ne, top, 0)
+    }
+
+    pub(super) fn negated_if(&mut self, condition: Value, x: &[Value]) -> Limbs {
+        let zero = self.small(0);
+        let negated = self.binary(Op::Sub, &zero, x);
+        self.select(condition, &negated, x)
+    }
+
+    pub fn select(&mut self, condition: Value, x: &[Value], y: &[Value]) -> Limbs {
+        x.iter().zip(y).map(|(&x, &y)| self.builder.select(condition, x, y)).collect()
     }
 
     /// The low bits of `limbs`, of which there are enough.
@@ -80,21 +106,25 @@ impl<'b> Wide<'b> {
         Int::new(self.builder, whole).resize(Sign::Unsigned, x, bits)
     }
 
-    /// Arithmetic, logic or a shift. There is no division.
-    pub fn binary(&mut self, op: Op, x: &[Value], y: &[Value]) -> Option<Limbs> {
+    /// Arithmetic, logic or a shift.
+    pub fn binary(&mut self, op: Op, x: &[Value], y: &[Value]) -> Limbs {
         let limbs = match op {
             Op::And | Op::Or | Op::Xor => {
-                return Some(
-                    x.iter().zip(y).map(|(&x, &y)| self.builder.binary(op, x, y)).collect(),
-                );
+                return x.iter().zip(y).map(|(&x, &y)| self.builder.binary(op, x, y)).collect();
             }
             Op::Add | Op::Sub => self.carry_through(op, x, y),
             Op::Mul => self.multiply(x, y),
             // A count that needs a second limb gives poison.
             Op::Shl | Op::Ushr | Op::Sshr => self.shift(op, x, y[0]),
-            _ => return None,
+            _ => {
+                let is_signed = matches!(op, Op::SdivUnchecked | Op::SremUnchecked);
+                let sign = if is_signed { Sign::Signed } else { Sign::Unsigned };
+                let [quotient, remainder] = self.divide(sign, x, y);
+                let is_quotient = matches!(op, Op::SdivUnchecked | Op::UdivUnchecked);
+                return if is_quotient { quotient } else { remainder };
+            }
         };
-        Some(self.wrap(limbs))
+        self.wrap(limbs)
     }
 
     /// Whether `add`, `sub` or `mul` gives another number than it does at twice the width.

@@ -25,7 +25,7 @@ fn unsupported_instructions_are_named() {
     refuses_body("§%y = sitofp i32 %x to fp128", "a value of type fp128 is not supported");
     refuses_body("§%y = fadd half 0xH3C00, 0xH3C00", "a value of type half is not supported");
     refuses_body("%y = §cleanuppad within none []", "`cleanuppad` (unwinding on Windows)");
-    refuses_body("§musttail call void @g()", "`musttail`");
+    refuses_body("§musttail call void @g()", "with its function's parameters");
     refuses_body("call void asm §\"nop\", \"\"()", "inline assembly is not supported");
     refuses_body("call §preserve_mostcc void @g()", "calling convention `preserve_mostcc`");
     refuses_body("call void @g(ptr §nest %p)", "the attribute `nest`");
@@ -33,7 +33,7 @@ fn unsupported_instructions_are_named() {
     refuses_body("call void §@llvm.x86.sse2.pause()", "`llvm.x86.sse2.pause` is not supported");
     refuses_body("call void §@llvm.memcpy.element.unordered.atomic.p0()", "is not supported");
     refuses_body("§%y = call ptr @llvm.returnaddress(i32 1)", "of a caller");
-    refuses_body("§%y = load atomic i128, ptr %p seq_cst, align 16", "atomic access to i128");
+    refuses_body("§%y = load atomic i24, ptr %p seq_cst, align 4", "atomic access to i24");
     refuses_body("§%y = load atomic i32, ptr %p seq_cst, align 2", "not aligned");
     refuses_body("%y = load i32, ptr §addrspace(1) %p", "`addrspace`");
     refuses_body("%y = load §<vscale x 4 x i32>, ptr %p", "scalable vector");
@@ -44,12 +44,8 @@ fn unsupported_instructions_are_named() {
 #[test]
 fn what_wide_integers_lack_is_named() {
     let lacks = |body| refuses_body(body, "with an integer of more than 128 bits is not supported");
-    lacks("§%y = udiv i136 1, 1");
-    lacks("§%y = sitofp i136 1 to double");
-    lacks("§%y = ptrtoint ptr %p to i136");
-    lacks("§%y = getelementptr i8, ptr %p, i136 1");
-    lacks("§%y = call i136 @llvm.ctpop.i136(i136 1)");
-    lacks("§switch i136 1, label %a []\na:");
+    lacks("§%y = call i136 @llvm.lround.i136.f64(double 1.0)");
+    lacks("§call void @llvm.memset.p0.i136(ptr %p, i8 0, i136 1, i1 false)");
     refuses_body("§%y = load atomic i256, ptr %p seq_cst, align 32", "atomic access to i256");
     refuses_body("§call void @g(i136 1)", "passing an integer of more than 128 bits");
     refuses_body("§%y = load <2 x i136>, ptr %p", "a vector of integers of more than 128 bits");

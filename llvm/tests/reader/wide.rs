@@ -87,6 +87,144 @@ fn arithmetic_and_logic() {
 }
 
 #[test]
+fn division() {
+    for bits in WIDTHS {
+        let (xs, mut ys) = (samples(bits), samples(bits));
+        ys[0] = Number::new(bits, 10.into());
+        let check = |op: &str, model: fn(&Number, &Number) -> BigInt| {
+            check_pairs([bits, bits], &format!("%r = {op} T %x, %y"), [&xs, &ys], model);
+        };
+        check("udiv", |x, y| &x.unsigned / &y.unsigned);
+        check("urem", |x, y| &x.unsigned % &y.unsigned);
+        check("sdiv", |x, y| &x.signed / &y.signed);
+        check("srem", |x, y| &x.signed % &y.signed);
+    }
+}
+
+/// The nearest number to `x` that an integer of `bits` can hold.
+fn saturated(bits: u32, is_signed: bool, x: BigInt) -> BigInt {
+    let least = if is_signed { -power(bits - 1) } else { 0.into() };
+    x.clamp(least.clone(), least + power(bits) - 1)
+}
+
+#[test]
+fn intrinsics_of_two_numbers() {
+    for bits in WIDTHS {
+        let all = samples(bits);
+        let counts = [0, 1, 64, bits - 1].map(|count| Number::new(bits, count.into()));
+        for (letter, is_signed) in [('s', true), ('u', false)] {
+            let check = |name: &str, ys: &[Number], model: &dyn Fn(BigInt, BigInt) -> BigInt| {
+                let body = format!("%r = call T @llvm.{letter}{name}.T(T %x, T %y)");
+                let read = |x: &Number| if is_signed { x.signed.clone() } else { x.unsigned.clone() };
+                check_pairs([bits, bits], &body, [&all, ys], |x, y| model(read(x), read(y)));
+            };
+            let fit = |x| saturated(bits, is_signed, x);
+            check("min", &all, &|x, y| x.min(y));
+            check("max", &all, &|x, y| x.max(y));
+            check("cmp", &all, &|x, y| (x.cmp(&y) as i8).into());
+            check("add.sat", &all, &|x, y| fit(x + y));
+            check("sub.sat", &all, &|x, y| fit(x - y));
+            check("shl.sat", &counts, &|x, y| fit(x << u32::try_from(y).unwrap()));
+        }
+        let check = |name: &str, shift: fn(u32, u32) -> u32| {
+            let body = format!("%low = mul T %x, 7 %r = call T @llvm.{name}.T(T %x, T %low, T %y)");
+            check_pairs([bits, bits], &body, [&all, &all], |x, count| {
+                let both = (&x.unsigned << bits) + Number::new(bits, &x.unsigned * 7).unsigned;
+                both >> shift(bits, u32::try_from(&count.unsigned % bits).unwrap())
+            });
+        };
+        check("fshl", |bits, count| bits - count);
+        check("fshr", |_, count| count);
+    }
+}
+
+#[test]
+fn intrinsics_of_one_number() {
+    for bits in WIDTHS {
+        let check = |name: &str, flag: &str, model: &dyn Fn(&Number) -> BigInt| {
+            check_unary([bits, bits], &format!("%r = call T @llvm.{name}.T(T %x{flag})"), model);
+        };
+        let (width, flag) = (u64::from(bits), ", i1 false");
+        let ones = |x: &Number| (0..width).filter(|&bit| x.unsigned.bit(bit)).collect::<Vec<_>>();
+        let moved = |x: &Number, to: &dyn Fn(u64) -> u64| {
+            ones(x).into_iter().map(|bit| power(to(bit) as u32)).sum()
+        };
+        check("abs", flag, &|x| x.signed.magnitude().clone().into());
+        check("ctlz", flag, &|x| (width - x.unsigned.bits()).into());
+        check("cttz", flag, &|x| x.unsigned.trailing_zeros().unwrap_or(width).into());
+        check("ctpop", "", &|x| ones(x).len().into());
+        check("bitreverse", "", &|x| moved(x, &|bit| width - 1 - bit));
+        if bits % 8 == 0 {
+            check("bswap", "", &|x| moved(x, &|bit| (width - 1 - bit) ^ 7));
+        }
+    }
+}
+
+/// Rust's parser of decimal numbers is the model, since it rounds correctly.
+#[test]
+fn to_floats() {
+    for bits in WIDTHS.into_iter().chain([1100]) {
+        // Just at, and just above, the middle between two doubles.
+        let middle = power(bits - 2) + power(bits - 55);
+        let mut xs = samples(bits);
+        xs.extend([&middle + 1, middle].map(|x| Number::new(bits, x)));
+        for op in ["sitofp", "uitofp"] {
+            let digits = |x: &Number| if op == "sitofp" { &x.signed } else { &x.unsigned }.to_string();
+            let body = |ty, width| format!("%f = {op} T %x to {ty} %r = bitcast {ty} %f to i{width}");
+            check_pairs([bits, 64], &body("double", 64), [&xs, &xs[..1]], |x, _| {
+                digits(x).parse::<f64>().unwrap().to_bits().into()
+            });
+            check_pairs([bits, 32], &body("float", 32), [&xs, &xs[..1]], |x, _| {
+                digits(x).parse::<f32>().unwrap().to_bits().into()
+            });
+        }
+    }
+}
+
+#[test]
+fn from_floats() {
+    for bits in WIDTHS.into_iter().chain([1100]) {
+        let edges = [119, 120, 127, 128, bits - 2, bits - 1, bits].map(|n| 2f64.powi(n as i32));
+        let near = edges.into_iter().flat_map(|edge| [edge.next_down(), edge, edge.next_up()]);
+        let floats = near.chain([0.0, 0.9, 12.5, 1e30, f64::MAX, f64::INFINITY, f64::NAN]);
+        let xs: Vec<_> = floats.flat_map(|x| [x, -x]).map(|x| Number::new(64, x.to_bits().into())).collect();
+        for (letter, ty) in [('s', "double"), ('u', "double"), ('s', "float"), ('u', "float")] {
+            let narrow = if ty == "float" { "fptrunc" } else { "bitcast" };
+            let body = format!(
+                "%d = bitcast T %x to double %f = {narrow} double %d to {ty}
+                %r = call i{bits} @llvm.fpto{letter}i.sat.i{bits}({ty} %f)"
+            );
+            check_pairs([64, bits], &body, [&xs, &xs[..1]], |x, _| {
+                let x = f64::from_bits(u64::try_from(&x.unsigned).unwrap());
+                let x = if ty == "float" { f64::from(x as f32) } else { x };
+                let whole = match x.is_finite() {
+                    true => format!("{:.0}", x.trunc()).parse().unwrap(),
+                    false => power(bits) * x.signum() as i8,
+                };
+                saturated(bits, letter == 's', whole)
+            });
+        }
+    }
+    check_unary([8, 200], "%f = sitofp T %x to float %r = fptosi float %f to i200", |x| x.signed.clone());
+}
+
+#[test]
+fn switches_indices_and_pointers() {
+    let body = format!(
+        "switch T %x, label %done [ T -1, label %ones T {}, label %high ]
+        ones: br label %done
+        high: br label %done
+        done: %r = phi i8 [ 0, %0 ], [ 1, %ones ], [ 2, %high ]",
+        power(64)
+    );
+    check_unary([136, 8], &body, |x| {
+        (u8::from(x.signed == (-1).into()) + 2 * u8::from(x.signed == power(64))).into()
+    });
+    let body = "%p = inttoptr T %x to ptr %q = getelementptr i16, ptr %p, T %x %r = ptrtoint ptr %q to T";
+    check_unary([136, 136], body, |x| &x.unsigned * 3 % power(64));
+}
+
+#[test]
 fn overflow() {
     let check = |name: &str, exact: fn(&Number, &Number) -> BigInt| {
         let call = format!("%v = call {{T, i1}} @llvm.{name}.with.overflow.T(T %x, T %y)");
