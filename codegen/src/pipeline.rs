@@ -149,8 +149,9 @@ fn passes_for(options: &Options, purpose: Purpose) -> Vec<Pass> {
 /// Lowering may yet call a routine that the module defines for itself.
 fn retain_routines(module: &mut Cow<Module>, options: &Options) {
     for &routine in Routine::ALL {
-        if let Some(own) =
-            module.find(options.routine_name(routine)).filter(|&own| module[own].is_internal() || module[own].is_discardable)
+        if let Some(own) = module
+            .find(options.routine_name(routine))
+            .filter(|&own| module[own].is_internal() || module[own].is_discardable)
         {
             module.to_mut()[own].is_retained = true;
         }

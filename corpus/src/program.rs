@@ -70,9 +70,14 @@ impl Program {
         flags: &[],
     };
 
+    /// Where the library's sources are.
+    pub fn directory(self) -> Result<PathBuf> {
+        Ok(workspace::package_directory(self.package)?.join(self.directory))
+    }
+
     /// The library's files, then the workload's.
     pub fn sources(self) -> Result<Sources> {
-        let directory = workspace::package_directory(self.package)?.join(self.directory);
+        let directory = self.directory()?;
         let workloads = Path::new(env!("CARGO_MANIFEST_DIR")).join("workloads");
 
         let mut files = files_in(&directory, "c")?;

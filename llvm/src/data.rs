@@ -77,7 +77,8 @@ pub fn parse_reserved<'a>(
             let priority = u16::try_from(u32::from_le_bytes(std::array::from_fn(byte)));
             let priority = priority.map_err(|_| unsupported(start, "a priority above 65535"))?;
             list.push(Initializer { function: reference.target, priority });
-            let key = data.references.get(index + 1).filter(|key| key.offset < entry as u64 + entry_size);
+            let key =
+                data.references.get(index + 1).filter(|key| key.offset < entry as u64 + entry_size);
             unit.globals[reference.target].is_always_listed |= key.is_none();
         }
     }

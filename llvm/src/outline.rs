@@ -143,7 +143,10 @@ impl<'a> Walk<'_, 'a> {
         // An alias is how Microsoft's ABI names a table of virtual functions that is in a comdat.
         for &alias in &self.aliases {
             let target = &module[module.holder(alias)];
-            if target.is_internal() && target.comdat.is_some() && module[alias].linkage == Linkage::External {
+            if target.is_internal()
+                && target.comdat.is_some()
+                && module[alias].linkage == Linkage::External
+            {
                 module[alias].linkage = Linkage::Odr;
             }
         }
@@ -161,8 +164,12 @@ impl<'a> Walk<'_, 'a> {
                 "available_externally" => properties.linkage = Linkage::Elsewhere,
                 "weak" => properties.linkage = Linkage::Weak,
                 "weak_odr" => properties.linkage = Linkage::Odr,
-                "linkonce" => (properties.linkage, properties.is_discardable) = (Linkage::Weak, true),
-                "linkonce_odr" => (properties.linkage, properties.is_discardable) = (Linkage::Odr, true),
+                "linkonce" => {
+                    (properties.linkage, properties.is_discardable) = (Linkage::Weak, true)
+                }
+                "linkonce_odr" => {
+                    (properties.linkage, properties.is_discardable) = (Linkage::Odr, true)
+                }
                 "common" => properties.linkage = Linkage::Common,
                 "external" => properties.is_import = true,
                 "extern_weak" => (properties.linkage, properties.is_import) = (Linkage::Weak, true),

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdint.h>
 
-enum { SLOT_SIZE = 320, SLOT_COUNT = 32, ROUTE_COUNT = 4 };
+enum { SLOT_SIZE = 320, SLOT_COUNT = 32, ROUTE_COUNT = 5 };
 
 struct shape {
   // For each byte, 'b' in a bool, 'x' in another scalar, and '.' in padding.

@@ -11,18 +11,25 @@ pub struct Route {
     pub description: &'static str,
 }
 
-pub const ROUTES: [Route; 4] = [
+pub const ROUTES: [Route; 5] = [
     Route { entry: "c_caller", description: "C calling Planish" },
     Route { entry: "planish_caller", description: "Planish calling C" },
     Route { entry: "fast_caller", description: "a fast call" },
     Route { entry: "tail_caller", description: "a tail call" },
+    Route { entry: "sibling_caller", description: "a tail call in the C convention" },
 ];
 const TAIL: &Route = &ROUTES[3];
+const C_TAIL: &Route = &ROUTES[4];
 
 impl Route {
-    /// A tail call cannot pass a by-value copy.
+    /// A tail call cannot pass a by-value copy, nor be variadic in the C convention.
     pub fn suits(&self, signature: &Signature) -> bool {
-        self.entry != TAIL.entry || !signature.params.iter().any(|shape| shape.is_in_memory())
+        let has_copy = signature.params.iter().any(|shape| shape.is_in_memory());
+        match self.entry {
+            entry if entry == TAIL.entry => !has_copy,
+            entry if entry == C_TAIL.entry => !has_copy && signature.named.is_none(),
+            _ => true,
+        }
     }
 }
 
@@ -41,6 +48,9 @@ pub fn source(signatures: &[Signature], random: &mut Rng) -> String {
         source += &c.caller(&format!("planish_caller{n}"), &format!("c_callee{n}"), random);
         source += &fast.callee(&format!("fast_callee{n}"));
         source += &fast.caller(&format!("fast_caller{n}"), &format!("fast_callee{n}"), random);
+        if C_TAIL.suits(signature) {
+            source += &c.sibling(n, random);
+        }
         if TAIL.suits(signature) {
             source += &fast.relay(n, random);
         }
@@ -80,7 +90,7 @@ impl Interface<'_> {
     }
 
     fn definition(&self, name: &str, body: &str) -> String {
-        let linkage = if self.convention.is_empty() { "" } else { "internal, " };
+        let linkage = if self.convention.is_empty() { "local, " } else { "internal, " };
         format!("function @{name}{} [{linkage}inline never] {{\n{body}\n}}\n", self.text(true))
     }
 
@@ -114,12 +124,17 @@ impl Interface<'_> {
         self.definition(name, &body)
     }
 
-    /// The line that makes the call with `op`, directly or now and then not.
-    fn call(&self, op: &str, callee: &str, random: &mut Rng) -> String {
+    /// What follows the callee in a call.
+    fn arguments(&self) -> String {
         let slots = self.params.iter().map(|&(slot, _)| slot);
         let slots = self.has_result_pointer().then_some(0).into_iter().chain(slots);
         let arguments = slots.map(|slot| format!("a{slot}")).collect::<Vec<_>>().join(", ");
-        let rest = format!("({arguments}) as {}\n", self.text(false));
+        format!("({arguments}) as {}\n", self.text(false))
+    }
+
+    /// The line that makes the call with `op`, directly or now and then not.
+    fn call(&self, op: &str, callee: &str, random: &mut Rng) -> String {
+        let rest = self.arguments();
         if random.u8(..4) > 0 {
             return format!("{op} @{callee}{rest}");
         }
@@ -142,6 +157,18 @@ impl Interface<'_> {
             _ => "a0 = offset @found, 0\n".to_owned() + &self.call("call", callee, random),
         };
         format!("function @{name}() {{\n{arguments}{call}return\n}}\n")
+    }
+
+    /// A function that ends in a tail call in the C convention, and its caller. That passes what `found`
+    /// starts with, which is wrong in every bit, so each argument must be overwritten.
+    fn sibling(&self, n: usize, random: &mut Rng) -> String {
+        let unused: Vec<Slot> =
+            self.params.iter().map(|&(slot, shape)| (slot + 100, shape)).collect();
+        let body: String = self.params.iter().map(|&(slot, shape)| fetch(slot, shape)).collect();
+        let body = body + &format!("tail_call @planish_callee{n}{}", self.arguments());
+        let caller = self.caller(&format!("sibling_caller{n}"), &format!("sibling{n}"), random);
+        Interface { params: &unused, ..*self }.definition(&format!("sibling{n}"), &body)
+            + &caller.replace("@given", "@found")
     }
 
     /// A function that ends in a tail call of the fast callee, and its caller. It gets some of the

@@ -87,11 +87,12 @@ fn check(
 impl Linker {
     /// What makes the C compiler use it.
     fn flags(self) -> Result<Vec<String>> {
-        if self == Linker::Gnu {
-            return Ok(vec!["-fuse-ld=bfd".into()]);
-        }
-        // The compiler looks for lld only under its name without a version, which lies beside clang.
-        let path = output_of(Tool::CLANG.command().arg("--print-prog-name=ld.lld"))?;
-        Ok(vec!["-fuse-ld=lld".into(), format!("-B{}", path.trim().trim_end_matches("ld.lld"))])
+        if self == Linker::Gnu { Ok(vec!["-fuse-ld=bfd".into()]) } else { lld_flags() }
     }
+}
+
+/// The C compiler looks for lld only under its name without a version, which lies beside clang.
+pub fn lld_flags() -> Result<Vec<String>> {
+    let path = output_of(Tool::CLANG.command().arg("--print-prog-name=ld.lld"))?;
+    Ok(vec!["-fuse-ld=lld".into(), format!("-B{}", path.trim().trim_end_matches("ld.lld"))])
 }

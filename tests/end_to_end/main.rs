@@ -5,6 +5,8 @@
 //! and run only under `cargo test --test end_to_end -- --include-ignored`.
 
 mod build;
+mod comdats;
+mod compiler;
 mod constructs;
 mod cxx;
 mod debugging;
@@ -15,6 +17,7 @@ mod names;
 mod programs;
 mod readme;
 mod rotates;
+mod rust;
 mod stepping;
 mod systems;
 mod tarn;
@@ -38,10 +41,14 @@ fn main() -> anyhow::Result<ExitCode> {
         tests.extend(debugging::tests(machine));
         tests.extend(linking::tests(machine));
         tests.extend(loading::tests(machine));
+        tests.extend(comdats::tests(machine));
+        tests.extend(compiler::tests(machine));
+        tests.extend(rust::tests(machine)?);
         tests.extend(programs::tests(machine));
     }
     for &machine in Machine::OTHERS {
         tests.extend(systems::tests(machine)?);
+        tests.extend(comdats::tests(machine));
         tests.extend(traps::tests(machine));
     }
     Ok(libtest_mimic::run(&Arguments::from_args(), tests).exit_code())

@@ -100,14 +100,21 @@ impl Writer<'_> {
             flags.iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| flag).collect();
         let (name, (_, ty)) = (quoted(&section.name)?, section_type(section));
         match section.owner.and_then(|owner| self.module[owner].comdat.as_deref()) {
-            Some(group) => line!(self, "\n\t.section {name},\"a{flags}G\",%{ty},{},comdat", quoted(group)?),
+            Some(group) => {
+                line!(self, "\n\t.section {name},\"a{flags}G\",%{ty},{},comdat", quoted(group)?)
+            }
             None => line!(self, "\n\t.section {name},\"a{flags}\",%{ty}"),
         }
         line!(self, "\t.balign {align}");
         Ok(())
     }
 
-    fn named_section(&mut self, name: &str, owner: Option<Symbol>, align: u32) -> Result<(), Error> {
+    fn named_section(
+        &mut self,
+        name: &str,
+        owner: Option<Symbol>,
+        align: u32,
+    ) -> Result<(), Error> {
         self.section(self.image.section_named(name, owner), align)
     }
 

@@ -13,8 +13,8 @@ use crate::{Error, Options};
 use cranelift_entity::SecondaryMap;
 use object::write::{Comdat, Mangling, Object, Relocation, SectionId, SymbolId, SymbolSection};
 use object::{
-    BinaryFormat, ComdatKind, Endianness, RelocationFlags, SectionFlags, SectionKind, SymbolFlags, SymbolKind,
-    SymbolScope,
+    BinaryFormat, ComdatKind, Endianness, RelocationFlags, SectionFlags, SectionKind, SymbolFlags,
+    SymbolKind, SymbolScope,
 };
 use planish_arch::{Architecture, ObjectFormat, architecture_of};
 use planish_ssa::{Definition, Linkage, Module, Symbol, SymbolData};

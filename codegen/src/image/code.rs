@@ -26,7 +26,8 @@ impl Image {
         }
         for &(symbol, ref code) in functions {
             let in_function = |cause| Error::in_symbol(&module[symbol], cause);
-            let own = (has_own_sections && self.owners[symbol].is_none()).then(|| format!(".text.{}", module[symbol].name()));
+            let own = (has_own_sections && self.owners[symbol].is_none())
+                .then(|| format!(".text.{}", module[symbol].name()));
             let section = module[symbol].section.as_deref().or(own.as_deref()).unwrap_or(".text");
             let start = self.add_code(module, symbol, section, code).map_err(in_function)?;
             for trap in &code.traps {
@@ -43,7 +44,8 @@ impl Image {
     fn reserve_text(&mut self, module: &Module, functions: &[(Symbol, Code)]) -> Result<(), Error> {
         let align = self.machine.object.function_alignment as usize;
         let (mut bytes, mut relocations) = (0, 0);
-        let is_usual = |symbol: Symbol| module[symbol].section.is_none() && self.owners[symbol].is_none();
+        let is_usual =
+            |symbol: Symbol| module[symbol].section.is_none() && self.owners[symbol].is_none();
         for (_, code) in functions.iter().filter(|(symbol, _)| is_usual(*symbol)) {
             bytes += code.bytes.len().next_multiple_of(align);
             relocations += code.relocations.len();

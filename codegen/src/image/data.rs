@@ -35,7 +35,8 @@ impl Image {
             let own = &module[symbol];
             let (usual, access) = usual_section(own, data, self.format());
             let name = own.section.as_deref().unwrap_or(usual);
-            let start = self.owned_section(name, access, self.owners[symbol])
+            let start = self
+                .owned_section(name, access, self.owners[symbol])
                 .and_then(|section| self.append(section, own.align, &data.bytes, data.size))
                 .map_err(|cause| Error::in_symbol(own, cause))?;
             self.extents[symbol] = Some(Extent { start, size: data.size });

@@ -15,7 +15,11 @@ use rustc_hash::FxHashMap;
 /// The owner of each function's and datum's sections, if they have one.
 pub(super) type Owners = SecondaryMap<Symbol, Option<Symbol>>;
 
-pub(super) fn owners(module: &Module, functions: &[(Symbol, Code)], format: ObjectFormat) -> Owners {
+pub(super) fn owners(
+    module: &Module,
+    functions: &[(Symbol, Code)],
+    format: ObjectFormat,
+) -> Owners {
     let (mut owners, mut first_members) = (Owners::new(), FxHashMap::default());
     for (symbol, own) in module.symbols() {
         let owner = match (format, &own.comdat, &own.definition) {

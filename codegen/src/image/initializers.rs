@@ -24,7 +24,8 @@ impl Image {
     /// would leave a zero there, which ends the list.
     pub fn owner_of_entry(&self, module: &Module, function: Symbol) -> Option<Symbol> {
         let holder = module.holder(function);
-        self.owners[holder].filter(|_| self.platform != Platform::MinGw && module[holder].comdat.is_some())
+        self.owners[holder]
+            .filter(|_| self.platform != Platform::MinGw && module[holder].comdat.is_some())
     }
 }
 

@@ -296,7 +296,12 @@ impl Image {
     }
 
     /// Appends to a section of constants.
-    fn append_constant(&mut self, owner: Option<Symbol>, align: u32, bytes: &[u8]) -> Result<Place, Error> {
+    fn append_constant(
+        &mut self,
+        owner: Option<Symbol>,
+        align: u32,
+        bytes: &[u8],
+    ) -> Result<Place, Error> {
         let section = self.owned_section(".rodata", Access::READ, owner)?;
         self.append(section, align, bytes, bytes.len() as u64)
     }

@@ -60,11 +60,17 @@ impl Body<'_, '_> {
             let sign = match (cast, types.kind(x.ty), types.kind(to)) {
                 (Cast::Truncate, Kind::Int(from), Kind::Int(to)) if to < from => Unsigned,
                 (Cast::Extend(sign), Kind::Int(from), Kind::Int(to)) if to > from => sign,
-                (Cast::ToFloat(sign), Kind::Int(_), _) => return self.wide_to_float(sign, x, to).map(Some),
-                (Cast::FromFloat(sign), _, Kind::Int(_)) => return self.float_to_wide(sign, x, to).map(Some),
+                (Cast::ToFloat(sign), Kind::Int(_), _) => {
+                    return self.wide_to_float(sign, x, to).map(Some);
+                }
+                (Cast::FromFloat(sign), _, Kind::Int(_)) => {
+                    return self.float_to_wide(sign, x, to).map(Some);
+                }
                 (Cast::FromPointer, ..) if x.ty == Ty::PTR => {
                     let value = self.builder.convert(Op::Bitcast, Type::I64, x.value);
-                    return self.wide_resize(Unsigned, Operand { value, ty: Ty::I64 }, to).map(Some);
+                    return self
+                        .wide_resize(Unsigned, Operand { value, ty: Ty::I64 }, to)
+                        .map(Some);
                 }
                 (Cast::ToPointer, ..) if to == Ty::PTR => {
                     let address = self.narrow_index(x)?.value;

@@ -285,7 +285,8 @@ impl<'a> Body<'_, 'a> {
 
     fn switch(&mut self) -> Result<Value> {
         let subject = self.operand()?;
-        let bits = self.unit.types.wide_bits(subject.ty).map_or_else(|| self.int_bits(subject.ty), Ok)?;
+        let bits =
+            self.unit.types.wide_bits(subject.ty).map_or_else(|| self.int_bits(subject.ty), Ok)?;
         self.text.expect(b',')?;
         self.target(0)?;
         self.text.expect(b'[')?;
@@ -302,7 +303,8 @@ impl<'a> Body<'_, 'a> {
                 let (is_case, index) = (self.is_wide_case(subject)?, self.int(64).constant(number));
                 (selector, number) = (self.builder.select(is_case, index, selector), number + 1);
             } else {
-                let given = crate::literal::eat_scalar(&mut self.text, &self.unit.types, subject.ty)?;
+                let given =
+                    crate::literal::eat_scalar(&mut self.text, &self.unit.types, subject.ty)?;
                 case = given.ok_or_else(|| self.text.expected("a number"))?;
             }
             self.text.expect(b',')?;

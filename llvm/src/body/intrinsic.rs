@@ -140,7 +140,9 @@ impl<'a> Body<'_, 'a> {
         let lowered = self.lower(ty)?;
         let is_wide = |ty| self.unit.types.wide_bits(ty).is_some();
         let value = match row.meaning {
-            Meaning::Lanewise(function) if is_wide(ty) || operands.iter().any(|x| is_wide(x.ty)) => {
+            Meaning::Lanewise(function)
+                if is_wide(ty) || operands.iter().any(|x| is_wide(x.ty)) =>
+            {
                 return self.wide_intrinsic(function, row, ty, operands);
             }
             Meaning::Lanewise(function) => {

@@ -112,10 +112,13 @@ impl Body<'_, '_> {
             }
             (Lanewise::ThreeWay(sign), [y]) => {
                 let order = [wide.less(sign, y, x), wide.less(sign, x, y)];
-                let [above, below] = order.map(|holds| self.builder.convert(Op::Zext, Type::I8, holds));
+                let [above, below] =
+                    order.map(|holds| self.builder.convert(Op::Zext, Type::I8, holds));
                 let value = self.builder.binary(Op::Sub, above, below);
                 return match ty.int_bits() {
-                    Some(to) => Ok(Operand { value: self.int(8).resize(Sign::Signed, value, to), ty }),
+                    Some(to) => {
+                        Ok(Operand { value: self.int(8).resize(Sign::Signed, value, to), ty })
+                    }
                     None => self.wide_resize(Sign::Signed, Operand { value, ty: Ty::I8 }, ty),
                 };
             }

@@ -44,7 +44,8 @@ impl<'b> Wide<'b> {
 
     /// Whether the highest bit is set.
     pub(super) fn is_negative(&mut self, x: &[Value]) -> Value {
-        let top = self.builder.binary_constant(Op::And, x[x.len() - 1], 1 << ((self.bits - 1) % 64));
+        let top =
+            self.builder.binary_constant(Op::And, x[x.len() - 1], 1 << ((self.bits - 1) % 64));
         self.builder.binary_constant(Op::Ne, top, 0)
     }
 

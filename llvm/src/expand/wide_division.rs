@@ -26,7 +26,8 @@ impl Wide<'_> {
 
         self.builder.switch_to(round);
         let state: Limbs = start.iter().map(|_| self.builder.add_param(round, Type::I64)).collect();
-        let (digits, remainder, rounds) = (&state[..x.len()], &state[x.len()..2 * x.len()], state[2 * x.len()]);
+        let (digits, remainder, rounds) =
+            (&state[..x.len()], &state[x.len()..2 * x.len()], state[2 * x.len()]);
         let next_bit = self.is_negative(digits);
         let remainder = self.shifted_in(remainder, next_bit);
         let fits = self.compare(Op::Ule, y, &remainder);

@@ -13,7 +13,8 @@ const WHOLE_FROM: u32 = 120;
 impl Wide<'_> {
     pub fn convert_to_float(&mut self, sign: Sign, x: &[Value], float: Type) -> Value {
         let magnitude = if sign == Sign::Signed { self.abs(x) } else { x.to_vec() };
-        let (zeros, most) = (self.count_bits(Op::Clz, &magnitude), self.number((self.bits - 128).into()));
+        let (zeros, most) =
+            (self.count_bits(Op::Clz, &magnitude), self.number((self.bits - 128).into()));
         let zeros = Int::new(self.builder, 64).min(Sign::Unsigned, zeros, most);
         let exponent = self.builder.binary(Op::Sub, most, zeros);
         let mut leading = self.binary(Op::Ushr, &magnitude, &[exponent]);
@@ -63,7 +64,8 @@ impl Wide<'_> {
         if sign == Sign::Unsigned {
             overflows = self.builder.binary(Op::Or, overflows, is_negative);
         }
-        let (limit, exact) = (self.limit(sign, is_negative), self.negated_if(is_negative, &magnitude));
+        let (limit, exact) =
+            (self.limit(sign, is_negative), self.negated_if(is_negative, &magnitude));
         self.select(overflows, &limit, &exact)
     }
 

@@ -99,8 +99,10 @@ impl Wide<'_> {
     /// Reverses the order of the bytes, and if asked that of the bits in each.
     pub fn reverse(&mut self, x: &[Value], bits_too: bool) -> Limbs {
         let whole = self.bits.next_multiple_of(64);
-        let reversed = x.iter().rev().map(|&limb| Int::new(self.builder, 64).reverse(limb, bits_too));
-        let (reversed, spare) = (reversed.collect::<Limbs>(), self.number((whole - self.bits).into()));
+        let reversed =
+            x.iter().rev().map(|&limb| Int::new(self.builder, 64).reverse(limb, bits_too));
+        let (reversed, spare) =
+            (reversed.collect::<Limbs>(), self.number((whole - self.bits).into()));
         Wide::new(self.builder, whole).binary(Op::Ushr, &reversed, &[spare])
     }
 }

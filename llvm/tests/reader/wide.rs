@@ -115,7 +115,8 @@ fn intrinsics_of_two_numbers() {
         for (letter, is_signed) in [('s', true), ('u', false)] {
             let check = |name: &str, ys: &[Number], model: &dyn Fn(BigInt, BigInt) -> BigInt| {
                 let body = format!("%r = call T @llvm.{letter}{name}.T(T %x, T %y)");
-                let read = |x: &Number| if is_signed { x.signed.clone() } else { x.unsigned.clone() };
+                let read =
+                    |x: &Number| if is_signed { x.signed.clone() } else { x.unsigned.clone() };
                 check_pairs([bits, bits], &body, [&all, ys], |x, y| model(read(x), read(y)));
             };
             let fit = |x| saturated(bits, is_signed, x);
@@ -169,8 +170,10 @@ fn to_floats() {
         let mut xs = samples(bits);
         xs.extend([&middle + 1, middle].map(|x| Number::new(bits, x)));
         for op in ["sitofp", "uitofp"] {
-            let digits = |x: &Number| if op == "sitofp" { &x.signed } else { &x.unsigned }.to_string();
-            let body = |ty, width| format!("%f = {op} T %x to {ty} %r = bitcast {ty} %f to i{width}");
+            let digits =
+                |x: &Number| if op == "sitofp" { &x.signed } else { &x.unsigned }.to_string();
+            let body =
+                |ty, width| format!("%f = {op} T %x to {ty} %r = bitcast {ty} %f to i{width}");
             check_pairs([bits, 64], &body("double", 64), [&xs, &xs[..1]], |x, _| {
                 digits(x).parse::<f64>().unwrap().to_bits().into()
             });
@@ -187,7 +190,8 @@ fn from_floats() {
         let edges = [119, 120, 127, 128, bits - 2, bits - 1, bits].map(|n| 2f64.powi(n as i32));
         let near = edges.into_iter().flat_map(|edge| [edge.next_down(), edge, edge.next_up()]);
         let floats = near.chain([0.0, 0.9, 12.5, 1e30, f64::MAX, f64::INFINITY, f64::NAN]);
-        let xs: Vec<_> = floats.flat_map(|x| [x, -x]).map(|x| Number::new(64, x.to_bits().into())).collect();
+        let xs: Vec<_> =
+            floats.flat_map(|x| [x, -x]).map(|x| Number::new(64, x.to_bits().into())).collect();
         for (letter, ty) in [('s', "double"), ('u', "double"), ('s', "float"), ('u', "float")] {
             let narrow = if ty == "float" { "fptrunc" } else { "bitcast" };
             let body = format!(
@@ -205,7 +209,9 @@ fn from_floats() {
             });
         }
     }
-    check_unary([8, 200], "%f = sitofp T %x to float %r = fptosi float %f to i200", |x| x.signed.clone());
+    check_unary([8, 200], "%f = sitofp T %x to float %r = fptosi float %f to i200", |x| {
+        x.signed.clone()
+    });
 }
 
 #[test]
@@ -220,7 +226,8 @@ fn switches_indices_and_pointers() {
     check_unary([136, 8], &body, |x| {
         (u8::from(x.signed == (-1).into()) + 2 * u8::from(x.signed == power(64))).into()
     });
-    let body = "%p = inttoptr T %x to ptr %q = getelementptr i16, ptr %p, T %x %r = ptrtoint ptr %q to T";
+    let body =
+        "%p = inttoptr T %x to ptr %q = getelementptr i16, ptr %p, T %x %r = ptrtoint ptr %q to T";
     check_unary([136, 136], body, |x| &x.unsigned * 3 % power(64));
 }
 

@@ -24,7 +24,12 @@ pub(super) struct Sent {
 
 impl Sent {
     pub fn new(slot: u32, offset: i64) -> Sent {
-        Sent { registers: SmallVec::new(), values: Values::new(), stack: (slot, offset), copies: Values::new() }
+        Sent {
+            registers: SmallVec::new(),
+            values: Values::new(),
+            stack: (slot, offset),
+            copies: Values::new(),
+        }
     }
 
     pub fn push(&mut self, register: Register, value: Value) {

@@ -119,8 +119,16 @@ impl<'a> Interpreter<'a> {
         signature: &Signature,
         words: &[u64],
     ) -> Outcome {
-        if let Callee::Code(code) = self.image.callee(address, &self.module.types)? {
-            self.check_call(code.name, signature, &code.function.signature)?;
+        match self.image.callee(address, &self.module.types)? {
+            Callee::Code(code) => {
+                self.check_call(code.name, signature, &code.function.signature)?
+            }
+            // The C library works in its caller's frame.
+            Callee::Builtin(_) if self.frames.len() == 1 => {
+                let cause = "the outermost function cannot tail-call the interpreter's C library";
+                return Err(Cause::Unsupported(cause.into()));
+            }
+            Callee::Builtin(_) => {}
         }
         self.unwind_to(self.frames.len() - 1);
         self.call(address, signature, words)

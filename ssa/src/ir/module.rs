@@ -292,7 +292,9 @@ impl Module {
     /// The function or datum that an alias or a label lies in, or else the symbol itself.
     pub fn holder(&self, symbol: Symbol) -> Symbol {
         match self[symbol].definition {
-            Definition::Alias { target: holder, .. } | Definition::Label { function: holder } => holder,
+            Definition::Alias { target: holder, .. } | Definition::Label { function: holder } => {
+                holder
+            }
             _ => symbol,
         }
     }

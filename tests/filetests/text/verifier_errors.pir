@@ -277,3 +277,23 @@ second:
 pad:
     return
 }
+
+; --- A tail call in the C convention with other parameters.
+function @f(callee: ptr) {
+    tail_call callee(1) as (i64)
+}
+;> case.pir:3:5: error: in @f: in the C convention, `tail_call` needs a callee with its function's parameters, and neither may be variadic or return twice
+;>  3 |     tail_call callee(1) as (i64)
+;>    |     ^
+
+; --- A comdat's member that is defined once.
+data @x [comdat "x"] = "a"
+;> case.pir:2:6: error: in @x: a comdat holds only functions and data that are odr, weak, internal or private
+;>  2 | data @x [comdat "x"] = "a"
+;>    |      ^
+
+; --- A discardable import.
+import @x [weak, discardable]
+;> case.pir:2:8: error: in @x: only a weak or odr definition can be discardable
+;>  2 | import @x [weak, discardable]
+;>    |        ^

@@ -1,0 +1,6 @@
+#include "shared.h"
+
+void *other() {
+  show(1);
+  return (void *)choose;
+}
