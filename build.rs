@@ -14,6 +14,8 @@ const EXPORTED: &str = "
     ffloor fceil ftrunc fnearest feq fne flt fle funordered
     zext sext trunc bitcast fpromote fdemote sint_to_float uint_to_float
     float_to_sint float_to_uint float_to_sint_unchecked float_to_uint_unchecked
+    splat insert_lane shuffle blend sign_bits lanes_eq lanes_slt lanes_ult smin smax umin umax
+    sadd_saturating uadd_saturating ssub_saturating usub_saturating
     offset mem_copy mem_move mem_fill
     atomic_load atomic_store atomic_swap atomic_add atomic_and atomic_or atomic_xor compare_swap fence
     alloca stack_save stack_restore frame_address return_address va_start va_arg va_copy

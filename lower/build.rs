@@ -14,13 +14,17 @@ fn main() -> Result<(), Box<dyn Error>> {
     std::fs::write(out.join("expand.rs"), compile(Mode::Rewrite, "Legaliser", &expansions)?)?;
 
     for machine in Architecture::ALL.iter().map(|architecture| architecture.machine()) {
-        let sources = [
+        let mut sources = vec![
             ops.clone(),
             Source::new("the instruction table", machine.rule_declarations()),
             types.clone(),
             Source::read("rules/driver.rules")?,
             Source::read(&format!("rules/{}.rules", machine.name))?,
         ];
+        if machine.vectors.is_some() {
+            sources.push(Source::read("rules/vectors.rules")?);
+            sources.push(Source::read(&format!("rules/{}_vectors.rules", machine.name))?);
+        }
         let rust = compile(Mode::Lower, "Selector", &sources)?;
         std::fs::write(out.join(machine.name).with_extension("rs"), rust)?;
     }

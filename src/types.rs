@@ -5,7 +5,7 @@ use crate::{Error, Module};
 use planish_ssa::{self as ir, Aggregate};
 use std::fmt;
 
-/// The type of a value: a scalar, or an aggregate that a [`Module`] has made.
+/// The type of a value: a scalar, a vector, or an aggregate that a [`Module`] has made.
 ///
 /// Integers are neither signed nor unsigned; the ops on them are.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -40,6 +40,18 @@ impl Type {
         F32;
         /// An IEEE 754 double-precision number.
         F64;
+        /// A vector of sixteen `I8`. A vector has 128 bits, and lane 0 has its lowest address.
+        I8X16;
+        /// A vector of eight `I16`.
+        I16X8;
+        /// A vector of four `I32`.
+        I32X4;
+        /// A vector of two `I64`.
+        I64X2;
+        /// A vector of four `F32`.
+        F32X4;
+        /// A vector of two `F64`.
+        F64X2;
     }
 
     #[inline]

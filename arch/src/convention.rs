@@ -3,7 +3,8 @@
 //! A machine supplies a classifier, which is shown the [`Shape`] of one value after another and
 //! cuts each into [`Piece`]s. The shared call lowerer moves the bytes.
 
-use crate::{Class, Register};
+use crate::{Class, Register, RowId};
+use std::borrow::Cow;
 
 /// A machine's calling convention.
 pub struct Convention {
@@ -19,13 +20,62 @@ pub struct Convention {
     pub sign_extends_i32: bool,
     /// For each class, the registers that the fast convention has for arguments and for results.
     pub fast: [&'static [Register]; 2],
+    /// Where vectors cross calls.
+    pub vector_bank: VectorBank,
     /// Says how a variadic function starts, given the assignment of its named parameters.
     pub variadic_entry: fn(&Assignment) -> VariadicEntry,
     /// What a `va_list` is.
     pub va_list: VaList,
 }
 
+/// The registers in which vectors cross calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VectorBank {
+    /// The float registers.
+    Floats,
+    /// The integer registers, a half in each.
+    Integers,
+    /// Registers that the allocator does not have. Each half of one is named as an integer register
+    /// from `first` on, and is reached by a row that takes its distance from that.
+    Apart {
+        /// The number of the low half of the first.
+        first: u8,
+        /// The row that writes a half. The low one is written first.
+        send: RowId,
+        /// The row that reads a half.
+        receive: RowId,
+    },
+}
+
+/// A half of a vector register that is [apart](VectorBank::Apart), and the rows that reach it.
+#[derive(Clone, Copy, Debug)]
+pub struct VectorHalf {
+    /// What the rows call it.
+    pub number: i64,
+    /// The row that writes it.
+    pub send: RowId,
+    /// The row that reads it.
+    pub receive: RowId,
+}
+
+impl VectorBank {
+    /// The half of a vector register that `register` stands for, if it is not a real one.
+    #[inline]
+    pub fn half(self, register: Register) -> Option<VectorHalf> {
+        let VectorBank::Apart { first, send, receive } = self else { return None };
+        Some(VectorHalf { number: register.number().checked_sub(first)?.into(), send, receive })
+    }
+}
+
 impl Convention {
+    /// Scalars as the fast convention takes them: with each vector in halves, unless it fits a register.
+    fn fitted<'a>(&self, scalars: &'a [Scalar]) -> Cow<'a, [Scalar]> {
+        if self.vector_bank == VectorBank::Floats || !scalars.iter().any(Scalar::is_vector) {
+            return scalars.into();
+        }
+        scalars.iter().flat_map(|scalar| scalar.in_words()).collect()
+    }
+
     /// Places the next argument, in the convention that `assignment` was started for.
     pub fn place_argument(&self, assignment: &mut Assignment, shape: Shape) {
         (assignment.is_by_reference, assignment.is_packed) = (false, false);
@@ -33,7 +83,7 @@ impl Convention {
         match (assignment.is_fast, shape) {
             (false, _) => (self.argument)(assignment, shape),
             (true, Shape::Copy { size, align }) => assignment.on_stack(0, size, align),
-            (true, _) => assignment.each_in_turn(shape.scalars(), self.fast),
+            (true, _) => assignment.each_in_turn(&self.fitted(shape.scalars()), self.fast),
         }
     }
 
@@ -41,7 +91,7 @@ impl Convention {
     pub fn place_result(&self, assignment: &mut Assignment, shape: Shape) -> bool {
         match assignment.is_fast {
             false => (self.result)(assignment, shape),
-            true => assignment.all_in_registers(shape.scalars(), self.fast),
+            true => assignment.all_in_registers(&self.fitted(shape.scalars()), self.fast),
         }
     }
 }
@@ -49,7 +99,7 @@ impl Convention {
 /// One register-sized scalar within a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scalar {
-    /// Whether it is an integer or a float.
+    /// Whether it is an integer or a float. A vector is a float of 16 bytes.
     pub class: Class,
     /// Its size.
     pub bytes: u32,
@@ -60,6 +110,18 @@ pub struct Scalar {
 impl Scalar {
     /// An address, or a 64-bit integer, on its own.
     pub const WORD: Scalar = Scalar { class: Class::Int, bytes: 8, offset: 0 };
+
+    /// Whether it takes a whole vector register.
+    pub fn is_vector(&self) -> bool {
+        self.class == Class::Float && self.bytes == 16
+    }
+
+    /// The two integers that cover a vector, or else this alone.
+    pub fn in_words(self) -> impl Iterator<Item = Scalar> {
+        let half = |offset| Scalar { offset: self.offset + offset, ..Scalar::WORD };
+        let first = if self.is_vector() { half(0) } else { self };
+        [first].into_iter().chain(self.is_vector().then(|| half(8)))
+    }
 }
 
 /// What a convention needs to know of a value.
@@ -159,6 +221,8 @@ pub struct Assignment {
     pub is_unnamed: bool,
     /// How many registers of each class are taken.
     pub taken: [usize; 2],
+    /// How many vector registers are taken, if they are [apart](VectorBank::Apart).
+    pub taken_vectors: u8,
     /// Where the stack arguments so far end. They start after the frame's linkage area.
     pub stack: u32,
     /// The pieces of the value being placed.
@@ -205,7 +269,7 @@ impl Assignment {
     pub fn each_in_turn(&mut self, scalars: &[Scalar], registers: [&[Register]; 2]) {
         for &scalar in scalars {
             if !self.in_register(scalar, registers[scalar.class as usize]) {
-                self.on_stack(scalar.offset, scalar.bytes, 8);
+                self.on_stack(scalar.offset, scalar.bytes, if scalar.is_vector() { 16 } else { 8 });
             }
         }
     }

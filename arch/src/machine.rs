@@ -65,6 +65,8 @@ pub struct Machine {
     pub has_select: bool,
     /// Whether its registers hold an `f32` as the `f64` that it equals.
     pub widens_singles: bool,
+    /// What is particular to vectors, if its float registers hold them.
+    pub vectors: Option<VectorRules>,
 
     /// The registers for values that a call may destroy.
     pub caller_saved: RegisterSet,
@@ -103,6 +105,15 @@ pub struct Machine {
     pub object: ObjectRules,
     /// How its code is linked in memory.
     pub link: LinkRules,
+}
+
+/// What changes in a function that has vectors in its float registers.
+#[derive(Clone, Copy)]
+pub struct VectorRules {
+    /// Encodes a move of all 128 bits of a float register.
+    pub encode_move: fn(&mut Assembler, Move),
+    /// The registers of which a call preserves only the low 64 bits.
+    pub half_preserved: RegisterSet,
 }
 
 /// A move that the register allocator asks for.

@@ -12,7 +12,7 @@ use crate::layout::{Layout, Placement};
 use gimli::write::CallFrameInstruction as Unwind;
 use landings::{Guard, guarded_call};
 use planish_arch::{
-    Assembler, FrameStep, Instruction, Label, Listing, Machine, Mark, Move, Operand,
+    Assembler, Class, FrameStep, Instruction, Label, Listing, Machine, Mark, Move, Operand,
     PROBE_INTERVAL, Relocation, Role,
 };
 use planish_lower::{Action, MachineFunction, MachineInst, from_preg};
@@ -92,7 +92,7 @@ impl Emitter {
             for item in self.layout.moves.items(function, allocation, block) {
                 self.note_start();
                 match item {
-                    InstOrEdit::Edit(&Edit::Move { from, to }) => self.emit_move(from, to),
+                    InstOrEdit::Edit(&Edit::Move { from, to }) => self.emit_move(from, to, function.frame.holds_vectors),
                     InstOrEdit::Inst(number) => {
                         let start = (Some(number) == guarded).then(|| self.asm.label_here());
                         self.emit_inst(function, &function.insts[number.index()], allocation, flow);
@@ -136,7 +136,7 @@ impl Emitter {
         Some(Box::new(debug::survey(&code, &offsets)))
     }
 
-    fn emit_move(&mut self, from: Allocation, to: Allocation) {
+    fn emit_move(&mut self, from: Allocation, to: Allocation, holds_vectors: bool) {
         let spill = |at| self.frame.locate_spill(at);
         let wanted = match (from.as_reg().map(from_preg), to.as_reg().map(from_preg)) {
             (Some(from), Some(to)) => Move::Copy(to, from),
@@ -144,7 +144,12 @@ impl Emitter {
             (Some(from), None) => Move::Store(from, spill(to)),
             (None, None) => unreachable!("the allocator moves between spills through a register"),
         };
-        (self.machine.encode_move)(&mut self.asm, wanted);
+        let (Move::Copy(register, _) | Move::Load(register, _) | Move::Store(register, _)) = wanted;
+        let encode = match &self.machine.vectors {
+            Some(vectors) if holds_vectors && register.class() == Class::Float => vectors.encode_move,
+            _ => self.machine.encode_move,
+        };
+        encode(&mut self.asm, wanted);
     }
 
     #[inline]

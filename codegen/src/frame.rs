@@ -26,7 +26,7 @@ use planish_arch::{
 use planish_lower::{Area, FrameNeeds, to_preg};
 use regalloc2::{Allocation, Edit, Output, PRegSet};
 
-/// The room of a saved register and of a spill.
+/// The room of a saved register, and of a spill in a function without vectors.
 const WORD: u32 = 8;
 /// The room of a float register that is saved whole.
 const VECTOR: u32 = 16;
@@ -74,6 +74,7 @@ pub(crate) struct Frame {
 struct Places {
     /// In bytes above the stack pointer.
     spills: u32,
+    spill_size: u32,
     locals: u32,
     size: u32,
     /// Depths. The base is where the room above the return address ends.
@@ -210,14 +211,16 @@ impl Frame {
         let is_chained = matches!(self.rules().link, Link::SavedInCaller(..));
         let linkage_area = if is_chained && !is_empty { self.rules().linkage_area } else { 0 };
         let spills = align(needs.outgoing.max(linkage_area).into());
-        let spills_end = spills + spill_count as u64 * u64::from(WORD);
+        // Neither allocator then has to know which values are wide.
+        let spill_size = if needs.holds_vectors { 2 * WORD } else { WORD };
+        let spills_end = spills + spill_count as u64 * u64::from(spill_size);
         let locals = if needs.locals == 0 { spills_end } else { align(spills_end) };
         let body = locals + u64::from(needs.locals);
         if body > MAX_SIZE {
             return Err(Error::new(format_args!("its frame takes more than {MAX_SIZE} bytes")));
         }
         let (spills, locals, is_dynamic) = (spills as u32, locals as u32, needs.is_dynamic);
-        self.places = Places { spills, locals, is_dynamic, ..Places::default() };
+        self.places = Places { spills, spill_size, locals, is_dynamic, ..Places::default() };
         Ok(body as u32)
     }
 
@@ -411,7 +414,7 @@ impl Frame {
         let Places { spills, locals, size, incoming, link_depth, .. } = self.places;
         match area {
             Area::Locals => self.fixed(locals as i32),
-            Area::Spill(number) => self.fixed((spills + number * WORD) as i32),
+            Area::Spill(number) => self.fixed((spills + number * self.places.spill_size) as i32),
             Area::Incoming => self.fixed((size - incoming) as i32),
             Area::ReturnAddress => self.fixed(size as i32 - link_depth),
             Area::Outgoing => Memory::at(self.rules().stack_pointer, 0),

@@ -222,6 +222,11 @@ impl<'w, 'a> Body<'w, 'a> {
                 words.push(builder.unary(Op::High, value));
                 (builder.convert(Op::Trunc, Type::I64, value), Type::I64)
             }
+            Kind::Plain(ty) if ty.is_vector() => {
+                let pair = builder.recast(value, Type::I64X2);
+                words.push(builder.extract_lane(pair, 1));
+                (builder.extract_lane(pair, 0), Type::I64)
+            }
             Kind::Plain(Type::F32) => (builder.convert(Op::Bitcast, Type::I32, value), Type::I32),
             Kind::Plain(Type::F64 | Type::PTR) => {
                 (builder.convert(Op::Bitcast, Type::I64, value), Type::I64)

@@ -67,6 +67,7 @@ impl<'a> Dice<'a> {
     /// The bits of a scalar, mostly those at which some rule or some op changes its ways.
     pub fn bits(&self, ty: Type) -> i128 {
         match self.below(4) {
+            _ if ty.is_vector() => draw(ty, &mut self.random()) as i128,
             0 if !ty.is_float() => (self.up_to(12) ^ -i64::from(self.one_in(4))).into(),
             1 if !ty.is_float() => self.pick(landmarks(ty)).into(),
             2 if ty.is_int() => (i64::from(ty.bits()) - self.up_to(8)).into(),

@@ -15,7 +15,7 @@ pub const RECORD_SIZE: i64 = 32;
 pub enum Kind {
     /// Its bits are the same wherever it is computed. A `ptr` of this kind is only a number.
     Plain(Type),
-    /// A float whose bits are unspecified if it is a NaN.
+    /// A float, or a vector of them, whose bits are unspecified where it is a NaN.
     Loose(Type),
     /// The address of an object, aligned to 8. Only whether it equals another may be observed.
     Object { life: Life, may_be_nil: bool },

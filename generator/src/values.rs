@@ -55,6 +55,7 @@ impl Body<'_, '_> {
     fn constant(&mut self, ty: Type, bits: i128) -> Value {
         match ty {
             Type::I128 => self.builder.wide_constant(bits),
+            _ if ty.is_vector() => self.builder.vector_constant(ty, bits as u128),
             _ => self.builder.constant(ty, bits as i64),
         }
     }
@@ -145,9 +146,10 @@ impl Body<'_, '_> {
 
         // An op that keeps a NaN's bits may have loose operands only if its own result is loose.
         let changes_nan = may_change_nan(form.op);
-        let is_loose = changes_nan || matches!(kind, Kind::Loose(_)) && form.op != Op::Fcopysign;
+        let mixes_bits = matches!(form.op, Op::Fcopysign | Op::Bitcast | Op::Shuffle | Op::Blend);
+        let is_loose = changes_nan || matches!(kind, Kind::Loose(_)) && !mixes_bits;
         let operand =
-            |ty: Type| if ty.is_float() && is_loose { Kind::Loose(ty) } else { Kind::Plain(ty) };
+            |ty: Type| if ty.lane().is_float() && is_loose { Kind::Loose(ty) } else { Kind::Plain(ty) };
         let mut args: Vec<Value> =
             form.operands.iter().map(|&ty| self.value(operand(ty))).collect();
         if !(form.op.effect() == Effect::Check && self.takes_risk()) {
@@ -159,7 +161,7 @@ impl Body<'_, '_> {
         }
         let value = self.builder.emit(inst);
         let own =
-            if form.result.is_float() && changes_nan { Kind::Loose(form.result) } else { kind };
+            if form.result.lane().is_float() && changes_nan { Kind::Loose(form.result) } else { kind };
         if self.dice.one_in(5) {
             self.keep(value, own);
         }
@@ -168,8 +170,12 @@ impl Body<'_, '_> {
 
     /// A float, or a fixed number if it is a NaN.
     pub fn settle(&mut self, loose: Value) -> Value {
-        let is_nan = self.builder.binary(Op::Funordered, loose, loose);
         let fixed = self.builder.float_constant(self.builder.type_of(loose), 7.25);
+        if self.builder.type_of(loose).is_vector() {
+            let is_number = self.builder.compare_lanes(Op::LanesFeq, loose, loose);
+            return self.builder.blend(is_number, loose, fixed);
+        }
+        let is_nan = self.builder.binary(Op::Funordered, loose, loose);
         self.builder.select(is_nan, fixed, loose)
     }
 
@@ -202,16 +208,28 @@ impl Body<'_, '_> {
             Op::SmulChecked => self.shift_down(Op::Sshr, half, args),
             Op::UmulChecked => self.shift_down(Op::Ushr, half, args),
             Op::UsubChecked => args[0] = self.builder.binary(Op::Or, args[0], args[1]),
+            // Indices that are known, and keep lanes whole, have the most rules.
+            Op::Shuffle if self.dice.one_in(2) => {
+                let ty = self.world.scalar_type(TypeSet::INT_VECTOR);
+                let picks = std::iter::repeat_with(|| self.dice.below(2 * ty.lane_count() as usize) as u32);
+                let indices = lanes::shuffle_indices(ty, picks.take(ty.lane_count() as usize));
+                args[2] = self.builder.vector_constant(Type::I8X16, indices);
+            }
             Op::Nilcheck => args[0] = self.other_than(args[0], 0),
             Op::FloatToSintUnchecked | Op::FloatToUintUnchecked => {
                 let is_signed = op == Op::FloatToSintUnchecked;
                 let (ty, size) =
                     (self.builder.type_of(args[0]), self.builder.unary(Op::Fabs, args[0]));
-                let limit = 2f64.powi(result.bits() as i32 - i32::from(is_signed));
+                let limit = 2f64.powi(result.lane_bits() as i32 - i32::from(is_signed));
                 let [limit, fallback] = [limit, 2.5].map(|x| self.builder.float_constant(ty, x));
-                let fits = self.builder.binary(Op::Flt, size, limit);
-                args[0] =
-                    self.builder.select(fits, if is_signed { args[0] } else { size }, fallback);
+                let own = if is_signed { args[0] } else { size };
+                args[0] = if ty.is_vector() {
+                    let fits = self.builder.compare_lanes(Op::LanesFlt, size, limit);
+                    self.builder.blend(fits, own, fallback)
+                } else {
+                    let fits = self.builder.binary(Op::Flt, size, limit);
+                    self.builder.select(fits, own, fallback)
+                };
             }
             _ => {}
         }

@@ -252,6 +252,8 @@ pub(crate) fn address_at(offset: u64, target: Symbol) -> Reference {
     Reference { offset, size: 8, target, addend: 0, minus: None }
 }
 
+/// A vector is drawn again, so that most of a program stays scalar.
 fn pick_member(dice: &Dice, set: TypeSet) -> Type {
-    set.iter().nth(dice.below(set.iter().count())).expect("the index is below the count")
+    let pick = || set.iter().nth(dice.below(set.iter().count()));
+    pick().filter(|ty| !ty.is_vector()).or_else(pick).expect("the index is below the count")
 }

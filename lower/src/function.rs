@@ -6,8 +6,8 @@
 
 use crate::{CaughtTypes, Whereabouts};
 use planish_arch as arch;
-use planish_arch::{Access, Anchor, Class, Label, Machine, Memory, Register, Role, RowId};
 use planish_ssa::{Landing, PositionId, Symbol, TrapCode};
+use planish_arch::{Access, Anchor, Class, Label, Machine, Memory, Register, RegisterSet, Role, RowId};
 use regalloc2::{
     Allocation, Block, Inst, InstRange, Operand, OperandConstraint, OperandKind, Output, PReg,
     PRegSet, RegClass, VReg,
@@ -46,7 +46,8 @@ pub struct MachineFunction {
     /// The parameters of the blocks and the arguments of their jumps.
     pub(crate) passed: Vec<VReg>,
     pub(crate) vreg_count: usize,
-    call_clobbers: PRegSet,
+    /// What a call destroys in a function without vectors, and in one with them.
+    call_clobbers: [PRegSet; 2],
 }
 
 /// A range of one of a function's arrays.
@@ -159,6 +160,8 @@ pub struct FrameNeeds {
     pub reads_frame_pointer: bool,
     /// Whether the halves of its result go back in one register.
     pub joins_result: bool,
+    /// Whether a float register may hold a vector, so that spills and moves take all 16 bytes.
+    pub holds_vectors: bool,
 }
 
 /// Four bytes of the pool that hold the distance from the start of their table to a block.
@@ -251,6 +254,7 @@ pub(crate) fn to_reg_class(class: Class) -> RegClass {
 
 impl MachineFunction {
     pub(crate) fn new(machine: &'static Machine) -> MachineFunction {
+        let half_preserved = machine.vectors.map_or(RegisterSet::EMPTY, |it| it.half_preserved);
         MachineFunction {
             insts: Vec::new(),
             blocks: Vec::new(),
@@ -269,7 +273,7 @@ impl MachineFunction {
             neighbours: Vec::new(),
             passed: Vec::new(),
             vreg_count: 0,
-            call_clobbers: machine.caller_saved.iter().map(to_preg).collect(),
+            call_clobbers: [RegisterSet::EMPTY, half_preserved].map(|more| machine.caller_saved.iter().chain(more.iter()).map(to_preg).collect()),
         }
     }
 
@@ -294,9 +298,14 @@ impl MachineFunction {
         self.operands.iter().any(|operand| operand.class() == RegClass::Float)
     }
 
+    /// The registers that a call destroys or defines.
+    pub fn destroyed_by_calls(&self) -> PRegSet {
+        self.call_clobbers[usize::from(self.frame.holds_vectors)]
+    }
+
     /// To regalloc2 a clobber is a definition, so it must not repeat one.
     fn destroyed_by(&self, call: &MachineInst) -> PRegSet {
-        let mut clobbers = self.call_clobbers;
+        let mut clobbers = self.destroyed_by_calls();
         for operand in &self.operands[call.operands.range()] {
             if let (OperandKind::Def, OperandConstraint::FixedReg(result)) =
                 (operand.kind(), operand.constraint())

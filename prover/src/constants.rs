@@ -1,9 +1,10 @@
 //! Finds constants that an instance's guards accept, and those at the brink of being refused.
 
-use crate::values::landmarks;
+use crate::values::{landmarks, shuffle_halves};
 use crate::{Inputs, Instance};
 use fastrand::Rng;
 use planish_rulegen::model::{Head, Node, Path};
+use planish_ssa::Op;
 
 /// How often the search starts again before the guards are taken to accept nothing.
 const ATTEMPTS: usize = 48;
@@ -75,6 +76,9 @@ impl Instance<'_> {
     fn candidates(&self, path: &Path, inputs: &Inputs) -> Vec<i64> {
         let (ty, mut numbers) = (self.ty(path), Vec::new());
         self.guards().iter().for_each(|guard| self.collect_numbers(guard, inputs, &mut numbers));
+        if path.split_last().is_some_and(|(_, parent)| self.op(parent) == Some(Op::FromHalves)) {
+            numbers.extend(shuffle_halves());
+        }
         let neighbours =
             numbers.iter().flat_map(|number| [-1, 0, 1].map(|by| number.wrapping_add(by)));
         neighbours.map(|bits| ty.wrap(bits)).chain(landmarks(ty).iter().copied()).collect()

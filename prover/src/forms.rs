@@ -1,6 +1,6 @@
 //! Each op at each choice of types that its row of the op table allows.
 
-use planish_ssa::{Effect, Op, Operand, Trait, Type, TypeRule, TypeSet};
+use planish_ssa::{Effect, Op, Operand, Trait, Type, TypeRule, TypeSet, lanes};
 
 /// An op with its types chosen.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,11 +27,15 @@ pub fn is_scalar(op: Op) -> bool {
 /// Whether `op` leaves the bits of a NaN that it yields unspecified.
 pub fn may_change_nan(op: Op) -> bool {
     let moves = [Op::Fneg, Op::Fabs, Op::Fcopysign, Op::Select, Op::Bitcast];
-    is_scalar(op) && !moves.contains(&op)
+    let lane_moves = [Op::FromHalves, Op::Splat, Op::ExtractLane, Op::InsertLane, Op::Shuffle, Op::Blend];
+    is_scalar(op) && !moves.contains(&op) && !lane_moves.contains(&op)
 }
 
-/// Whether these are the bits of a NaN.
+/// Whether these are the bits of a NaN, or of a vector that holds one.
 pub fn is_nan(ty: Type, bits: u128) -> bool {
+    if ty.is_vector() {
+        return lanes::split(ty, bits).any(|lane| is_nan(ty.lane(), lane));
+    }
     ty == Type::F32 && f32::from_bits(bits as u32).is_nan()
         || ty == Type::F64 && f64::from_bits(bits as u64).is_nan()
 }
@@ -41,7 +45,9 @@ pub fn widths_agree(op: Op, to: Type, from: Type) -> bool {
     op.info().traits.iter().all(|fact| match fact {
         Trait::Widens => to.bits() > from.bits(),
         Trait::Narrows => to.bits() < from.bits(),
-        Trait::Reinterprets => to != from && to.bits() == from.bits(),
+        Trait::Reinterprets => to != from && to.bits() == from.bits() && to.is_vector() == from.is_vector(),
+        Trait::Lanewise => to.lane_count() == from.lane_count(),
+        Trait::HasLane => to.lane() == from.lane(),
         _ => true,
     })
 }

@@ -70,7 +70,7 @@ impl<'a> Instance<'a> {
         let mut instances = vec![Instance { variant, features: None, shape, types: [].into() }];
         for test in &variant.tests.types {
             let choices = |instance: Instance<'a>| {
-                let types = TypeSet::from_bits(test.allowed as u16).iter();
+                let types = TypeSet::from_bits(test.allowed).iter();
                 types.filter_map(move |ty| instance.with_type(&test.paths, ty))
             };
             instances = instances.into_iter().flat_map(choices).collect();
@@ -85,7 +85,8 @@ impl<'a> Instance<'a> {
         let mut next = self.clone();
         next.types.extend(paths.iter().map(|path| (path.clone(), ty)));
         let is_well_typed = next.shape.ops.iter().all(|(path, &op)| {
-            let types = next.types.get(path).zip(next.types.get(&[path, &[0][..]].concat()));
+            let other = usize::from(op == Op::InsertLane);
+            let types = next.types.get(path).zip(next.types.get(&[path, &[other][..]].concat()));
             types.is_none_or(|(&result, &operand)| widths_agree(op, result, operand))
         });
         (is_well_typed && next.may_match(&Inputs::new())).then_some(next)
@@ -114,7 +115,7 @@ impl<'a> Instance<'a> {
 
     /// Whether a number is matched at a path.
     pub fn is_constant(&self, path: &[usize]) -> bool {
-        matches!(self.op(path), Some(Op::Iconst | Op::Fconst))
+        matches!(self.op(path), Some(Op::Iconst | Op::Fconst | Op::Vconst))
     }
 
     /// Whether the count of a shift or a rotate is matched at a path.
@@ -159,7 +160,7 @@ impl<'a> Instance<'a> {
             Head::Bits(path) => *inputs.get(path)?,
             Head::Type(name) => Type::from_name(name)?.index() as i64,
             Head::TypeOf => self.types.get(&node.operands[0].path()?)?.index() as i64,
-            Head::Width => Type::from_index(operand(0)? as u16).bits().into(),
+            Head::Width => Type::from_index(operand(0)? as u16).lane_bits().into(),
             Head::Builtin(name) => {
                 let count = node.operands.len();
                 let operands = [operand(0)?, if count > 1 { operand(1)? } else { 0 }];

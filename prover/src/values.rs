@@ -1,17 +1,38 @@
 //! The values at which an op is most likely to be wrong.
 
 use fastrand::Rng;
-use planish_ssa::Type;
 use planish_ssa::eval::mask;
+use planish_ssa::{Type, lanes};
 use std::sync::LazyLock;
 
 /// The edge values of a scalar type, as zero-extended bits.
 pub fn edges(ty: Type) -> Vec<u128> {
+    if ty.is_vector() {
+        return vector_edges(ty);
+    }
     let mut values = if ty.is_float() { float_edges(ty) } else { integer_edges(ty) };
     values.iter_mut().for_each(|bits| *bits &= mask(ty));
     values.sort_unstable();
     values.dedup();
     values
+}
+
+/// Each edge of the lanes' type comes once, in some lane. Those that rules look for fill every lane.
+fn vector_edges(ty: Type) -> Vec<u128> {
+    let (own, count) = (edges(ty.lane()), ty.lane_count() as usize);
+    let mixed = own.chunks(count).map(|chunk| lanes::join(ty, chunk.iter().copied()));
+    let sign = 1 << (ty.lane_bits() - 1);
+    mixed.chain([0, 1, sign - 1, sign, !0].map(|lane| lanes::splat(ty, lane))).collect()
+}
+
+/// Halves of the indices of shuffles that a rule may be for: runs of bytes, and lanes near each other.
+pub fn shuffle_halves() -> impl Iterator<Item = i64> {
+    let runs = (0..24).map(|first| lanes::shuffle_indices(Type::I8X16, first..first + 8));
+    let words = (0..64).map(|picks| lanes::shuffle_indices(Type::I32X4, [picks / 8, picks % 8]));
+    let halfwords = (0..16).map(|first| {
+        lanes::shuffle_indices(Type::I16X8, [0, 3, first & 1, 2].map(|other| first ^ other))
+    });
+    runs.chain(words).chain(halfwords).map(|indices| indices as i64)
 }
 
 /// Small numbers, shift counts, and the limits of every width and so of every immediate.
@@ -43,6 +64,7 @@ pub fn draw(ty: Type, random: &mut Rng) -> u128 {
     static EDGES: LazyLock<Vec<Vec<u128>>> = LazyLock::new(|| for_each_type(edges));
     let edges = &EDGES[ty.index()];
     match random.u8(..8) {
+        1..6 if ty.is_vector() => lanes::join(ty, std::iter::repeat_with(|| draw(ty.lane(), random))),
         0 => random.u128(..) & mask(ty),
         1 if !ty.is_float() => (random.u128(..) & mask(ty)) >> random.u32(..ty.bits()),
         2 if !ty.is_float() => random.u128(..10) & mask(ty),

@@ -211,7 +211,7 @@ impl fmt::Display for Node {
             Head::Immediate(path) => write!(f, "i64::from({}.immediate())", inst_variable(path)),
             Head::TypeOf if list == "root" => write!(f, "root.ty"),
             Head::TypeOf => write!(f, "cx.inst({list}).ty"),
-            Head::Width => write!(f, "i64::from({list}.bits())"),
+            Head::Width => write!(f, "i64::from({list}.lane_bits())"),
             Head::Builtin(name) => write!(f, "builtin::{name}({list})"),
             Head::Equal => write!(f, "({})", parts.join(" == ")),
             Head::Not => write!(f, "(!{list})"),

@@ -359,8 +359,16 @@ impl<'a> Matcher<'a, '_> {
         for &(a, b) in &self.same_types {
             self.typing.merge(a, b)?;
         }
-        let registers = classes.iter().map(|&(class, _)| (class, self.vocabulary.register_types()));
-        for (class, mask) in registers.chain(self.restrictions.iter().copied()) {
+        // A rule is for vectors only where it allows no scalar.
+        let (scalars, vectors) = (self.vocabulary.register_types(), self.vocabulary.vector_types());
+        for &(class, _) in &classes {
+            let own = |other| self.typing.find(other) == self.typing.find(class);
+            let asked = self.restrictions.iter().filter(|&&(other, _)| own(other));
+            let left = asked.fold(self.typing.possible(class), |left, (_, mask)| left & mask);
+            let is_vector = left & scalars == 0 && left & vectors != 0;
+            self.typing.narrow(class, if is_vector { vectors } else { scalars })?;
+        }
+        for &(class, mask) in &self.restrictions {
             self.typing.narrow(class, mask)?;
         }
         for (class, test) in classes {

@@ -63,10 +63,16 @@ impl Vocabulary {
         })
     }
 
-    /// The types that rules apply to: those of at most 64 bits.
+    /// The types that rules apply to unless they ask for vectors: the scalars of at most 64 bits.
     pub fn register_types(&self) -> Mask {
         let types = self.types.iter().enumerate();
-        types.filter(|(_, (_, bits))| *bits <= 64).map(|(index, _)| 1 << index).sum()
+        let narrow = types.filter(|(_, (_, bits))| *bits <= 64).map(|(index, _)| 1 << index);
+        narrow.sum::<Mask>() & !self.vector_types()
+    }
+
+    /// The vectors, whose declared width is that of a lane.
+    pub fn vector_types(&self) -> Mask {
+        self.sets.get("vector").copied().unwrap_or(0)
     }
 
     /// The name and width of each member of a set.

@@ -9,6 +9,7 @@ mod memory;
 mod unwind;
 mod values;
 mod variables;
+mod vectors;
 
 pub use memory::Access;
 pub use unwind::Landing;

@@ -3,6 +3,7 @@
 //! Nothing here checks types: the verifier does, once the function is whole.
 
 use crate::ir::*;
+use crate::lanes;
 
 /// Somewhere that instructions can be added: a [`FunctionBuilder`](crate::FunctionBuilder) or an
 /// [`Editor`](crate::Editor).
@@ -21,7 +22,7 @@ pub trait Emit {
         self.function().type_of(value)
     }
 
-    /// The scalar constant with these bits, cut to the type's width.
+    /// The constant with these bits, cut to the type's width. A vector has them in every lane.
     fn constant(&mut self, ty: Type, bits: i64) -> Value {
         self.emit(Inst::constant(ty, bits))
     }
@@ -36,9 +37,46 @@ pub trait Emit {
         self.binary(Op::Concat, low, high)
     }
 
+    /// The vector with these bits.
+    fn vector_constant(&mut self, ty: Type, bits: u128) -> Value {
+        if bits == lanes::splat(ty, bits) {
+            return self.constant(ty, bits as i64);
+        }
+        let halves = [bits, bits >> 64].map(|half| self.constant(Type::I64, half as i64));
+        self.emit(Inst::new(Op::FromHalves, ty, &halves))
+    }
+
+    /// `x` as type `ty`, which has its size.
+    fn recast(&mut self, x: Value, ty: Type) -> Value {
+        if self.type_of(x) == ty { x } else { self.convert(Op::Bitcast, ty, x) }
+    }
+
+    /// One lane of a vector.
+    fn extract_lane(&mut self, vector: Value, index: u32) -> Value {
+        let args = [vector, self.constant(Type::I64, index.into())];
+        self.emit(Inst::new(Op::ExtractLane, self.type_of(vector).lane(), &args))
+    }
+
+    /// The vector of these lanes, numbered through those of `x` and then those of `y`.
+    fn shuffle(&mut self, x: Value, y: Value, picks: impl IntoIterator<Item = u32>) -> Value {
+        let indices = lanes::shuffle_indices(self.type_of(x), picks);
+        let indices = self.vector_constant(Type::I8X16, indices);
+        self.op(Op::Shuffle, &[x, y, indices])
+    }
+
+    /// The mask that a comparison of two vectors yields.
+    fn compare_lanes(&mut self, op: Op, x: Value, y: Value) -> Value {
+        self.emit(Inst::new(op, self.type_of(x).mask(), &[x, y]))
+    }
+
+    /// The bits of `x` where the mask has ones, and else those of `y`.
+    fn blend(&mut self, mask: Value, x: Value, y: Value) -> Value {
+        self.emit(Inst::new(Op::Blend, self.type_of(x), &[mask, x, y]))
+    }
+
     /// The constant of a float type that is nearest to `value`.
     fn float_constant(&mut self, ty: Type, value: f64) -> Value {
-        let bits = if ty == Type::F32 { (value as f32).to_bits().into() } else { value.to_bits() };
+        let bits = if ty.lane() == Type::F32 { (value as f32).to_bits().into() } else { value.to_bits() };
         self.constant(ty, bits as i64)
     }
 

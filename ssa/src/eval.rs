@@ -19,6 +19,9 @@ pub fn evaluate(op: Op, result: Type, operand_type: Type, args: &[u128]) -> Opti
     let bits = match (op, operand_type) {
         (Op::Select, _) => args[if args[0] != 0 { 1 } else { 2 }],
         (Op::Bitcast, _) => args[0],
+        _ if result.is_vector() || operand_type.is_vector() => {
+            crate::lanes::evaluate(op, result, operand_type, args)?
+        }
         (_, Type::F32) => single(op, result, args)?,
         (_, Type::F64) => double(op, result, args)?,
         _ => integer(op, result, operand_type, args[0], args[1])?,

@@ -10,6 +10,7 @@ mod emit;
 pub mod eval;
 pub mod interpret;
 mod ir;
+pub mod lanes;
 pub mod passes;
 pub mod text;
 pub mod verify;

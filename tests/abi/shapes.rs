@@ -21,7 +21,9 @@ const VALUES: &str = "
   | {i128} | {f64, i128} | {i8, [0 x i128]} | {f32, [0 x i64]} | {f32, [0 x f32]}
   | union {f32, i32} | union {f32, f64} | union {f64} | union {f32, [3 x f32]}
   | union {{f64, i8}, [3 x f32]} | {union {f32}, i32} | union {i128, f64} | union {[20 x i8], f64}
-  | union {i8, [0 x i128]}";
+  | union {i8, [0 x i128]}
+  | i8x16 | f64x2 | {f32x4} | {i32x4, f32x4} | [4 x i16x8] | [5 x i64x2] | [8 x f32x4] | [9 x i32x4]
+  | {f64, f64x2} | union {i32x4, f32} | union {f64x2, [2 x f64]} | union {i8x16, i32}";
 
 /// Structs that stay in memory: `byvalue` as an argument, and behind a `result` pointer.
 const IN_MEMORY: &str = "[19 x i8] | {i64, f64, ptr} | {i8, i128} | [75 x i32]";
@@ -94,7 +96,7 @@ impl Shape {
     }
 
     pub fn has_float(self) -> bool {
-        scalars(self.ty(), 0).iter().any(|(ty, _)| ty.is_float())
+        scalars(self.ty(), 0).iter().any(|(ty, _)| ty.is_float_or_vector())
     }
 
     /// Its type in the text form.
@@ -185,6 +187,7 @@ fn declare(ty: Type, name: &str) -> String {
         (_, Type::F32) => format!("float {name}"),
         (_, Type::F64) => format!("double {name}"),
         (_, Type::I128) => format!("__int128 {name}"),
+        _ if ty.is_vector() => declare(ty.lane(), &format!("__attribute__((vector_size(16))) {name}")),
         _ => format!("int{}_t {name}", ty.bits()),
     }
 }

@@ -90,7 +90,10 @@ pub fn run_every_rule(machine: Machine, seed: u64) -> Result<()> {
 /// The variants that are compiled for a machine, and those of [`DRIVER`].
 fn variants_of(target: &Target) -> Result<Vec<Variant>> {
     let machine = machine_of(target);
-    let files = ["types", "driver", machine.name].map(|name| format!("lower/rules/{name}.rules"));
+    let own_vectors = format!("{}_vectors", machine.name);
+    let vectors = machine.vectors.iter().flat_map(|_| ["vectors", &own_vectors]);
+    let names = ["types", "driver", machine.name].into_iter().chain(vectors);
+    let files: Vec<_> = names.map(|name| format!("lower/rules/{name}.rules")).collect();
     let mut sources = sources(files.iter().map(String::as_str))?;
     sources.push(Source::new("the instruction table", machine.rule_declarations()));
     sources.push(Source::new("the driver", DRIVER.into()));

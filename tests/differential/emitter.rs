@@ -86,6 +86,7 @@ impl Emitter {
     fn constant(&mut self, ty: Type, bits: u128) -> Value {
         match ty {
             Type::I128 => self.builder.wide_constant(bits as i128),
+            _ if ty.is_vector() => self.builder.vector_constant(ty, bits),
             _ => self.builder.constant(ty, bits as i64),
         }
     }
@@ -172,6 +173,7 @@ impl Emitter {
     fn consume(&mut self, result: Value, usage: Use) {
         let ty = self.builder.type_of(result);
         match usage {
+            _ if ty.is_vector() => self.store(RESULT, result),
             Use::Extended(op) if TypeSet::BITS.contains(ty) && ty.bits() < 64 => {
                 let wide = self.builder.convert(op, Type::I64, result);
                 self.store(RESULT, wide);

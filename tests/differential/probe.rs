@@ -45,7 +45,9 @@ impl Probe {
         if let (Some(record), Some(ty)) = (&mut outcome, self.loose_nan)
             && is_nan(ty, field(record, RESULT))
         {
-            set_field(record, RESULT, mask(ty), mask(ty));
+            let settle = |lane| if is_nan(ty.lane(), lane) { !0 } else { lane };
+            let settled = lanes::join(ty, lanes::split(ty, field(record, RESULT)).map(settle));
+            set_field(record, RESULT, mask(ty), settled);
         }
         outcome
     }

@@ -13,7 +13,7 @@ use planish_prover::forms::Form;
 use planish_prover::{Inputs, Instance};
 use planish_rulegen::model::{Path, Variant};
 use planish_ssa::passes::{OptLevel, Optimizer, pipeline};
-use planish_ssa::{Op, Type};
+use planish_ssa::{Op, Type, lanes};
 use std::collections::HashMap;
 
 /// In how many of the places that reach it a helper's rule is tried.
@@ -108,7 +108,7 @@ impl Deriver<'_> {
 fn is_expressible(context: &Variant) -> bool {
     context.tests.ops.iter().all(|(path, name)| match Op::from_name(name) {
         Some(Op::SlotAddress | Op::SymbolAddress) => !path.is_empty(),
-        Some(Op::Iconst | Op::Fconst | Op::Fence) => true,
+        Some(Op::Iconst | Op::Fconst | Op::Vconst | Op::Fence) => true,
         op => op.is_some_and(has_probes),
     })
 }
@@ -169,6 +169,7 @@ impl Translator<'_> {
             (Some(Op::Iconst | Op::Fconst), _) => {
                 Source::Constant(ty.unsigned(self.constants[path]).into())
             }
+            (Some(Op::Vconst), _) => Source::Constant(lanes::splat(ty, self.constants[path] as u128)),
             (Some(Op::SlotAddress), _) => self.dice.pointer(Origin::Slot, &no_access),
             (Some(Op::SymbolAddress), _) => {
                 let name = self.dice.pick(&ANCHORS);

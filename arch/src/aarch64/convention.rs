@@ -4,7 +4,7 @@ use super::X;
 use crate::VariadicPlace::{Incoming, Saved};
 use crate::{
     Assignment, Class, Convention, Layout, Location, Piece, Register, Scalar, Shape, VaBank,
-    VaField, VaList, VariadicEntry, words,
+    VaField, VaList, VariadicEntry, VectorBank, words,
 };
 
 /// The registers of each class, for arguments and for results.
@@ -30,6 +30,7 @@ pub(super) const AAPCS64: Convention = Convention {
     returned_pointer: None,
     sign_extends_i32: false,
     fast: [&Register::run::<16>(X[0]), REGISTERS[1]],
+    vector_bank: VectorBank::Floats,
     variadic_entry,
     va_list: VaList { size: 32, stack: 0, align: |shape| shape.align(), banks: Some(BANKS) },
 };

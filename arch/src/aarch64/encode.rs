@@ -38,6 +38,21 @@ pub(super) const TESTED: Place = |bit, _| (bit as u32 >> 5) << 31 | (bit as u32 
 pub(super) const NEAR: Place = |distance, size| field::<5, 14>(distance >> 2, size);
 pub(super) const FAR: Place = |distance, size| field::<5, 19>(distance >> 2, size);
 pub(super) const FARTHEST: Place = |distance, size| field::<0, 26>(distance >> 2, size);
+/// A lane's number stands above a one, whose place gives the lane's size.
+pub(super) const ELEMENT: Place = |index, size| ((2 * index as u32 + 1) * u32::from(size / 8)) << 16;
+pub(super) const LEFT: Place = |count, size| (u32::from(size) + count as u32) << 16;
+pub(super) const RIGHT: Place = |count, size| (2 * u32::from(size) - count as u32) << 16;
+pub(super) const BYTE: Place = |byte, _| (byte as u32 >> 5) << 16 | (byte as u32 & 31) << 5;
+
+/// An instruction on a vector of integers, which has the size of its lanes in bits 22 and 23.
+pub(super) const fn lanes(bits: u32, places: &'static [Place]) -> Format {
+    by_size([bits, bits | 1 << 22, bits | 2 << 22, bits | 3 << 22], places)
+}
+
+/// An instruction that names lane 0, as [`ELEMENT`] would.
+pub(super) const fn first_element(bits: u32, places: &'static [Place]) -> Format {
+    by_size([bits | 1 << 16, bits | 2 << 16, bits | 4 << 16, bits | 8 << 16], places)
+}
 
 /// An integer instruction, whose top bit selects 64 bits.
 pub(super) const fn int(bits: u32, places: &'static [Place]) -> Format {

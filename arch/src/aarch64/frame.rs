@@ -46,3 +46,11 @@ pub(super) fn encode_move(asm: &mut Assembler, wanted: Move) {
         }
     }
 }
+
+pub(super) fn encode_vector_move(asm: &mut Assembler, wanted: Move) {
+    match wanted {
+        Move::Copy(to, from) => emit!(asm, Opcode::mov_v, 8; to, from),
+        Move::Load(to, from) => emit!(asm, Opcode::ldrq, 0; to, from),
+        Move::Store(from, to) => emit!(asm, Opcode::strq, 0; from, to),
+    }
+}

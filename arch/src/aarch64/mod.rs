@@ -13,13 +13,13 @@ pub use table::Opcode;
 use crate::Class::{Float, Int};
 use crate::{
     FrameRules, Link, Machine, ObjectFormat, ObjectRules, Register, RegisterSet, RelocationKind,
-    Saving, word,
+    Saving, VectorRules, word,
 };
 
 const X: [Register; 31] = Register::run(Register::int(0));
 /// The encoders' own.
 const SCRATCH: Register = X[16];
-/// For sixteen bytes at once, of which the allocator would spill only eight.
+/// For copying sixteen bytes at once, so that spills need not be that wide.
 const VECTOR: Register = Register::float(31);
 const FP: Register = X[29];
 const SP: Register = Register::int(31);
@@ -48,6 +48,7 @@ const LINUX: Machine = Machine {
     has_fast_unaligned_access: true,
     has_select: true,
     widens_singles: false,
+    vectors: Some(VectorRules { encode_move: frame::encode_vector_move, half_preserved: RegisterSet::EMPTY.with(Float, 8..=15) }),
 
     caller_saved: CALLER_SAVED,
     callee_saved: RegisterSet::EMPTY.with(Int, 19..=29).with(Float, 8..=15),

@@ -3,6 +3,8 @@
 //! | Style | Prints |
 //! |---|---|
 //! | `8` to `128`, `v` | a register at that size or as a vector, not at the instruction's size |
+//! | `lanes`, `lane` | a vector register as lanes of the instruction's size, or as one of them |
+//! | `index`, `list` | the number of a lane, and a table of one register |
 //! | `extended` | a register with the extension that is the next operand |
 //! | `shift`, `mask`, `cc` | a shift, a logical immediate, a condition code |
 //! | `z`, `bh` | the end of a mnemonic, for a test of zero and for the size |
@@ -19,6 +21,12 @@ pub(super) fn print(field: Field) -> String {
     let (size, operands) = (field.instruction.size, field.instruction.operands);
     match (field.operand, field.style) {
         (Some(Operand::Register(register)), "v") => format!("v{}", register.number()),
+        (Some(Operand::Register(register)), style @ ("lanes" | "lane")) => {
+            let count = if style == "lanes" { (128 / size).to_string() } else { String::new() };
+            format!("v{}.{count}{}", register.number(), float_bank(size))
+        }
+        (Some(Operand::Register(register)), "list") => format!("{{v{}.16b}}", register.number()),
+        (Some(Operand::Immediate(index)), "index") => format!("[{index}]"),
         (Some(Operand::Register(register)), "extended") => {
             extended(register, field.instruction.immediate(operands.len() - 1), size)
         }
@@ -57,6 +65,10 @@ fn extended(register: Register, way: i64, size: u8) -> String {
     format!("{register}, {} #{}", EXTENSIONS[way as usize >> 3], way & 7)
 }
 
+fn float_bank(size: u8) -> &'static str {
+    ["b", "h", "s", "d", "q"][size.ilog2() as usize - 3]
+}
+
 fn name(register: Register, size: u8) -> String {
     let bank = match register.class() {
         Class::Int => {
@@ -66,7 +78,7 @@ fn name(register: Register, size: u8) -> String {
                 "w"
             }
         }
-        Class::Float => ["b", "h", "s", "d", "q"][size.ilog2() as usize - 3],
+        Class::Float => float_bank(size),
     };
     match register {
         SP => "sp".into(),

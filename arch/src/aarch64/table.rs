@@ -26,6 +26,11 @@ const SHIFT: Role =
     Role::Immediate(|shift, size| (0..192).contains(&shift) && is_bit_number(shift & 63, size));
 /// From `uxtb` to `sxtx`, times 8, plus a count.
 const EXTEND: Role = Role::Immediate(|way, _| (0..64).contains(&way) && way & 7 <= 4);
+const IMM8: Role = Role::Immediate(is_unsigned::<8>);
+/// The number of a vector's lane.
+const INDEX: Role = Role::Immediate(|index, size| (0..128 / i64::from(size)).contains(&index));
+/// The count of a vector's shift to the right.
+const DOWN: Role = Role::Immediate(|count, size| (1..=size.into()).contains(&count));
 const CC: Role = Role::Condition(14);
 /// 0 to branch on zero, and 1 on anything else.
 const ZERO: Role = Role::Condition(2);
@@ -133,6 +138,81 @@ instruction_table! { Format, Format::encode;
     fcvtzu_d "fcvtzu {0}, {1:64}"     [32 64] (DEF, FUSE)  int(0x1e790000, &[D, N]), upper(ZeroAt32);
     to_float   "fmov {0}, {1}"        [32 64] (FDEF, USE)  both(0x1e270000, &[D, N]);
     from_float "fmov {0}, {1}"        [32 64] (DEF, FUSE)  both(0x1e260000, &[D, N]), upper(ZeroAt32);
+
+    // Vectors of integers. A size is that of a lane.
+    mov_v    "mov {0:lanes}, {1:lanes}"                 [8]          (FDEF, FUSE)        word(0x4ea01c00, &[D, N_AND_M]);
+    movi     "movi {0:lanes}, {1}"                      [8]          (FDEF, IMM8)        word(0x4f00e400, &[D, BYTE]);
+    add_v    "add {0:lanes}, {1:lanes}, {2:lanes}"      [8 16 32 64] (FDEF, FUSE, FUSE)  lanes(0x4e208400, &[D, N, M]);
+    sub_v    "sub {0:lanes}, {1:lanes}, {2:lanes}"      [8 16 32 64] (FDEF, FUSE, FUSE)  lanes(0x6e208400, &[D, N, M]);
+    sqadd_v  "sqadd {0:lanes}, {1:lanes}, {2:lanes}"    [8 16 32 64] (FDEF, FUSE, FUSE)  lanes(0x4e200c00, &[D, N, M]);
+    uqadd_v  "uqadd {0:lanes}, {1:lanes}, {2:lanes}"    [8 16 32 64] (FDEF, FUSE, FUSE)  lanes(0x6e200c00, &[D, N, M]);
+    sqsub_v  "sqsub {0:lanes}, {1:lanes}, {2:lanes}"    [8 16 32 64] (FDEF, FUSE, FUSE)  lanes(0x4e202c00, &[D, N, M]);
+    uqsub_v  "uqsub {0:lanes}, {1:lanes}, {2:lanes}"    [8 16 32 64] (FDEF, FUSE, FUSE)  lanes(0x6e202c00, &[D, N, M]);
+    cmeq_v   "cmeq {0:lanes}, {1:lanes}, {2:lanes}"     [8 16 32 64] (FDEF, FUSE, FUSE)  lanes(0x6e208c00, &[D, N, M]);
+    cmgt_v   "cmgt {0:lanes}, {1:lanes}, {2:lanes}"     [8 16 32 64] (FDEF, FUSE, FUSE)  lanes(0x4e203400, &[D, N, M]);
+    cmge_v   "cmge {0:lanes}, {1:lanes}, {2:lanes}"     [8 16 32 64] (FDEF, FUSE, FUSE)  lanes(0x4e203c00, &[D, N, M]);
+    cmhi_v   "cmhi {0:lanes}, {1:lanes}, {2:lanes}"     [8 16 32 64] (FDEF, FUSE, FUSE)  lanes(0x6e203400, &[D, N, M]);
+    cmhs_v   "cmhs {0:lanes}, {1:lanes}, {2:lanes}"     [8 16 32 64] (FDEF, FUSE, FUSE)  lanes(0x6e203c00, &[D, N, M]);
+    sshl_v   "sshl {0:lanes}, {1:lanes}, {2:lanes}"     [8 16 32 64] (FDEF, FUSE, FUSE)  lanes(0x4e204400, &[D, N, M]);
+    ushl_v   "ushl {0:lanes}, {1:lanes}, {2:lanes}"     [8 16 32 64] (FDEF, FUSE, FUSE)  lanes(0x6e204400, &[D, N, M]);
+    mul_v    "mul {0:lanes}, {1:lanes}, {2:lanes}"      [8 16 32]    (FDEF, FUSE, FUSE)  lanes(0x4e209c00, &[D, N, M]);
+    smax_v   "smax {0:lanes}, {1:lanes}, {2:lanes}"     [8 16 32]    (FDEF, FUSE, FUSE)  lanes(0x4e206400, &[D, N, M]);
+    smin_v   "smin {0:lanes}, {1:lanes}, {2:lanes}"     [8 16 32]    (FDEF, FUSE, FUSE)  lanes(0x4e206c00, &[D, N, M]);
+    umax_v   "umax {0:lanes}, {1:lanes}, {2:lanes}"     [8 16 32]    (FDEF, FUSE, FUSE)  lanes(0x6e206400, &[D, N, M]);
+    umin_v   "umin {0:lanes}, {1:lanes}, {2:lanes}"     [8 16 32]    (FDEF, FUSE, FUSE)  lanes(0x6e206c00, &[D, N, M]);
+    and_v    "and {0:lanes}, {1:lanes}, {2:lanes}"      [8]          (FDEF, FUSE, FUSE)  word(0x4e201c00, &[D, N, M]);
+    bic_v    "bic {0:lanes}, {1:lanes}, {2:lanes}"      [8]          (FDEF, FUSE, FUSE)  word(0x4e601c00, &[D, N, M]);
+    orr_v    "orr {0:lanes}, {1:lanes}, {2:lanes}"      [8]          (FDEF, FUSE, FUSE)  word(0x4ea01c00, &[D, N, M]);
+    eor_v    "eor {0:lanes}, {1:lanes}, {2:lanes}"      [8]          (FDEF, FUSE, FUSE)  word(0x6e201c00, &[D, N, M]);
+    bsl_v    "bsl {0:lanes}, {1:lanes}, {2:lanes}"      [8]          (FMOD, FUSE, FUSE)  word(0x6e601c00, &[D, N, M]);
+    mvn_v    "mvn {0:lanes}, {1:lanes}"                 [8]          (FDEF, FUSE)        word(0x6e205800, &[D, N]);
+    neg_v    "neg {0:lanes}, {1:lanes}"                 [8 16 32 64] (FDEF, FUSE)        lanes(0x6e20b800, &[D, N]);
+    abs_v    "abs {0:lanes}, {1:lanes}"                 [8 16 32 64] (FDEF, FUSE)        lanes(0x4e20b800, &[D, N]);
+    cmlt_v   "cmlt {0:lanes}, {1:lanes}, #0"            [8 16 32 64] (FDEF, FUSE)        lanes(0x4e20a800, &[D, N]);
+    addv_v   "addv {0}, {1:lanes}"                      [8 16 32]    (FDEF, FUSE)        lanes(0x4e31b800, &[D, N]);
+    shl_v    "shl {0:lanes}, {1:lanes}, {2}"            [8 16 32 64] (FDEF, FUSE, BIT)   word(0x4f005400, &[D, N, LEFT]);
+    ushr_v   "ushr {0:lanes}, {1:lanes}, {2}"           [8 16 32 64] (FDEF, FUSE, DOWN)  word(0x6f000400, &[D, N, RIGHT]);
+    sshr_v   "sshr {0:lanes}, {1:lanes}, {2}"           [8 16 32 64] (FDEF, FUSE, DOWN)  word(0x4f000400, &[D, N, RIGHT]);
+
+    // Moves of lanes.
+    zip1_v   "zip1 {0:lanes}, {1:lanes}, {2:lanes}"     [8 16 32 64] (FDEF, FUSE, FUSE)  lanes(0x4e003800, &[D, N, M]);
+    zip2_v   "zip2 {0:lanes}, {1:lanes}, {2:lanes}"     [8 16 32 64] (FDEF, FUSE, FUSE)  lanes(0x4e007800, &[D, N, M]);
+    uzp1_v   "uzp1 {0:lanes}, {1:lanes}, {2:lanes}"     [8 16 32 64] (FDEF, FUSE, FUSE)  lanes(0x4e001800, &[D, N, M]);
+    uzp2_v   "uzp2 {0:lanes}, {1:lanes}, {2:lanes}"     [8 16 32 64] (FDEF, FUSE, FUSE)  lanes(0x4e005800, &[D, N, M]);
+    ext      "ext {0:lanes}, {1:lanes}, {2:lanes}, {3}" [8]          (FDEF, FUSE, FUSE, INDEX) word(0x6e000000, &[D, N, M, field::<11, 4>]);
+    tbl      "tbl {0:lanes}, {1:list}, {2:lanes}"       [8]          (FDEF, FUSE, FUSE)  word(0x4e000000, &[D, N, M]);
+    tbx      "tbx {0:lanes}, {1:list}, {2:lanes}"       [8]          (FMOD, FUSE, FUSE)  word(0x4e001000, &[D, N, M]);
+    dup      "dup {0:lanes}, {1}"                       [8 16 32 64] (FDEF, USE)         first_element(0x4e000c00, &[D, N]);
+    dup_v    "dup {0:lanes}, {1:lane}{2:index}"         [8 16 32 64] (FDEF, FUSE, INDEX) word(0x4e000400, &[D, N, ELEMENT]);
+    ins      "ins {0:lane}{2:index}, {1}"               [8 16 32 64] (FMOD, USE, INDEX)  word(0x4e001c00, &[D, N, ELEMENT]);
+    ins_v    "ins {0:lane}{2:index}, {1:lane}[0]"       [32 64]      (FMOD, FUSE, INDEX) word(0x6e000400, &[D, N, ELEMENT]);
+    umov     "umov {0}, {1:lane}{2:index}"              [8 16 32 64] (DEF, FUSE, INDEX)  sized(0x0e003c00, 0x4e003c00, &[D, N, ELEMENT]), upper(ZeroAt32);
+    fdup     "dup {0}, {1:lane}{2:index}"               [32 64]      (FDEF, FUSE, INDEX) word(0x5e000400, &[D, N, ELEMENT]);
+
+    // Vectors of floats.
+    fadd_v   "fadd {0:lanes}, {1:lanes}, {2:lanes}"     [32 64]      (FDEF, FUSE, FUSE)  float(0x4e20d400, &[D, N, M]);
+    fsub_v   "fsub {0:lanes}, {1:lanes}, {2:lanes}"     [32 64]      (FDEF, FUSE, FUSE)  float(0x4ea0d400, &[D, N, M]);
+    fmul_v   "fmul {0:lanes}, {1:lanes}, {2:lanes}"     [32 64]      (FDEF, FUSE, FUSE)  float(0x6e20dc00, &[D, N, M]);
+    fdiv_v   "fdiv {0:lanes}, {1:lanes}, {2:lanes}"     [32 64]      (FDEF, FUSE, FUSE)  float(0x6e20fc00, &[D, N, M]);
+    fmax_v   "fmax {0:lanes}, {1:lanes}, {2:lanes}"     [32 64]      (FDEF, FUSE, FUSE)  float(0x4e20f400, &[D, N, M]);
+    fmin_v   "fmin {0:lanes}, {1:lanes}, {2:lanes}"     [32 64]      (FDEF, FUSE, FUSE)  float(0x4ea0f400, &[D, N, M]);
+    fmaxnm_v "fmaxnm {0:lanes}, {1:lanes}, {2:lanes}"   [32 64]      (FDEF, FUSE, FUSE)  float(0x4e20c400, &[D, N, M]);
+    fminnm_v "fminnm {0:lanes}, {1:lanes}, {2:lanes}"   [32 64]      (FDEF, FUSE, FUSE)  float(0x4ea0c400, &[D, N, M]);
+    fcmeq_v  "fcmeq {0:lanes}, {1:lanes}, {2:lanes}"    [32 64]      (FDEF, FUSE, FUSE)  float(0x4e20e400, &[D, N, M]);
+    fcmge_v  "fcmge {0:lanes}, {1:lanes}, {2:lanes}"    [32 64]      (FDEF, FUSE, FUSE)  float(0x6e20e400, &[D, N, M]);
+    fcmgt_v  "fcmgt {0:lanes}, {1:lanes}, {2:lanes}"    [32 64]      (FDEF, FUSE, FUSE)  float(0x6ea0e400, &[D, N, M]);
+    fmla_v   "fmla {0:lanes}, {1:lanes}, {2:lanes}"     [32 64]      (FMOD, FUSE, FUSE)  float(0x4e20cc00, &[D, N, M]);
+    fabs_v   "fabs {0:lanes}, {1:lanes}"                [32 64]      (FDEF, FUSE)        float(0x4ea0f800, &[D, N]);
+    fneg_v   "fneg {0:lanes}, {1:lanes}"                [32 64]      (FDEF, FUSE)        float(0x6ea0f800, &[D, N]);
+    fsqrt_v  "fsqrt {0:lanes}, {1:lanes}"               [32 64]      (FDEF, FUSE)        float(0x6ea1f800, &[D, N]);
+    frintn_v "frintn {0:lanes}, {1:lanes}"              [32 64]      (FDEF, FUSE)        float(0x4e218800, &[D, N]);
+    frintm_v "frintm {0:lanes}, {1:lanes}"              [32 64]      (FDEF, FUSE)        float(0x4e219800, &[D, N]);
+    frintp_v "frintp {0:lanes}, {1:lanes}"              [32 64]      (FDEF, FUSE)        float(0x4ea18800, &[D, N]);
+    frintz_v "frintz {0:lanes}, {1:lanes}"              [32 64]      (FDEF, FUSE)        float(0x4ea19800, &[D, N]);
+    scvtf_v  "scvtf {0:lanes}, {1:lanes}"               [32 64]      (FDEF, FUSE)        float(0x4e21d800, &[D, N]);
+    ucvtf_v  "ucvtf {0:lanes}, {1:lanes}"               [32 64]      (FDEF, FUSE)        float(0x6e21d800, &[D, N]);
+    fcvtzs_v "fcvtzs {0:lanes}, {1:lanes}"              [32 64]      (FDEF, FUSE)        float(0x4ea1b800, &[D, N]);
+    fcvtzu_v "fcvtzu {0:lanes}, {1:lanes}"              [32 64]      (FDEF, FUSE)        float(0x6ea1b800, &[D, N]);
 
     // Loads and stores.
     ldrb   "ldrb {0:32}, {1}"  [] (DEF, MEM)  access(0x39400000, 1), effect(Load), upper(Zero(8));

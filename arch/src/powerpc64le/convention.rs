@@ -1,19 +1,23 @@
 //! The ELFv2 calling convention.
 //!
 //! Every argument has a place in the parameter save area, in whole doublewords. The first eight
-//! doublewords travel in registers instead, and a float in a float register skips its own.
+//! doublewords travel in registers instead, and a float or a vector in a register of its kind skips its own.
 
-use super::{LINKAGE_AREA, R};
+use super::{LINKAGE_AREA, Opcode, R};
 use crate::VariadicPlace::Incoming;
 use crate::{
     Assignment, Class, Convention, Layout, Location, Piece, Register, Scalar, Shape, VaField,
-    VaList, VariadicEntry, words,
+    VaList, VariadicEntry, VectorBank, words,
 };
 
 const INTS: &[Register] = &Register::run::<8>(R[3]);
 const FLOATS: &[Register] = &Register::run::<13>(Register::float(1));
 /// C returns in two integer registers. The other two are for groups, as LLVM returns them.
 const RESULTS: [&[Register]; 2] = [INTS.split_at(4).0, FLOATS.split_at(8).0];
+/// The number that stands for the low half of v2, the first vector register for arguments.
+const FIRST_VECTOR_HALF: u8 = 34;
+const VECTOR_ARGUMENTS: u8 = 12;
+const VECTOR_RESULTS: u8 = 8;
 /// Where the doublewords that have registers end.
 const REGISTERS_END: u32 = LINKAGE_AREA + 8 * INTS.len() as u32;
 
@@ -24,6 +28,7 @@ pub(super) const ELF_V2: Convention = Convention {
     returned_pointer: None,
     sign_extends_i32: false,
     fast: [INTS, FLOATS],
+    vector_bank: VectorBank::Apart { first: FIRST_VECTOR_HALF, send: Opcode::send_half.id(), receive: Opcode::receive_half.id() },
     variadic_entry,
     va_list: VaList { align, ..VaList::POINTER },
 };
@@ -53,6 +58,24 @@ fn argument(assignment: &mut Assignment, shape: Shape) {
     }
 }
 
+/// Puts a vector in the next of `vectors` registers, or anything else in the next of `others`.
+fn in_register(assignment: &mut Assignment, scalar: Scalar, others: &[Register], vectors: u8) -> bool {
+    if !scalar.is_vector() {
+        return assignment.in_register(scalar, others);
+    }
+    if assignment.taken_vectors == vectors {
+        return false;
+    }
+    let halves = (FIRST_VECTOR_HALF + 2 * assignment.taken_vectors..).map(Register::int);
+    assignment.pieces.extend(scalar.in_words().zip(halves).map(|(word, half)| Piece {
+        offset: word.offset,
+        bytes: word.bytes,
+        location: Location::Register(half),
+    }));
+    assignment.taken_vectors += 1;
+    true
+}
+
 /// Places some bytes of a value. They start with `floats`, which take float registers while those last.
 fn place(
     assignment: &mut Assignment,
@@ -61,7 +84,7 @@ fn place(
 ) {
     let mut placed = bytes.start;
     for float in floats {
-        if assignment.is_unnamed || !assignment.in_register(float, FLOATS) {
+        if assignment.is_unnamed || !in_register(assignment, float, FLOATS, VECTOR_ARGUMENTS) {
             break;
         }
         placed = float.offset + float.bytes;
@@ -89,11 +112,11 @@ fn place(
 
 fn result(assignment: &mut Assignment, shape: Shape) -> bool {
     let Shape::Aggregate(layout @ Layout { size, .. }) = shape else {
-        return assignment.all_in_registers(shape.scalars(), RESULTS);
+        return shape.scalars().iter().all(|&scalar| in_register(assignment, scalar, RESULTS[scalar.class as usize], VECTOR_RESULTS));
     };
     // One float beside an empty array is passed as a float, but is not returned as one.
     match layout.homogeneous_floats(8).filter(|_| !layout.has_empty_array) {
-        Some(mut floats) => floats.all(|float| assignment.in_register(float, FLOATS)),
+        Some(mut floats) => floats.all(|float| in_register(assignment, float, FLOATS, VECTOR_RESULTS)),
         None => size <= 16 && words(size).all(|word| assignment.in_register(word, INTS)),
     }
 }

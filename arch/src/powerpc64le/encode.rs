@@ -17,6 +17,7 @@ pub(super) const A: Place = field::<16, 5>;
 pub(super) const B: Place = field::<11, 5>;
 pub(super) const C: Place = field::<6, 5>;
 pub(super) const T_AND_B: Place = |number, size| T(number, size) | B(number, size);
+pub(super) const A_AND_B: Place = |number, size| A(number, size) | B(number, size);
 pub(super) const ALL: Place = |number, size| T_AND_B(number, size) | A(number, size);
 pub(super) const HALF: Place = field::<0, 16>;
 pub(super) const MASK_END: Place = field::<1, 5>;

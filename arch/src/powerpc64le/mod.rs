@@ -41,6 +41,7 @@ pub(crate) static MACHINE: Machine = Machine {
     has_fast_unaligned_access: true,
     has_select: true,
     widens_singles: true,
+    vectors: None,
 
     caller_saved: CALLER_SAVED,
     callee_saved: RegisterSet::EMPTY.with(Int, 14..=31).with(Float, 14..=31),

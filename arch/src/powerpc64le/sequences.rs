@@ -99,3 +99,28 @@ pub(super) fn call_any_symbol(asm: &mut Assembler, call: Instruction) {
     emit!(asm, Opcode::bl, 0; call.memory(0));
     emit!(asm, Opcode::nop, 0);
 }
+
+/// The vector register that passes no argument, and so is free.
+const SPARE_VECTOR: i64 = 0;
+
+/// The vector register that the half of this number belongs to, and whether it is the high one.
+fn vector_of(half: i64) -> (i64, bool) {
+    (2 + half / 2, half % 2 == 1)
+}
+
+/// A move from an integer register reaches only the high half, where the low one waits for its twin.
+pub(super) fn send_half(asm: &mut Assembler, send: Instruction) {
+    let (vector, is_high) = vector_of(send.immediate(0));
+    emit!(asm, Opcode::mtvrd, 0; if is_high { SPARE_VECTOR } else { vector }, send.register(1));
+    if is_high {
+        emit!(asm, Opcode::vjoin, 0; vector, SPARE_VECTOR, vector);
+    }
+}
+
+pub(super) fn receive_half(asm: &mut Assembler, receive: Instruction) {
+    let (vector, is_high) = vector_of(receive.immediate(1));
+    if !is_high {
+        emit!(asm, Opcode::vswap, 0; SPARE_VECTOR, vector);
+    }
+    emit!(asm, Opcode::mfvrd, 0; receive.register(0), if is_high { vector } else { SPARE_VECTOR });
+}

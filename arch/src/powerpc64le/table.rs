@@ -18,6 +18,7 @@ const UI: Role = Role::Immediate(is_unsigned::<16>);
 const DS: Role = Role::Immediate(|number, size| is_signed::<16>(number, size) && number % 4 == 0);
 const BIT: Role = Role::Immediate(is_bit_number);
 const CR_BIT: Role = Role::Immediate(is_unsigned::<2>);
+const VR: Role = Role::Immediate(is_unsigned::<5>);
 const CC: Role = Role::Condition(8);
 /// A global entry finds the TOC from its own address, which it expects here.
 const CALLEE: Role = fixed(Use, R[12]);
@@ -118,6 +119,14 @@ instruction_table! { Format, Format::encode;
     fzero   "xxlxor {0}, {0}, {0}"  [] (FDEF)             word(primary(60) | 154 << 3, &[ALL]);
     mtvsrd  "mtvsrd {0}, {1}"       [] (FDEF, USE)        x_form(179, &[T, A]);
     mfvsrd  "mfvsrd {0}, {1}"       [] (DEF, FUSE)        x_form(51, &[A, T]);
+
+    // The vector registers, which only calls use. Each is given by its number.
+    mtvrd   "mtvrd {0}, {1}"              [] (VR, USE)    word(extended(179) | 1, &[T, A]), effect(Other);
+    mfvrd   "mfvrd {0}, {1}"              [] (DEF, VR)    word(extended(51) | 1, &[A, T]), effect(Other);
+    vjoin   "xxmrghd {0}+32, {1}+32, {2}+32" [] (VR, VR, VR) word(primary(60) | 10 << 3 | 7, &[T, A, B]), effect(Other);
+    vswap   "xxswapd {0}+32, {1}+32"      [] (VR, VR)     word(primary(60) | 2 << 8 | 10 << 3 | 7, &[T, A_AND_B]), effect(Other);
+    send_half    "" [] (VR, USE) Format::Sequence(sequences::send_half), effect(Other);
+    receive_half "" [] (DEF, VR) Format::Sequence(sequences::receive_half), effect(Other);
 
     // Loads and stores.
     lbz     "lbz{1:x} {0}, {1}"  [] (DEF, MEM)  access(primary(34), 87), effect(Load), upper(Zero(8));

@@ -4,7 +4,7 @@ use super::X;
 use crate::VariadicPlace::Incoming;
 use crate::{
     Assignment, Class, Convention, Layout, Register, Scalar, Shape, VaField, VaList, VariadicEntry,
-    words,
+    VectorBank, words,
 };
 
 const INTS: &[Register] = &Register::run::<8>(X[10]);
@@ -18,6 +18,7 @@ pub(super) const LP64D: Convention = Convention {
     returned_pointer: None,
     sign_extends_i32: true,
     fast: [INTS, FLOATS],
+    vector_bank: VectorBank::Integers,
     variadic_entry,
     va_list: VaList::POINTER,
 };
@@ -27,7 +28,8 @@ pub(super) const LP64D: Convention = Convention {
 /// clang have it, though GCC 12 does not.
 fn is_flat(layout: &Layout) -> bool {
     let has_float = layout.fields.iter().any(|field| field.class == Class::Float);
-    has_float && layout.fields.len() <= 2 && !layout.has_union && !layout.has_pointer
+    let has_vector = layout.fields.iter().any(Scalar::is_vector);
+    has_float && !has_vector && layout.fields.len() <= 2 && !layout.has_union && !layout.has_pointer
 }
 
 fn argument(assignment: &mut Assignment, shape: Shape) {
@@ -43,7 +45,9 @@ fn argument(assignment: &mut Assignment, shape: Shape) {
         Shape::Wide => as_integers(assignment, words(16), 16),
         _ => {
             for &scalar in shape.scalars() {
-                if !in_own_classes(assignment, &[scalar]) {
+                if scalar.is_vector() {
+                    as_integers(assignment, scalar.in_words(), 16);
+                } else if !in_own_classes(assignment, &[scalar]) {
                     as_integers(assignment, [scalar], 8);
                 }
             }
@@ -83,7 +87,10 @@ fn result(assignment: &mut Assignment, shape: Shape) -> bool {
         Shape::Aggregate(layout) => {
             words(layout.size).all(|word| assignment.in_register(word, RESULTS[0]))
         }
-        _ => assignment.all_in_registers(shape.scalars(), RESULTS),
+        _ => {
+            let mut parts = shape.scalars().iter().flat_map(|scalar| scalar.in_words());
+            parts.all(|part| assignment.in_register(part, RESULTS[part.class as usize]))
+        }
     }
 }
 

@@ -48,6 +48,7 @@ pub(crate) static MACHINE: Machine = Machine {
     has_fast_unaligned_access: false,
     has_select: false,
     widens_singles: false,
+    vectors: None,
 
     caller_saved: FLOAT_TEMPORARIES.with(Int, 5..=7).with(Int, 10..=17).with(Int, 28..=30),
     callee_saved: RegisterSet::EMPTY

@@ -4,13 +4,14 @@ use super::{R, RAX, RCX, RDI, RDX, RSI, XMM};
 use crate::VariadicPlace::{Incoming, Saved};
 use crate::{
     Assignment, Class, Convention, Layout, Register, Scalar, Shape, VaBank, VaField, VaList,
-    VariadicEntry, words,
+    VariadicEntry, VectorBank, words,
 };
 
 /// The registers of each class.
 const ARGUMENTS: [&[Register]; 2] =
     [&[RDI, RSI, RDX, RCX, R[8], R[9]], &Register::run::<8>(XMM[0])];
-/// C uses two of each class. The third integer is for groups, as LLVM returns them.
+/// C uses two of each class. The third integer is for groups, as LLVM returns them. It
+/// returns up to four vectors too.
 pub(super) const RESULTS: [&[Register]; 2] = [&[RAX, RDX, RCX], &[XMM[0], XMM[1]]];
 
 const INT_BANK: VaBank = VaBank {
@@ -31,15 +32,23 @@ pub(super) const SYSTEM_V: Convention = Convention {
     sign_extends_i32: false,
     // A tail call goes through r10, and its epilogue moves the return address through r11.
     fast: [&[RDI, RSI, RDX, RCX, R[8], R[9], RAX], ARGUMENTS[1]],
+    vector_bank: VectorBank::Floats,
     variadic_entry,
     va_list: VaList { size: 24, stack: 8, align: |shape| shape.align(), banks: Some(BANKS) },
 };
 
 /// The eightbytes of an aggregate that is small enough for registers. One is a float only if
-/// everything in it is, and one that is all padding is left out.
+/// everything in it is, and one that is all padding is left out. The two halves of a vector go as
+/// one, unless a union puts an integer over the lower or anything over the upper.
 fn eightbytes(layout: Layout) -> Option<Vec<Scalar>> {
+    let is_low_float = |field: &Scalar| field.class == Class::Float && field.offset < 8;
+    let vector = layout.fields.iter().find(|field| field.is_vector());
+    if let Some(&vector) = vector.filter(|_| layout.size == 16 && layout.fields.iter().all(is_low_float)) {
+        return Some(vec![vector]);
+    }
     let classify = |word: Scalar| {
-        let mut fields = layout.fields.iter().filter(|field| field.offset / 8 == word.offset / 8);
+        let is_in_word = |field: &&Scalar| field.offset / 8 == word.offset / 8 || field.is_vector();
+        let mut fields = layout.fields.iter().filter(is_in_word);
         let first = fields.next()?.class;
         let has_int = fields.any(|field| field.class == Class::Int);
         Some(Scalar { class: if has_int { Class::Int } else { first }, ..word })
@@ -68,6 +77,9 @@ fn result(assignment: &mut Assignment, shape: Shape) -> bool {
     match shape {
         Shape::Aggregate(layout) => {
             eightbytes(layout).is_some_and(|all| assignment.all_in_registers(&all, RESULTS))
+        }
+        Shape::Group { scalars, .. } if scalars.iter().all(Scalar::is_vector) => {
+            assignment.all_in_registers(scalars, [RESULTS[0], &XMM[..4]])
         }
         _ => assignment.all_in_registers(shape.scalars(), RESULTS),
     }

@@ -130,6 +130,16 @@ pub(super) const fn packed(opcode: u32) -> Format {
     general(Sizing::Packed, opcode)
 }
 
+/// An instruction on vectors of integers, with its first two operands in their usual fields.
+pub(super) const fn sse(opcode: u32) -> Format {
+    plain(opcode).prefix(0x66).reg(0).rm(1)
+}
+
+/// A shift of a vector by an immediate.
+pub(super) const fn sse_shift(opcode: u32, digit: u8) -> Format {
+    plain(opcode).prefix(0x66).digit(digit).rm(0).imm8()
+}
+
 pub(super) const fn vex(prefix: u8, opcode: u32, operand: u8) -> Format {
     general(Sizing::Vex(operand), opcode).prefix(prefix)
 }

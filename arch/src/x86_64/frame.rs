@@ -60,6 +60,14 @@ pub(super) fn encode_move(asm: &mut Assembler, wanted: Move) {
     }
 }
 
+pub(super) fn encode_vector_move(asm: &mut Assembler, wanted: Move) {
+    match wanted {
+        Move::Copy(to, from) => emit!(asm, Opcode::movaps, 0; to, from),
+        Move::Load(to, from) => emit!(asm, Opcode::movups_rm, 0; to, from),
+        Move::Store(from, to) => emit!(asm, Opcode::movups_mr, 0; to, from),
+    }
+}
+
 fn probe(asm: &mut Assembler) {
     emit!(asm, Opcode::or_mi, 32; Memory::at(RSP, 0), 0);
 }

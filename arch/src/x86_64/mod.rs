@@ -14,7 +14,7 @@ pub use table::Opcode;
 use crate::Class::{Float, Int};
 use crate::{
     FrameRules, Link, Machine, ObjectFormat, ObjectRules, Register, RegisterSet, RelocationKind,
-    Saving,
+    Saving, VectorRules,
 };
 
 const RAX: Register = Register::int(0);
@@ -36,6 +36,9 @@ const LZCNT: u32 = 4;
 const BMI1: u32 = 8;
 const BMI2: u32 = 16;
 const FMA: u32 = 32;
+const SSSE3: u32 = 64;
+const SSE42: u32 = 128;
+const V2: u32 = POPCNT | SSSE3 | SSE41 | SSE42;
 
 const PC32: RelocationKind = RelocationKind(2);
 const PLT32: RelocationKind = RelocationKind(4);
@@ -65,16 +68,17 @@ pub(crate) static WINDOWS: Machine = Machine {
 
 const LINUX: Machine = Machine {
     name: "x86_64",
-    features: &["popcnt", "sse41", "lzcnt", "bmi1", "bmi2", "fma"],
+    features: &["popcnt", "sse41", "lzcnt", "bmi1", "bmi2", "fma", "ssse3", "sse42"],
     cpus: &[
         ("x86-64", 0),
-        ("x86-64-v2", POPCNT | SSE41),
-        ("x86-64-v3", POPCNT | SSE41 | LZCNT | BMI1 | BMI2 | FMA),
+        ("x86-64-v2", V2),
+        ("x86-64-v3", V2 | LZCNT | BMI1 | BMI2 | FMA),
     ],
     host_features,
     has_fast_unaligned_access: true,
     has_select: true,
     widens_singles: false,
+    vectors: Some(VectorRules { encode_move: frame::encode_vector_move, half_preserved: RegisterSet::EMPTY }),
 
     caller_saved: CALLER_SAVED,
     callee_saved: RegisterSet::EMPTY.with(Int, 3..=3).with(Int, 5..=5).with(Int, 12..=15),
@@ -129,6 +133,8 @@ fn host_features() -> Option<u32> {
         (BMI1, is_x86_feature_detected!("bmi1")),
         (BMI2, is_x86_feature_detected!("bmi2")),
         (FMA, is_x86_feature_detected!("fma")),
+        (SSSE3, is_x86_feature_detected!("ssse3")),
+        (SSE42, is_x86_feature_detected!("sse4.2")),
     ];
     Some(detected.iter().filter(|(_, is_present)| *is_present).map(|(feature, _)| feature).sum())
 }

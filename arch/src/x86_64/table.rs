@@ -5,10 +5,10 @@
 //! register or a spill. An opcode is that of the 32-bit form, from which the encoder derives the other
 //! sizes.
 
-use super::encode::{Format, float, int, packed, plain, vex};
+use super::encode::{Format, float, int, packed, plain, sse, sse_shift, vex};
 use super::sequences::{self, vector};
 use super::{BMI1, BMI2, FMA, GOTTPOFF, LZCNT, POPCNT, RAX, RCX, RDX, REX_GOTPCRELX, SSE41};
-use super::{R, RDI, TLSGD};
+use super::{R, RDI, SSE42, SSSE3, TLSGD};
 use crate::Access::{Clobber, Def, EarlyDef, Modify, Use};
 use crate::Effect::{Branch, Call, Load, Other, Store};
 use crate::Role;
@@ -161,7 +161,7 @@ instruction_table! { Format, super::encode::encode;
     cvttsd2si "cvttsd2si {1}, {0}"   [32 64] (DEF, FUSE)     int(0x0f2c).prefix(0xf2).reg(0).rm(1), upper(ZeroAt32);
     fcmov     ""                     []      (FMOD, CC, FUSE) Format::Sequence(sequences::float_move_if);
 
-    // Sixteen bytes at once. The allocator would spill only eight, so they go through a register of their own.
+    // Sixteen bytes at once. A copy goes through a register of its own, so that spills need not be that wide.
     movups_rm "movups {1}, {0}"  [] (FDEF, MEM)  plain(0x0f10).reg(0).rm(1), effect(Load);
     movups_mr "movups {1}, {0}"  [] (MEM, FUSE)  plain(0x0f11).reg(1).rm(0), effect(Store);
     movhlps   "movhlps {1}, {0}" [] (FMOD, FUSE) plain(0x0f12).reg(0).rm(1);
@@ -169,6 +169,112 @@ instruction_table! { Format, super::encode::encode;
     vload     "" [] (MEM) Format::Sequence(|asm, it| emit!(asm, Opcode::movups_rm, 0; vector(asm), it.memory(0))), effect(Load);
     vstore    "" [] (MEM) Format::Sequence(|asm, it| emit!(asm, Opcode::movups_mr, 0; it.memory(0), vector(asm))), effect(Store);
     vzero     "" [] ()    Format::Sequence(|asm, _| emit!(asm, Opcode::fzero, 0; vector(asm)));
+
+    // Vectors of integers. None reads memory, which would have to be aligned.
+    ones       "pcmpeqd {0}, {0}"             []      (FDEF)              sse(0x0f76).rm(0);
+    paddb      "paddb {1}, {0}"               []      (FMOD, FUSE)        sse(0x0ffc);
+    paddw      "paddw {1}, {0}"               []      (FMOD, FUSE)        sse(0x0ffd);
+    paddd      "paddd {1}, {0}"               []      (FMOD, FUSE)        sse(0x0ffe);
+    paddq      "paddq {1}, {0}"               []      (FMOD, FUSE)        sse(0x0fd4);
+    psubb      "psubb {1}, {0}"               []      (FMOD, FUSE)        sse(0x0ff8);
+    psubw      "psubw {1}, {0}"               []      (FMOD, FUSE)        sse(0x0ff9);
+    psubd      "psubd {1}, {0}"               []      (FMOD, FUSE)        sse(0x0ffa);
+    psubq      "psubq {1}, {0}"               []      (FMOD, FUSE)        sse(0x0ffb);
+    paddsb     "paddsb {1}, {0}"              []      (FMOD, FUSE)        sse(0x0fec);
+    paddsw     "paddsw {1}, {0}"              []      (FMOD, FUSE)        sse(0x0fed);
+    paddusb    "paddusb {1}, {0}"             []      (FMOD, FUSE)        sse(0x0fdc);
+    paddusw    "paddusw {1}, {0}"             []      (FMOD, FUSE)        sse(0x0fdd);
+    psubsb     "psubsb {1}, {0}"              []      (FMOD, FUSE)        sse(0x0fe8);
+    psubsw     "psubsw {1}, {0}"              []      (FMOD, FUSE)        sse(0x0fe9);
+    psubusb    "psubusb {1}, {0}"             []      (FMOD, FUSE)        sse(0x0fd8);
+    psubusw    "psubusw {1}, {0}"             []      (FMOD, FUSE)        sse(0x0fd9);
+    pmullw     "pmullw {1}, {0}"              []      (FMOD, FUSE)        sse(0x0fd5);
+    pmuludq    "pmuludq {1}, {0}"             []      (FMOD, FUSE)        sse(0x0ff4);
+    pmulld     "pmulld {1}, {0}"              []      (FMOD, FUSE)        sse(0x0f3840), needs(SSE41);
+    pand       "pand {1}, {0}"                []      (FMOD, FUSE)        sse(0x0fdb);
+    pandn      "pandn {1}, {0}"               []      (FMOD, FUSE)        sse(0x0fdf);
+    por        "por {1}, {0}"                 []      (FMOD, FUSE)        sse(0x0feb);
+    pxor       "pxor {1}, {0}"                []      (FMOD, FUSE)        sse(0x0fef);
+    pcmpeqb    "pcmpeqb {1}, {0}"             []      (FMOD, FUSE)        sse(0x0f74);
+    pcmpeqw    "pcmpeqw {1}, {0}"             []      (FMOD, FUSE)        sse(0x0f75);
+    pcmpeqd    "pcmpeqd {1}, {0}"             []      (FMOD, FUSE)        sse(0x0f76);
+    pcmpeqq    "pcmpeqq {1}, {0}"             []      (FMOD, FUSE)        sse(0x0f3829), needs(SSE41);
+    pcmpgtb    "pcmpgtb {1}, {0}"             []      (FMOD, FUSE)        sse(0x0f64);
+    pcmpgtw    "pcmpgtw {1}, {0}"             []      (FMOD, FUSE)        sse(0x0f65);
+    pcmpgtd    "pcmpgtd {1}, {0}"             []      (FMOD, FUSE)        sse(0x0f66);
+    pcmpgtq    "pcmpgtq {1}, {0}"             []      (FMOD, FUSE)        sse(0x0f3837), needs(SSE42);
+    pminub     "pminub {1}, {0}"              []      (FMOD, FUSE)        sse(0x0fda);
+    pmaxub     "pmaxub {1}, {0}"              []      (FMOD, FUSE)        sse(0x0fde);
+    pminsw     "pminsw {1}, {0}"              []      (FMOD, FUSE)        sse(0x0fea);
+    pmaxsw     "pmaxsw {1}, {0}"              []      (FMOD, FUSE)        sse(0x0fee);
+    pminsb     "pminsb {1}, {0}"              []      (FMOD, FUSE)        sse(0x0f3838), needs(SSE41);
+    pminsd     "pminsd {1}, {0}"              []      (FMOD, FUSE)        sse(0x0f3839), needs(SSE41);
+    pminuw     "pminuw {1}, {0}"              []      (FMOD, FUSE)        sse(0x0f383a), needs(SSE41);
+    pminud     "pminud {1}, {0}"              []      (FMOD, FUSE)        sse(0x0f383b), needs(SSE41);
+    pmaxsb     "pmaxsb {1}, {0}"              []      (FMOD, FUSE)        sse(0x0f383c), needs(SSE41);
+    pmaxsd     "pmaxsd {1}, {0}"              []      (FMOD, FUSE)        sse(0x0f383d), needs(SSE41);
+    pmaxuw     "pmaxuw {1}, {0}"              []      (FMOD, FUSE)        sse(0x0f383e), needs(SSE41);
+    pmaxud     "pmaxud {1}, {0}"              []      (FMOD, FUSE)        sse(0x0f383f), needs(SSE41);
+    psllw      "psllw {1}, {0}"               []      (FMOD, FUSE)        sse(0x0ff1);
+    pslld      "pslld {1}, {0}"               []      (FMOD, FUSE)        sse(0x0ff2);
+    psllq      "psllq {1}, {0}"               []      (FMOD, FUSE)        sse(0x0ff3);
+    psrlw      "psrlw {1}, {0}"               []      (FMOD, FUSE)        sse(0x0fd1);
+    psrld      "psrld {1}, {0}"               []      (FMOD, FUSE)        sse(0x0fd2);
+    psrlq      "psrlq {1}, {0}"               []      (FMOD, FUSE)        sse(0x0fd3);
+    psraw      "psraw {1}, {0}"               []      (FMOD, FUSE)        sse(0x0fe1);
+    psrad      "psrad {1}, {0}"               []      (FMOD, FUSE)        sse(0x0fe2);
+    psllw_ri   "psllw {1}, {0}"               []      (FMOD, IMM8)        sse_shift(0x0f71, 6);
+    pslld_ri   "pslld {1}, {0}"               []      (FMOD, IMM8)        sse_shift(0x0f72, 6);
+    psllq_ri   "psllq {1}, {0}"               []      (FMOD, IMM8)        sse_shift(0x0f73, 6);
+    psrlw_ri   "psrlw {1}, {0}"               []      (FMOD, IMM8)        sse_shift(0x0f71, 2);
+    psrld_ri   "psrld {1}, {0}"               []      (FMOD, IMM8)        sse_shift(0x0f72, 2);
+    psrlq_ri   "psrlq {1}, {0}"               []      (FMOD, IMM8)        sse_shift(0x0f73, 2);
+    psraw_ri   "psraw {1}, {0}"               []      (FMOD, IMM8)        sse_shift(0x0f71, 4);
+    psrad_ri   "psrad {1}, {0}"               []      (FMOD, IMM8)        sse_shift(0x0f72, 4);
+    pslldq_ri  "pslldq {1}, {0}"              []      (FMOD, IMM8)        sse_shift(0x0f73, 7);
+    psrldq_ri  "psrldq {1}, {0}"              []      (FMOD, IMM8)        sse_shift(0x0f73, 3);
+
+    // Moves of lanes.
+    punpcklbw  "punpcklbw {1}, {0}"           []      (FMOD, FUSE)        sse(0x0f60);
+    punpcklwd  "punpcklwd {1}, {0}"           []      (FMOD, FUSE)        sse(0x0f61);
+    punpckldq  "punpckldq {1}, {0}"           []      (FMOD, FUSE)        sse(0x0f62);
+    punpcklqdq "punpcklqdq {1}, {0}"          []      (FMOD, FUSE)        sse(0x0f6c);
+    punpckhbw  "punpckhbw {1}, {0}"           []      (FMOD, FUSE)        sse(0x0f68);
+    punpckhwd  "punpckhwd {1}, {0}"           []      (FMOD, FUSE)        sse(0x0f69);
+    punpckhdq  "punpckhdq {1}, {0}"           []      (FMOD, FUSE)        sse(0x0f6a);
+    punpckhqdq "punpckhqdq {1}, {0}"          []      (FMOD, FUSE)        sse(0x0f6d);
+    packsswb   "packsswb {1}, {0}"            []      (FMOD, FUSE)        sse(0x0f63);
+    packuswb   "packuswb {1}, {0}"            []      (FMOD, FUSE)        sse(0x0f67);
+    packssdw   "packssdw {1}, {0}"            []      (FMOD, FUSE)        sse(0x0f6b);
+    pshufb     "pshufb {1}, {0}"              []      (FMOD, FUSE)        sse(0x0f3800), needs(SSSE3);
+    pshufd     "pshufd {2}, {1}, {0}"         []      (FDEF, FUSE, IMM8)  sse(0x0f70).imm8();
+    pshuflw    "pshuflw {2}, {1}, {0}"        []      (FDEF, FUSE, IMM8)  sse(0x0f70).prefix(0xf2).imm8();
+    pshufhw    "pshufhw {2}, {1}, {0}"        []      (FDEF, FUSE, IMM8)  sse(0x0f70).prefix(0xf3).imm8();
+    shufps     "shufps {2}, {1}, {0}"         []      (FMOD, FUSE, IMM8)  plain(0x0fc6).reg(0).rm(1).imm8();
+    movs       "movs{:f} {1}, {0}"            [32 64] (FMOD, FUSE)        float(0x0f10).reg(0).rm(1);
+    insertps   "insertps {2}, {1}, {0}"       []      (FMOD, FUSE, IMM8)  sse(0x0f3a21).imm8(), needs(SSE41);
+    pinsrb     "pinsrb {2}, {1:32}, {0}"      []      (FMOD, USE, IMM8)   sse(0x0f3a20).imm8(), needs(SSE41);
+    pinsrw     "pinsrw {2}, {1:32}, {0}"      []      (FMOD, USE, IMM8)   sse(0x0fc4).imm8();
+    pinsr      "pinsr{:d} {2}, {1}, {0}"      [32 64] (FMOD, USE, IMM8)   int(0x0f3a22).prefix(0x66).reg(0).rm(1).imm8(), needs(SSE41);
+    pextrb     "pextrb {2}, {1}, {0:32}"      []      (DEF, FUSE, IMM8)   sse(0x0f3a14).reg(1).rm(0).imm8(), upper(Zero(8)), needs(SSE41);
+    pextrw     "pextrw {2}, {1}, {0:32}"      []      (DEF, FUSE, IMM8)   sse(0x0fc5).imm8(), upper(Zero(16));
+    pmovmskb   "pmovmskb {1}, {0:32}"         []      (DEF, FUSE)         sse(0x0fd7), upper(Zero(16));
+    movmskp    "movmskp{:f} {1}, {0:32}"      [32 64] (DEF, FUSE)         packed(0x0f50).reg(0).rm(1), upper(Zero(4));
+
+    // Vectors of floats. A size is that of a lane.
+    addp       "addp{:f} {1}, {0}"            [32 64] (FMOD, FUSE)        packed(0x0f58).reg(0).rm(1);
+    mulp       "mulp{:f} {1}, {0}"            [32 64] (FMOD, FUSE)        packed(0x0f59).reg(0).rm(1);
+    subp       "subp{:f} {1}, {0}"            [32 64] (FMOD, FUSE)        packed(0x0f5c).reg(0).rm(1);
+    minp       "minp{:f} {1}, {0}"            [32 64] (FMOD, FUSE)        packed(0x0f5d).reg(0).rm(1);
+    divp       "divp{:f} {1}, {0}"            [32 64] (FMOD, FUSE)        packed(0x0f5e).reg(0).rm(1);
+    maxp       "maxp{:f} {1}, {0}"            [32 64] (FMOD, FUSE)        packed(0x0f5f).reg(0).rm(1);
+    sqrtp      "sqrtp{:f} {1}, {0}"           [32 64] (FDEF, FUSE)        packed(0x0f51).reg(0).rm(1);
+    cmpp       "cmpp{:f} {2}, {1}, {0}"       [32 64] (FMOD, FUSE, IMM8)  packed(0x0fc2).reg(0).rm(1).imm8();
+    roundps    "roundps {2}, {1}, {0}"        []      (FDEF, FUSE, IMM8)  sse(0x0f3a08).imm8(), needs(SSE41);
+    roundpd    "roundpd {2}, {1}, {0}"        []      (FDEF, FUSE, IMM8)  sse(0x0f3a09).imm8(), needs(SSE41);
+    cvtdq2ps   "cvtdq2ps {1}, {0}"            []      (FDEF, FUSE)        plain(0x0f5b).reg(0).rm(1);
+    cvttps2dq  "cvttps2dq {1}, {0}"           []      (FDEF, FUSE)        plain(0x0f5b).prefix(0xf3).reg(0).rm(1);
+    vfmaddp    "vfmadd213p{:f} {2}, {1}, {0}" [32 64] (FMOD, FUSE, FUSE)  vex(0x66, 0x0f38a8, 1).reg(0).rm(2), needs(FMA);
 
     // Atomics.
     xchg      "xchg{:s} {0}, {1}"         [8 16 32 64] (MOD, MEM) int(0x87).reg(0).rm(1), effect(Store);

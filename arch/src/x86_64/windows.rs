@@ -9,7 +9,7 @@ use crate::Class::{Float, Int};
 use crate::VariadicPlace::Incoming;
 use crate::{
     Assignment, Convention, Layout, Location, Piece, Register, RegisterSet, Scalar, Shape, VaField,
-    VaList, VariadicEntry,
+    VaList, VariadicEntry, VectorBank,
 };
 
 /// Without xmm5, which is for sixteen bytes at once.
@@ -28,6 +28,7 @@ pub(super) const CONVENTION: Convention = Convention {
     returned_pointer: Some(RAX),
     sign_extends_i32: false,
     fast: [&[RCX, RDX, R[8], R[9], R[10]], &Register::run::<5>(XMM[0])],
+    vector_bank: VectorBank::Floats,
     variadic_entry,
     va_list: VaList::POINTER,
 };
@@ -40,6 +41,7 @@ fn as_integer(layout: Layout) -> Option<Scalar> {
 fn argument(assignment: &mut Assignment, shape: Shape) {
     match shape {
         Shape::Wide | Shape::Copy { .. } => assignment.by_reference(argument),
+        Shape::Scalar(scalar) if scalar.is_vector() => assignment.by_reference(argument),
         Shape::Aggregate(layout) => match as_integer(layout) {
             Some(integer) => at_next_position(assignment, integer),
             None => assignment.by_reference(argument),
@@ -54,7 +56,7 @@ fn at_next_position(assignment: &mut Assignment, Scalar { class, bytes, offset }
     let Some(&int) = INTS.get(position) else { return assignment.on_stack(offset, bytes, 8) };
     // A variadic callee stores the integer registers without knowing what they hold.
     let float = (class == Float).then_some(XMM[position]);
-    let int = (class == Int || assignment.is_variadic).then_some(int);
+    let int = (class == Int || assignment.is_variadic && bytes <= 8).then_some(int);
     let piece = |register| Piece { offset, bytes, location: Location::Register(register) };
     assignment.pieces.extend(float.into_iter().chain(int).map(piece));
 }

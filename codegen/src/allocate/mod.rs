@@ -49,7 +49,7 @@ impl Allocator {
             is_checked: options.check_allocation,
             linear: LinearScan::default(),
             backtracking: Ctx::default(),
-            moves: moves::Buffers::new(machine),
+            moves: moves::Buffers::default(),
         }
     }
 

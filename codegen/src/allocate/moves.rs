@@ -7,8 +7,7 @@
 //! 3. A backward walk drops each move whose destination is not read.
 
 use super::MoveIndex;
-use planish_arch::Machine;
-use planish_lower::{Action, MachineFunction, to_preg};
+use planish_lower::{Action, MachineFunction};
 use regalloc2::{
     Allocation, Block, Edit, Function, Inst, OperandKind, Output, PReg, ProgPoint, SpillSlot,
 };
@@ -32,8 +31,6 @@ pub(super) struct Buffers {
     index: MoveIndex,
     /// What each instruction reads, and the registers that it writes.
     effects: Vec<(Places, u64)>,
-    /// The registers that a call destroys or defines.
-    destroyed: u64,
     /// Where in `mirrors` those that hold at each block's end are.
     at_end: Vec<Range<usize>>,
     mirrors: Vec<(u32, u32)>,
@@ -84,11 +81,6 @@ fn drop_move(Edit::Move { from, to }: &mut Edit) {
 }
 
 impl Buffers {
-    pub fn new(machine: &Machine) -> Buffers {
-        let destroyed = machine.caller_saved.iter().map(|each| 1 << number_of(to_preg(each))).sum();
-        Buffers { destroyed, ..Buffers::default() }
-    }
-
     pub fn tidy(&mut self, function: &MachineFunction, output: &mut Output) {
         if output.num_spillslots == 0 {
             return;
@@ -118,10 +110,12 @@ impl Buffers {
     }
 
     fn note_effects(&mut self, function: &MachineFunction, output: &Output) {
+        let destroyed = function.destroyed_by_calls().into_iter();
+        let destroyed: Places = destroyed.map(|each| 1 << number_of(each)).sum();
         self.effects.clear();
         self.effects.extend((0..).zip(&function.insts).map(|(number, inst)| {
             let mut places =
-                [0, if inst.action == Action::Call { self.destroyed.into() } else { 0 }];
+                [0, if inst.action == Action::Call { destroyed } else { 0 }];
             for (operand, &place) in
                 function.inst_operands(Inst(number)).iter().zip(inst.places(output))
             {

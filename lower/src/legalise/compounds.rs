@@ -9,6 +9,7 @@ impl Legaliser<'_, '_> {
         match self.type_of(value) {
             Type::VOID => {}
             ty if ty.is_compound() => _ = self.state.arrived.insert(value, scalars),
+            ty if ty.is_vector() => return Edit::Replace(self.join_halves(ty, [scalars[0], scalars[1]])),
             _ => return Edit::Replace(scalars[0]),
         }
         Edit::Remove
@@ -32,19 +33,20 @@ impl Legaliser<'_, '_> {
         let (inst, types) = (self.inst(value), &self.module.types);
         let first = match inst.op {
             Op::Extract => {
-                types.members(self.type_of(inst.arg(0)))[inst.immediate() as usize].first_leaf
+                types.members(self.type_of(inst.arg(0)))[inst.immediate() as usize].first_word
             }
             op => u32::from(op == Op::High),
         };
         let whole = &self.state.arrived[&inst.arg(0)];
-        let part = whole[first as usize..][..types.leaves(inst.ty).len()].into();
+        let part = whole[first as usize..][..types.words(inst.ty).len()].into();
         self.define(value, part)
     }
 
-    /// The scalars of a value that is to be sent.
+    /// The scalars of a value that is to be sent. A vector is its two halves.
     pub(super) fn scalars_of(&mut self, value: Value) -> Values {
         let inst = self.inst(value);
         let parts = match inst.op {
+            _ if inst.ty.is_vector() => return self.halves(value)[..].into(),
             _ if !inst.ty.is_compound() => return Values::from_slice(&[value]),
             Op::Make => Values::from_slice(self.function().list_of(&inst)),
             Op::Concat => Values::from_slice(inst.args()),
@@ -58,13 +60,13 @@ impl Legaliser<'_, '_> {
 
     /// Reads the scalars of a value of type `ty`.
     pub(super) fn load_scalars(&mut self, ty: Type, address: Value) -> Values {
-        let leaves = self.module.types.leaves(ty);
+        let leaves = self.module.types.words(ty);
         leaves.iter().map(|leaf| self.load_at(leaf.ty, address, leaf.offset)).collect()
     }
 
     /// Writes a value, scalar by scalar.
     pub(super) fn store_scalars(&mut self, address: Value, value: Value) {
-        let leaves = self.module.types.leaves(self.type_of(value));
+        let leaves = self.module.types.words(self.type_of(value));
         for (leaf, scalar) in leaves.iter().zip(self.scalars_of(value)) {
             self.store_at(address, leaf.offset, scalar);
         }

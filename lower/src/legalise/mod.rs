@@ -16,16 +16,19 @@
 mod branches;
 mod calls;
 mod compounds;
+mod halves;
 mod handlers;
 mod memory;
 mod pieces;
 mod returns_twice;
 mod shapes;
+mod shuffles;
 mod siblings;
 mod stack;
 mod switch;
 mod unwind;
 mod variadic;
+mod vectors;
 
 mod expand {
     use super::Legaliser;
@@ -150,6 +153,7 @@ pub(crate) fn run(
         flow.compute(function);
     }
     let (entry, edge_count) = (function.entry(), function.edges.len());
+    let splits_vectors = settings.machine.vectors.is_none() && halves::split_params(function, flow);
     let mut editor = Editor::new(function, edits);
     for &block in flow.order() {
         let mut is_first = block == entry;
@@ -166,6 +170,9 @@ pub(crate) fn run(
     function.set_params(entry, &[]);
     if function.edges.len() > edge_count {
         flow.compute(function);
+    }
+    if splits_vectors {
+        halves::split_arguments(&mut Editor::new(function, edits), flow);
     }
     if state.transfers.any_returns_twice() {
         returns_twice::keep_in_slots(function, flow, &state.transfers, edits);
@@ -211,6 +218,7 @@ impl Legaliser<'_, '_> {
             Op::Trunc if self.type_of(inst.arg(0)) == Type::I128 => return self.project(value),
             Op::Branch => return self.split_branch(&inst),
             Op::Alloca => return Edit::Replace(self.alloca(&inst)),
+            Op::Shuffle => return Edit::Replace(self.visit_shuffle(inst)),
             Op::VaArg => {
                 let scalars = self.va_arg(inst.arg(0), inst.ty);
                 return self.define(value, scalars);
@@ -242,6 +250,9 @@ impl Legaliser<'_, '_> {
     }
 
     fn expand(&mut self, mut inst: Inst) -> Value {
+        if self.involves_vectors(&inst) {
+            return self.expand_vectors(inst);
+        }
         if inst.op == Op::Store && self.type_of(inst.arg(1)) == Type::BOOL {
             inst.args_mut()[1] = self.convert(Op::Zext, Type::I8, inst.arg(1));
             return self.emit(inst);

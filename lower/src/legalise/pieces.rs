@@ -1,7 +1,7 @@
 //! Moves a value to and from the places that a convention gives its pieces.
 //!
 //! A piece is some bytes of the value as it lies in memory. One that is a single scalar travels as
-//! that scalar, and any other is packed into the 64 bits of its register.
+//! that scalar, and any other is packed into the 64 bits of its register. Two `i64` fill a vector register.
 
 use super::shapes::class_of;
 use super::{INCOMING, Legaliser, Values};
@@ -58,11 +58,15 @@ fn twin(ty: Type, class: Class) -> Type {
 impl Legaliser<'_, '_> {
     /// Puts the scalars of a value of type `ty` where its pieces go.
     pub(super) fn send(&mut self, ty: Type, scalars: &[Value], pieces: &[Piece], sent: &mut Sent) {
-        let leaves = self.module.types.leaves(ty);
+        let leaves = self.module.types.words(ty);
         for piece in pieces {
             let parts =
                 leaves_in(leaves, piece).map(|at| (scalars[at], leaves[at].offset - piece.offset));
             match piece.location {
+                Location::Register(register) if piece.bytes == 16 => {
+                    let low = leaves_in(leaves, piece).start;
+                    sent.push(register, self.join_halves(Type::I64X2, [scalars[low], scalars[low + 1]]));
+                }
                 Location::Register(register) => {
                     let whole = match parts.collect::<SmallVec<[_; 8]>>()[..] {
                         [(scalar, 0)] if self.type_of(scalar) != Type::BOOL => scalar,
@@ -111,10 +115,14 @@ impl Legaliser<'_, '_> {
 
     /// The scalars of a value of type `ty` that arrives in these pieces, which may overlap.
     pub(super) fn receive(&mut self, ty: Type, pieces: &[Piece]) -> Values {
-        let (leaves, mut scalars) = (self.module.types.leaves(ty), Values::new());
+        let (leaves, mut scalars) = (self.module.types.words(ty), Values::new());
         for piece in pieces {
             let own = &leaves[scalars.len()..leaves_in(leaves, piece).end.max(scalars.len())];
             match (piece.location, own) {
+                (Location::Register(register), _) if piece.bytes == 16 => {
+                    let whole = self.arrival(Type::I64X2, register);
+                    scalars.extend(self.halves(whole));
+                }
                 (Location::Register(register), [leaf]) if leaf.offset == piece.offset => {
                     let whole = self.arrival(twin(leaf.ty, register.class()), register);
                     scalars.push(self.reinterpret(whole, leaf.ty));
@@ -201,7 +209,7 @@ impl Legaliser<'_, '_> {
     }
 
     /// The scalar that lies `offset` bytes into an `i64`.
-    fn unpack(&mut self, mut word: Value, ty: Type, offset: u32) -> Value {
+    pub(super) fn unpack(&mut self, mut word: Value, ty: Type, offset: u32) -> Value {
         if offset > 0 {
             word = self.binary_constant(Op::Ushr, word, (8 * offset).into());
         }

@@ -21,7 +21,8 @@ pub(super) fn keep_in_slots(
     let mut editor = Editor::new(function, edits);
     let mut homes = SecondaryMap::<Value, Option<Value>>::new();
     for value in exposed {
-        homes[value].get_or_insert_with(|| editor.stack_slot(8, 8));
+        let size = editor.type_of(value).bytes().max(8);
+        homes[value].get_or_insert_with(|| editor.stack_slot(size, size));
     }
     let save = |editor: &mut Editor, value: Value| {
         if let Some(home) = homes[value] {

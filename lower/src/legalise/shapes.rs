@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 type Scalars = SmallVec<[Scalar; 4]>;
 
 pub(super) fn class_of(ty: Type) -> Class {
-    if ty.is_float() { Class::Float } else { Class::Int }
+    if ty.is_float_or_vector() { Class::Float } else { Class::Int }
 }
 
 /// The op that widens a value to 64 bits before it is sent, if one does.

@@ -20,7 +20,7 @@ impl Legaliser<'_, '_> {
             if let VariadicPlace::Incoming(offset @ ..0) = place {
                 self.frame.below_incoming = self.frame.below_incoming.max(offset.unsigned_abs());
             }
-            let ty = if register.class() == Class::Int { Type::I64 } else { Type::F64 };
+            let ty = if register.class() == Class::Int { Type::I64 } else { Type::I64X2 };
             let (argument, address) = (self.arrival(ty, register), self.locate(save_area, place));
             self.store(address, argument, Marks::NONE);
         }
@@ -78,7 +78,7 @@ impl Legaliser<'_, '_> {
         let (is_saved, mut saved) = self.take_registers(list, banks, first.taken, align);
         let next_stack = self.select(is_saved, stack, beyond);
         self.store(stack_field, next_stack, Marks::NONE);
-        let (leaves, mut scalars) = (types.leaves(ty), Values::new());
+        let (leaves, mut scalars) = (types.words(ty), Values::new());
         for piece in &first.pieces {
             let Location::Register(register) = piece.location else { continue };
             let class = register.class() as usize;

@@ -81,7 +81,7 @@ impl Selector<'_> {
     pub fn reg(&mut self, value: Value) -> Reg {
         let inst = &self.function[value];
         match inst.op {
-            Op::Iconst | Op::Fconst => self.constant(inst.ty, inst.bits()),
+            Op::Iconst | Op::Fconst | Op::Vconst => self.constant(inst.ty, inst.bits()),
             Op::SymbolAddress | Op::SlotAddress => {
                 self.in_prelude(inst, |selector| (selector.settings.rules.apply)(selector, inst))
             }
@@ -94,6 +94,10 @@ impl Selector<'_> {
 
     pub fn constant(&mut self, ty: Type, bits: i64) -> Reg {
         let inst = Inst::constant(ty, bits);
+        if ty.is_vector() {
+            self.out.frame.holds_vectors = true;
+            return self.in_prelude(&inst, |selector| (selector.settings.rules.apply)(selector, &inst));
+        }
         self.in_prelude(&inst, |selector| {
             (selector.settings.rules.constant)(selector, ty, inst.bits())
         })
@@ -238,6 +242,15 @@ impl Selector<'_> {
         let offset = self.buffers.pool_offsets.entry(bits).or_insert_with(|| {
             pool.extend(bits.to_le_bytes());
             pool.len() as u32 - 8
+        });
+        Address::new(Base::Anchor(Anchor::Pool), *offset as i32)
+    }
+
+    pub fn pooled_vector(&mut self, low: i64, high: i64) -> Address {
+        let pool = &mut self.out.pool;
+        let offset = self.buffers.pooled_vectors.entry([low, high]).or_insert_with(|| {
+            pool.extend([low, high].map(i64::to_le_bytes).as_flattened());
+            pool.len() as u32 - 16
         });
         Address::new(Base::Anchor(Anchor::Pool), *offset as i32)
     }

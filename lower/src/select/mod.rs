@@ -25,7 +25,7 @@ use blocks::{Plan, Source};
 use cranelift_entity::EntityRef;
 use numbering::Numbering;
 use order::Order;
-use planish_arch::{Anchor, Register};
+use planish_arch::{Anchor, Register, VectorBank};
 use planish_ssa::analysis::FlowGraph;
 use planish_ssa::{Block, Edge, Edges, Function, Inst, Module, Op, PositionId, Type, Value};
 use regalloc2::{Operand, OperandKind};
@@ -53,6 +53,7 @@ pub(crate) struct Buffers {
     arrivals: Vec<(Register, Value)>,
     sent: Vec<Reg>,
     pool_offsets: FxHashMap<i64, u32>,
+    pooled_vectors: FxHashMap<[i64; 2], u32>,
 }
 
 impl Buffers {
@@ -101,6 +102,7 @@ pub(crate) fn run(
     buffers.jump_args.clear();
     buffers.arrivals.clear();
     buffers.pool_offsets.clear();
+    buffers.pooled_vectors.clear();
 
     let root = Value::new(0);
     let mut selector = Selector {
@@ -138,6 +140,7 @@ impl Selector<'_> {
             let inst = &self.function[value];
             if self.buffers.needed[value.index()] || inst.is_observable() {
                 self.root = value;
+                self.out.frame.holds_vectors |= inst.ty.is_vector();
                 let lowered = self.group(|selector| selector.lower(inst));
                 lowered.ok_or_else(|| self.settings.unsupported(inst))?;
                 self.note_position(Some(value));
@@ -175,7 +178,13 @@ impl Selector<'_> {
         match inst.op {
             Op::Param => {
                 let register = self.transfers.registers[inst.immediate() as usize];
-                self.buffers.arrivals.push((register, self.root));
+                match self.settings.machine.convention.vector_bank.half(register) {
+                    Some(half) => {
+                        let read = self.instruction(half.receive, 0, &[Argument::Int(half.number)]);
+                        self.buffers.numbering.alias(self.root.into(), read);
+                    }
+                    None => self.buffers.arrivals.push((register, self.root)),
+                }
             }
             Op::Call => {
                 self.prepare_to_send(inst);
@@ -278,6 +287,21 @@ impl Selector<'_> {
             let reg = self.reg(value);
             self.buffers.sent.push(reg);
         }
+        let bank = self.settings.machine.convention.vector_bank;
+        if let VectorBank::Apart { .. } = bank {
+            self.send_halves(inst, bank);
+        }
+    }
+
+    /// Fills the vector registers that the allocator does not have, which leaves it nothing to do for them.
+    fn send_halves(&mut self, inst: &Inst, bank: VectorBank) {
+        let registers = &self.transfers.registers[self.transfers.of(inst).first_register as usize..];
+        for (index, &register) in registers.iter().enumerate().take(self.buffers.sent.len()) {
+            if let Some(half) = bank.half(register) {
+                let reg = std::mem::replace(&mut self.buffers.sent[index], Reg::NONE);
+                self.instruction(half.send, 0, &[Argument::Int(half.number), Argument::Reg(reg)]);
+            }
+        }
     }
 
     fn add_sent(&mut self, inst: &Inst) {
@@ -285,6 +309,7 @@ impl Selector<'_> {
         let pairs = sent
             .iter()
             .zip(&self.transfers.registers[self.transfers.of(inst).first_register as usize..]);
+        let pairs = pairs.filter(|&(&reg, _)| reg != Reg::NONE);
         pending_operands.extend(pairs.map(|(reg, &at)| reg.fixed(OperandKind::Use, at)));
         self.close_operands();
     }

@@ -38,7 +38,7 @@ struct Fact {
 /// The forms that rules can meet.
 fn small_forms(op: Op) -> Vec<Form> {
     let is_small =
-        |form: &Form| !form.operands.iter().chain([&form.result]).any(|ty| ty.is_compound());
+        |form: &Form| !form.operands.iter().chain([&form.result]).any(|ty| ty.bits() > 64);
     forms_of(op).into_iter().filter(is_small).collect()
 }
 

@@ -250,7 +250,7 @@ impl<'a> Interpreter<'a> {
         let (mut area, mut area_align) = (Vec::new(), 8);
         for param in params {
             let own;
-            (own, words) = words.split_at(self.module.types.leaves(param.ty).len());
+            (own, words) = words.split_at(self.module.types.words(param.ty).len());
             let align = match param.passing {
                 Passing::ByValue { align, .. } => align.max(8),
                 _ => param.ty.bytes().max(8),

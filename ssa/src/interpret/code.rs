@@ -3,6 +3,7 @@
 use super::image::Image;
 use crate::analysis::FlowGraph;
 use crate::ir::*;
+use crate::lanes;
 use cranelift_entity::SecondaryMap;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -44,10 +45,13 @@ impl<'a> Code<'a> {
             return;
         }
         let (inst, start) = (&self.function[value], self.registers.len());
-        let end = start + types.leaves(inst.ty).len();
+        let end = start + types.words(inst.ty).len();
         match inst.op {
             Op::Iconst | Op::Fconst => {
                 self.registers.extend([inst.ty.unsigned(inst.bits()), (inst.bits() >> 63) as u64]);
+            }
+            Op::Vconst => {
+                self.registers.extend([lanes::splat(inst.ty, inst.bits() as u128) as u64; 2]);
             }
             Op::SymbolAddress => self.registers.push(image.address_of(inst.symbol())),
             Op::SlotAddress => self.slots.entry(inst.slot()).or_default().push(start),

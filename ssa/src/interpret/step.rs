@@ -64,8 +64,8 @@ impl Interpreter<'_> {
             Op::Extract => {
                 let (types, aggregate) = (&self.module.types, inst.arg(0));
                 let member = types.members(self.type_of(aggregate))[inst.immediate() as usize];
-                let words = &self.words(aggregate)[member.first_leaf as usize..];
-                return Ok(words[..types.leaves(member.ty).len()].into());
+                let words = &self.words(aggregate)[member.first_word as usize..];
+                return Ok(words[..types.words(member.ty).len()].into());
             }
             Op::Load => return self.load(inst.ty, x),
             Op::Store => self.store(x, inst.arg(1)).map(|()| 0)?,
@@ -107,7 +107,7 @@ impl Interpreter<'_> {
         let field = list.wrapping_add(VA_NEXT);
         let mut next = self.memory.load(field, 8)?;
         next = next.wrapping_add(next.wrapping_neg() % u64::from(ty.bytes().max(8)));
-        let leaves = self.module.types.leaves(ty).iter();
+        let leaves = self.module.types.words(ty).iter();
         let words = leaves.map(|leaf| take_argument(&self.memory, &mut next, leaf.ty.bytes()));
         let words = words.collect::<Outcome<Words>>()?;
         self.memory.store(field, 8, next).map(|()| words)
@@ -137,11 +137,11 @@ impl Interpreter<'_> {
             define!(leaf.ty != Type::BOOL || word <= 1, else "a bool in memory is {word}");
             Ok(word)
         };
-        self.module.types.leaves(ty).iter().map(load_leaf).collect()
+        self.module.types.words(ty).iter().map(load_leaf).collect()
     }
 
     fn store(&mut self, address: u64, value: Value) -> Outcome {
-        let leaves = self.module.types.leaves(self.type_of(value));
+        let leaves = self.module.types.words(self.type_of(value));
         leaves.iter().zip(self.gather(&[value])).try_for_each(|(leaf, word)| {
             self.memory.store(address.wrapping_add(leaf.offset.into()), leaf.ty.bytes(), word)
         })

@@ -36,10 +36,12 @@ impl Inst {
         Inst { op, marks: Marks::NONE, ty, fields: fields.map(Value::from_bits) }
     }
 
-    /// The constant of this type with these bits, which for a float are its IEEE encoding.
+    /// The constant of this type with these bits, which for a float are its IEEE encoding. A vector has
+    /// them in every lane.
     #[inline]
     pub fn constant(ty: Type, bits: i64) -> Inst {
-        let (op, bits) = (if ty.is_float() { Op::Fconst } else { Op::Iconst }, ty.wrap(bits));
+        let scalar = if ty.is_float() { Op::Fconst } else { Op::Iconst };
+        let (op, bits) = (if ty.is_vector() { Op::Vconst } else { scalar }, ty.wrap(bits));
         Inst::from_fields(op, ty, [bits as u32, (bits >> 32) as u32, 0])
     }
 
@@ -119,7 +121,7 @@ impl Inst {
         self.fields[self.op.value_count()].as_bits()
     }
 
-    /// The bits of an `iconst` or `fconst`, as [`Type::wrap`] leaves them.
+    /// The bits of an `iconst`, `fconst` or `vconst`, as [`Type::wrap`] leaves them.
     #[inline]
     pub fn bits(&self) -> i64 {
         let [low, high, _] = self.fields();

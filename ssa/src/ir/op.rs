@@ -115,8 +115,12 @@ pub enum Trait {
     Widens,
     /// `T` is narrower than `U`.
     Narrows,
-    /// `T` and `U` are different types of one size.
+    /// `T` and `U` are different types of one size, and both are vectors or neither is.
     Reinterprets,
+    /// `T` and `U` have the same number of lanes.
+    Lanewise,
+    /// One of `T` and `U` is a vector, and the other is the type of its lanes.
+    HasLane,
     /// It may be marked volatile.
     Volatile,
     /// It may be marked as never yielding nil.

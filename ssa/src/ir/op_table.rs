@@ -16,6 +16,7 @@ macro_rules! type_rule {
     (i32) => { TypeRule::Exact(Type::I32) };
     (i64) => { TypeRule::Exact(Type::I64) };
     (i128) => { TypeRule::Exact(Type::I128) };
+    (i8x16) => { TypeRule::Exact(Type::I8X16) };
     (ptr) => { TypeRule::Exact(Type::PTR) };
     (f32) => { TypeRule::Exact(Type::F32) };
     (f64) => { TypeRule::Exact(Type::F64) };
@@ -80,6 +81,8 @@ op_table! {
     Iconst "iconst" <DISCRETE> (value: [Bits]) -> T, Constant;
     /// The float with these bits.
     Fconst "fconst" <FLOAT> (bits: [Bits]) -> T, Constant;
+    /// The vector whose every lane has these bits.
+    Vconst "vconst" <VECTOR> (bits: [Bits]) -> T, Constant;
     /// The address of a symbol that is not thread-local.
     SymbolAddress "symbol_address" (symbol: [Symbol]) -> ptr, Constant;
     /// The address of a stack slot.
@@ -88,13 +91,13 @@ op_table! {
     ThreadAddress "thread_address" (symbol: [Symbol]) -> ptr, Pure;
 
     /// The wrapping sum.
-    Add "add" <INT> (x: T, y: T) -> T, Pure, Commutative;
+    Add "add" <INTS> (x: T, y: T) -> T, Pure, Commutative;
     /// The wrapping difference.
-    Sub "sub" <INT> (x: T, y: T) -> T, Pure;
+    Sub "sub" <INTS> (x: T, y: T) -> T, Pure;
     /// The wrapping negation.
-    Neg "neg" <INT> (x: T) -> T, Pure;
+    Neg "neg" <INTS> (x: T) -> T, Pure;
     /// The low half of the product.
-    Mul "mul" <INT> (x: T, y: T) -> T, Pure, Commutative;
+    Mul "mul" <INTS> (x: T, y: T) -> T, Pure, Commutative;
     /// The high half of the signed product.
     Smulhi "smulhi" <SMALL_INT> (x: T, y: T) -> T, Pure, Commutative;
     /// The high half of the unsigned product.
@@ -117,19 +120,19 @@ op_table! {
     UremUnchecked "urem_unchecked" <INT> (x: T, y: T) -> T, Partial;
 
     /// Bitwise and.
-    And "and" <BITS> (x: T, y: T) -> T, Pure, Commutative;
+    And "and" <LOGICAL> (x: T, y: T) -> T, Pure, Commutative;
     /// Bitwise or.
-    Or "or" <BITS> (x: T, y: T) -> T, Pure, Commutative;
+    Or "or" <LOGICAL> (x: T, y: T) -> T, Pure, Commutative;
     /// Bitwise exclusive or.
-    Xor "xor" <BITS> (x: T, y: T) -> T, Pure, Commutative;
+    Xor "xor" <LOGICAL> (x: T, y: T) -> T, Pure, Commutative;
     /// Bitwise complement.
-    Not "not" <BITS> (x: T) -> T, Pure;
-    /// Shifts left. Every shift and rotate takes its count modulo the width of `x`.
-    Shl "shl" <INT, INT> (x: T, count: U) -> T, Pure;
+    Not "not" <LOGICAL> (x: T) -> T, Pure;
+    /// Shifts left. Every shift and rotate takes its count modulo the width of `x`, or of its lanes.
+    Shl "shl" <INTS, INT> (x: T, count: U) -> T, Pure;
     /// Shifts right, filling with zeros.
-    Ushr "ushr" <INT, INT> (x: T, count: U) -> T, Pure;
+    Ushr "ushr" <INTS, INT> (x: T, count: U) -> T, Pure;
     /// Shifts right, filling with the sign.
-    Sshr "sshr" <INT, INT> (x: T, count: U) -> T, Pure;
+    Sshr "sshr" <INTS, INT> (x: T, count: U) -> T, Pure;
     /// Rotates left.
     Rotl "rotl" <INT, INT> (x: T, count: U) -> T, Pure;
     /// Rotates right.
@@ -169,39 +172,39 @@ op_table! {
     Select "select" <ANY> (condition: bool, x: T, y: T) -> T, Pure;
 
     /// The sum. Float arithmetic rounds to nearest, ties to even, and leaves a NaN's bits unspecified.
-    Fadd "fadd" <FLOAT> (x: T, y: T) -> T, Pure, Commutative;
+    Fadd "fadd" <FLOATS> (x: T, y: T) -> T, Pure, Commutative;
     /// The difference.
-    Fsub "fsub" <FLOAT> (x: T, y: T) -> T, Pure;
+    Fsub "fsub" <FLOATS> (x: T, y: T) -> T, Pure;
     /// The product.
-    Fmul "fmul" <FLOAT> (x: T, y: T) -> T, Pure, Commutative;
+    Fmul "fmul" <FLOATS> (x: T, y: T) -> T, Pure, Commutative;
     /// The quotient.
-    Fdiv "fdiv" <FLOAT> (x: T, y: T) -> T, Pure;
+    Fdiv "fdiv" <FLOATS> (x: T, y: T) -> T, Pure;
     /// `x * y + z`, rounded once.
-    Fma "fma" <FLOAT> (x: T, y: T, z: T) -> T, Pure, Commutative;
+    Fma "fma" <FLOATS> (x: T, y: T, z: T) -> T, Pure, Commutative;
     /// The square root.
-    Fsqrt "fsqrt" <FLOAT> (x: T) -> T, Pure;
+    Fsqrt "fsqrt" <FLOATS> (x: T) -> T, Pure;
     /// Flips the sign bit and keeps all others.
-    Fneg "fneg" <FLOAT> (x: T) -> T, Pure;
+    Fneg "fneg" <FLOATS> (x: T) -> T, Pure;
     /// Clears the sign bit and keeps all others.
-    Fabs "fabs" <FLOAT> (x: T) -> T, Pure;
+    Fabs "fabs" <FLOATS> (x: T) -> T, Pure;
     /// `x` with the sign bit of `y`.
-    Fcopysign "fcopysign" <FLOAT> (x: T, y: T) -> T, Pure;
+    Fcopysign "fcopysign" <FLOATS> (x: T, y: T) -> T, Pure;
     /// The lesser, with -0 below +0. NaN if either is.
-    Fmin "fmin" <FLOAT> (x: T, y: T) -> T, Pure, Commutative;
+    Fmin "fmin" <FLOATS> (x: T, y: T) -> T, Pure, Commutative;
     /// The greater, with +0 above -0. NaN if either is.
-    Fmax "fmax" <FLOAT> (x: T, y: T) -> T, Pure, Commutative;
+    Fmax "fmax" <FLOATS> (x: T, y: T) -> T, Pure, Commutative;
     /// As `fmin`, but if one operand is a NaN, quiet or signalling, the other.
-    Fminnum "fminnum" <FLOAT> (x: T, y: T) -> T, Pure, Commutative;
+    Fminnum "fminnum" <FLOATS> (x: T, y: T) -> T, Pure, Commutative;
     /// As `fmax`, but if one operand is a NaN, quiet or signalling, the other.
-    Fmaxnum "fmaxnum" <FLOAT> (x: T, y: T) -> T, Pure, Commutative;
+    Fmaxnum "fmaxnum" <FLOATS> (x: T, y: T) -> T, Pure, Commutative;
     /// Rounds down to a whole number.
-    Ffloor "ffloor" <FLOAT> (x: T) -> T, Pure;
+    Ffloor "ffloor" <FLOATS> (x: T) -> T, Pure;
     /// Rounds up to a whole number.
-    Fceil "fceil" <FLOAT> (x: T) -> T, Pure;
+    Fceil "fceil" <FLOATS> (x: T) -> T, Pure;
     /// Rounds towards zero to a whole number.
-    Ftrunc "ftrunc" <FLOAT> (x: T) -> T, Pure;
+    Ftrunc "ftrunc" <FLOATS> (x: T) -> T, Pure;
     /// Rounds to the nearest whole number, ties to even.
-    Fnearest "fnearest" <FLOAT> (x: T) -> T, Pure;
+    Fnearest "fnearest" <FLOATS> (x: T) -> T, Pure;
     /// Whether `x` equals `y`. False if either is a NaN.
     Feq "feq" <FLOAT> (x: T, y: T) -> bool, Pure, Commutative;
     /// Whether `x` differs from `y`. True if either is a NaN.
@@ -220,23 +223,66 @@ op_table! {
     /// Keeps the low bits.
     Trunc "trunc" <BITS, INT> (x: U) -> T, Pure, Narrows;
     /// The same bits as another type.
-    Bitcast "bitcast" <CASTABLE, CASTABLE> (x: U) -> T, Pure, Reinterprets;
+    Bitcast "bitcast" <RECASTABLE, RECASTABLE> (x: U) -> T, Pure, Reinterprets;
     /// Widens a float, exactly.
     Fpromote "fpromote" (x: f32) -> f64, Pure;
     /// Rounds to the narrower float.
     Fdemote "fdemote" (x: f64) -> f32, Pure;
     /// The float nearest to a signed integer.
-    SintToFloat "sint_to_float" <FLOAT, INT> (x: U) -> T, Pure;
+    SintToFloat "sint_to_float" <FLOATS, INTS> (x: U) -> T, Pure, Lanewise;
     /// The float nearest to an unsigned integer.
-    UintToFloat "uint_to_float" <FLOAT, INT> (x: U) -> T, Pure;
+    UintToFloat "uint_to_float" <FLOATS, INTS> (x: U) -> T, Pure, Lanewise;
     /// Rounds towards zero to a signed integer, saturating. A NaN gives 0.
-    FloatToSint "float_to_sint" <INT, FLOAT> (x: U) -> T, Pure;
+    FloatToSint "float_to_sint" <INTS, FLOATS> (x: U) -> T, Pure, Lanewise;
     /// Rounds towards zero to an unsigned integer, saturating. A NaN gives 0.
-    FloatToUint "float_to_uint" <INT, FLOAT> (x: U) -> T, Pure;
+    FloatToUint "float_to_uint" <INTS, FLOATS> (x: U) -> T, Pure, Lanewise;
     /// As `float_to_sint`, but gives some fixed value for a NaN or out of range.
-    FloatToSintUnchecked "float_to_sint_unchecked" <INT, FLOAT> (x: U) -> T, Pure;
+    FloatToSintUnchecked "float_to_sint_unchecked" <INTS, FLOATS> (x: U) -> T, Pure, Lanewise;
     /// As `float_to_uint`, but gives some fixed value for a NaN or out of range.
-    FloatToUintUnchecked "float_to_uint_unchecked" <INT, FLOAT> (x: U) -> T, Pure;
+    FloatToUintUnchecked "float_to_uint_unchecked" <INTS, FLOATS> (x: U) -> T, Pure, Lanewise;
+
+    /// The vector with these halves.
+    FromHalves "from_halves" <VECTOR> (low: i64, high: i64) -> T, Pure;
+    /// The vector whose every lane is `x`.
+    Splat "splat" <VECTOR, LANE> (x: U) -> T, Pure, HasLane;
+    /// One lane of a vector. The index is taken modulo the number of lanes.
+    ExtractLane "extract_lane" <LANE, VECTOR> (x: U, index: i64) -> T, Pure, HasLane;
+    /// `x` with one lane replaced. The index is taken modulo the number of lanes.
+    InsertLane "insert_lane" <VECTOR, LANE> (x: T, lane: U, index: i64) -> T, Pure, HasLane;
+    /// Picks each byte from the 16 of `x` and then the 16 of `y`, by its index modulo 32.
+    Shuffle "shuffle" <VECTOR> (x: T, y: T, indices: i8x16) -> T, Pure;
+    /// The bits of `x` where the mask has ones, and those of `y` where it has zeros.
+    Blend "blend" <VECTOR, INT_VECTOR> (mask: U, x: T, y: T) -> T, Pure, Lanewise;
+    /// The number whose bit `n` is the top bit of lane `n`.
+    SignBits "sign_bits" <INT_VECTOR> (x: T) -> i32, Pure;
+    /// A mask: all ones in each lane where `eq` holds, and zeros in the others.
+    LanesEq "lanes_eq" <INT_VECTOR> (x: T, y: T) -> T, Pure, Commutative;
+    /// The mask of the lanes where `slt` holds.
+    LanesSlt "lanes_slt" <INT_VECTOR> (x: T, y: T) -> T, Pure;
+    /// The mask of the lanes where `ult` holds.
+    LanesUlt "lanes_ult" <INT_VECTOR> (x: T, y: T) -> T, Pure;
+    /// The mask of the lanes where `feq` holds.
+    LanesFeq "lanes_feq" <INT_VECTOR, FLOAT_VECTOR> (x: U, y: U) -> T, Pure, Commutative, Lanewise;
+    /// The mask of the lanes where `flt` holds.
+    LanesFlt "lanes_flt" <INT_VECTOR, FLOAT_VECTOR> (x: U, y: U) -> T, Pure, Lanewise;
+    /// The mask of the lanes where `fle` holds.
+    LanesFle "lanes_fle" <INT_VECTOR, FLOAT_VECTOR> (x: U, y: U) -> T, Pure, Lanewise;
+    /// The lesser, signed.
+    Smin "smin" <INT_VECTOR> (x: T, y: T) -> T, Pure, Commutative;
+    /// The greater, signed.
+    Smax "smax" <INT_VECTOR> (x: T, y: T) -> T, Pure, Commutative;
+    /// The lesser, unsigned.
+    Umin "umin" <INT_VECTOR> (x: T, y: T) -> T, Pure, Commutative;
+    /// The greater, unsigned.
+    Umax "umax" <INT_VECTOR> (x: T, y: T) -> T, Pure, Commutative;
+    /// The signed sum, or the nearest number that fits.
+    SaddSaturating "sadd_saturating" <INT_VECTOR> (x: T, y: T) -> T, Pure, Commutative;
+    /// The unsigned sum, or the nearest number that fits.
+    UaddSaturating "uadd_saturating" <INT_VECTOR> (x: T, y: T) -> T, Pure, Commutative;
+    /// The signed difference, or the nearest number that fits.
+    SsubSaturating "ssub_saturating" <INT_VECTOR> (x: T, y: T) -> T, Pure;
+    /// The unsigned difference, or 0 if that is negative.
+    UsubSaturating "usub_saturating" <INT_VECTOR> (x: T, y: T) -> T, Pure;
 
     /// The `i128` with these halves.
     Concat "concat" (low: i64, high: i64) -> i128, Pure;
@@ -453,6 +499,7 @@ impl Op {
 /// The types and the op table as declarations of the rule language, for build scripts.
 pub fn rule_declarations() -> String {
     let types = (0..Type::BUILT_IN_COUNT as u16).map(Type::from_index);
-    let types = types.map(|ty| format!("type {ty} {}\n", ty.bits()));
+    let types = types.map(|ty| format!("type {ty} {}\n", ty.lane_bits()));
+    let types = types.chain([format!("types vector = {}\n", TypeSet::VECTOR)]);
     types.chain(ROWS.iter().map(|row| format!("op {row}\n"))).collect()
 }

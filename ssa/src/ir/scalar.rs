@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-/// The type of a value: a scalar, or an aggregate that a module's `Types` describes.
+/// The type of a value: a scalar, a vector, or an aggregate that a module's `Types` describes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Type(u16);
 
@@ -20,7 +20,35 @@ const BUILT_IN: [(&str, u8); Type::BUILT_IN_COUNT] = [
     ("ptr", 64),
     ("f32", 32),
     ("f64", 64),
+    ("i8x16", 128),
+    ("i16x8", 128),
+    ("i32x4", 128),
+    ("i64x2", 128),
+    ("f32x4", 128),
+    ("f64x2", 128),
 ];
+
+/// Each vector type, with the type of its lanes.
+const VECTORS: [(Type, Type); 6] = [
+    (Type::I8X16, Type::I8),
+    (Type::I16X8, Type::I16),
+    (Type::I32X4, Type::I32),
+    (Type::I64X2, Type::I64),
+    (Type::F32X4, Type::F32),
+    (Type::F64X2, Type::F64),
+];
+
+/// The type of each built-in type's lanes, and its width. A scalar is its own lane.
+const LANES: [(Type, u8); Type::BUILT_IN_COUNT] = {
+    let (mut lanes, mut index) = ([(Type::VOID, 0); _], 0);
+    while index < lanes.len() {
+        let place = index.wrapping_sub(VECTORS[0].0.index());
+        let lane = if place < VECTORS.len() { VECTORS[place].1 } else { Type(index as u16) };
+        lanes[index] = (lane, BUILT_IN[lane.index()].1);
+        index += 1;
+    }
+    lanes
+};
 
 impl Type {
     /// The type of an instruction that yields nothing.
@@ -43,9 +71,21 @@ impl Type {
     pub const F32: Type = Type(8);
     /// An IEEE 754 double-precision number.
     pub const F64: Type = Type(9);
+    /// A vector of sixteen `i8`. In every vector, lane 0 has the lowest bits and the lowest address.
+    pub const I8X16: Type = Type(10);
+    /// A vector of eight `i16`.
+    pub const I16X8: Type = Type(11);
+    /// A vector of four `i32`.
+    pub const I32X4: Type = Type(12);
+    /// A vector of two `i64`.
+    pub const I64X2: Type = Type(13);
+    /// A vector of four `f32`.
+    pub const F32X4: Type = Type(14);
+    /// A vector of two `f64`.
+    pub const F64X2: Type = Type(15);
 
     /// How many types exist without being declared. Aggregates are numbered from here.
-    pub const BUILT_IN_COUNT: usize = 10;
+    pub const BUILT_IN_COUNT: usize = 16;
 
     /// The type whose [`index`](Self::index) is given.
     pub const fn from_index(index: u16) -> Type {
@@ -67,13 +107,44 @@ impl Type {
         TypeSet::INT.iter().find(|ty| ty.bits() == bits)
     }
 
-    /// The width of a scalar, and 0 for any other type.
+    /// The vector whose lanes have this type.
+    pub fn vector_of(lane: Type) -> Option<Type> {
+        VECTORS.iter().find(|&&(_, own)| own == lane).map(|&(vector, _)| vector)
+    }
+
+    /// The type of a vector's lanes. Any other type is its own lane.
+    #[inline]
+    pub const fn lane(self) -> Type {
+        if self.is_aggregate() { self } else { LANES[self.index()].0 }
+    }
+
+    /// The width of a [`lane`](Self::lane).
+    #[inline]
+    pub const fn lane_bits(self) -> u32 {
+        if self.is_aggregate() { 0 } else { LANES[self.index()].1 as u32 }
+    }
+
+    /// How many lanes a vector has, and 1 for any other type.
+    pub const fn lane_count(self) -> u32 {
+        if self.is_vector() { self.bits() / self.lane_bits() } else { 1 }
+    }
+
+    /// The vector of integers that has a vector's number of lanes, and so can be its mask.
+    pub const fn mask(self) -> Type {
+        match self {
+            Type::F32X4 => Type::I32X4,
+            Type::F64X2 => Type::I64X2,
+            _ => self,
+        }
+    }
+
+    /// The width of a scalar or a vector, and 0 for any other type.
     #[inline]
     pub const fn bits(self) -> u32 {
         if self.is_aggregate() { 0 } else { BUILT_IN[self.index()].1 as u32 }
     }
 
-    /// The size and alignment of a scalar in memory, and 0 for any other type.
+    /// The size and alignment of a scalar or a vector in memory, and 0 for any other type.
     #[inline]
     pub const fn bytes(self) -> u32 {
         self.bits().div_ceil(8)
@@ -91,6 +162,18 @@ impl Type {
         TypeSet::FLOAT.contains(self)
     }
 
+    /// Whether this is a vector.
+    #[inline]
+    pub const fn is_vector(self) -> bool {
+        self.index().wrapping_sub(VECTORS[0].0.index()) < VECTORS.len()
+    }
+
+    /// Whether a value of this type belongs in a float register: a float or a vector.
+    #[inline]
+    pub const fn is_float_or_vector(self) -> bool {
+        TypeSet::FLOAT.union(TypeSet::VECTOR).contains(self)
+    }
+
     /// Whether this is a struct, an array or a union.
     #[inline]
     pub const fn is_aggregate(self) -> bool {
@@ -104,7 +187,7 @@ impl Type {
     }
 
     /// The form in which an integer constant of this type is stored: cut to the width, then
-    /// sign-extended. So all ones is -1 at every width, and `true` is -1.
+    /// sign-extended. So all ones is -1 at every width, and `true` is -1. A vector's is one lane.
     #[inline]
     pub const fn wrap(self, value: i64) -> i64 {
         let unused = self.unused_bits();
@@ -118,10 +201,10 @@ impl Type {
         ((value as u64) << unused) >> unused
     }
 
-    /// How many of 64 bits lie above a scalar's. It is 0 for any other type.
+    /// How many of 64 bits lie above a scalar's or a lane's. It is 0 for any other type.
     #[inline]
     const fn unused_bits(self) -> u32 {
-        self.bits().wrapping_neg() % 64
+        self.lane_bits().wrapping_neg() % 64
     }
 }
 
@@ -142,7 +225,7 @@ impl fmt::Debug for Type {
 
 /// A set of types, in which all aggregates count as one member.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TypeSet(u16);
+pub struct TypeSet(u32);
 
 impl TypeSet {
     /// No type.
@@ -163,14 +246,30 @@ impl TypeSet {
     pub const FLOAT: TypeSet = Self::of(&[Type::F32, Type::F64]);
     /// What has a twin of the same size and another kind.
     pub const CASTABLE: TypeSet = Self::FLOAT.with(Type::I32).with(Type::I64).with(Type::PTR);
+    /// Vectors of integers.
+    pub const INT_VECTOR: TypeSet = Self::of(&[Type::I8X16, Type::I16X8, Type::I32X4, Type::I64X2]);
+    /// Vectors of floats.
+    pub const FLOAT_VECTOR: TypeSet = Self::of(&[Type::F32X4, Type::F64X2]);
+    /// All vectors.
+    pub const VECTOR: TypeSet = Self::INT_VECTOR.union(Self::FLOAT_VECTOR);
+    /// What a vector's lanes can be.
+    pub const LANE: TypeSet = Self::SMALL_INT.with(Type::F32).with(Type::F64);
+    /// Integers, and vectors of them.
+    pub const INTS: TypeSet = Self::INT.union(Self::INT_VECTOR);
+    /// Integers, `bool`, and vectors of integers.
+    pub const LOGICAL: TypeSet = Self::BITS.union(Self::INT_VECTOR);
+    /// Floats, and vectors of them.
+    pub const FLOATS: TypeSet = Self::FLOAT.union(Self::FLOAT_VECTOR);
+    /// What `bitcast` takes and yields.
+    pub const RECASTABLE: TypeSet = Self::CASTABLE.union(Self::VECTOR);
     /// What C's default argument promotions leave.
     pub const PROMOTED: TypeSet = TypeSet(
         Self::of(&[Type::I32, Type::I64, Type::I128, Type::PTR, Type::F64]).0 | Self::AGGREGATE.0,
-    );
+    ).union(Self::VECTOR);
     /// Every aggregate.
     pub const AGGREGATE: TypeSet = TypeSet(1 << Type::BUILT_IN_COUNT);
     /// Every type that a value can have.
-    pub const ANY: TypeSet = TypeSet(Self::DISCRETE.0 | Self::FLOAT.0 | Self::AGGREGATE.0);
+    pub const ANY: TypeSet = TypeSet(Self::DISCRETE.0 | Self::FLOAT.0 | Self::AGGREGATE.0).union(Self::VECTOR);
 
     /// The set of these types.
     pub const fn of(types: &[Type]) -> TypeSet {
@@ -185,8 +284,13 @@ impl TypeSet {
         TypeSet(self.0 | Self::bit(ty))
     }
 
+    /// The members of this set and of another.
+    pub const fn union(self, other: TypeSet) -> TypeSet {
+        TypeSet(self.0 | other.0)
+    }
+
     /// The set whose bit `n` stands for the type of index `n`.
-    pub const fn from_bits(bits: u16) -> TypeSet {
+    pub const fn from_bits(bits: u32) -> TypeSet {
         TypeSet(bits)
     }
 
@@ -202,7 +306,7 @@ impl TypeSet {
     }
 
     #[inline]
-    const fn bit(ty: Type) -> u16 {
+    const fn bit(ty: Type) -> u32 {
         if ty.is_aggregate() { Self::AGGREGATE.0 } else { 1 << ty.0 }
     }
 }

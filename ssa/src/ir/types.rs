@@ -32,7 +32,7 @@ impl Aggregate {
     }
 }
 
-/// One register-sized scalar within a value.
+/// One register-sized scalar or vector within a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Leaf {
     /// Never an aggregate or `i128`.
@@ -80,6 +80,7 @@ struct Layout {
     weight: usize,
     members: Vec<Member>,
     leaves: Vec<Leaf>,
+    words: Vec<Leaf>,
 }
 
 /// One direct member of an aggregate.
@@ -91,6 +92,8 @@ pub struct Member {
     pub offset: u32,
     /// The index of its first leaf among the aggregate's.
     pub first_leaf: u32,
+    /// The index of its first word among the aggregate's.
+    pub first_word: u32,
 }
 
 /// The aggregate types of a module. Queries take scalars too.
@@ -158,15 +161,18 @@ impl Types {
             return Err(TypeError::TooLarge);
         }
         let (mut members, mut leaves, mut end) = (Vec::new(), Vec::new(), 0u32);
+        let mut words = Vec::new();
         for &ty in pattern.iter().cycle().take(pattern.len() * repeats) {
             let offset = end.next_multiple_of(self.align(ty));
-            members.push(Member { ty, offset, first_leaf: leaves.len() as u32 });
+            let (first_leaf, first_word) = (leaves.len() as u32, words.len() as u32);
+            members.push(Member { ty, offset, first_leaf, first_word });
             let moved = |leaf: &Leaf| Leaf { ty: leaf.ty, offset: offset + leaf.offset };
             leaves.extend(self.leaves(ty).iter().map(moved));
+            words.extend(self.words(ty).iter().map(moved));
             end = offset + self.size(ty);
         }
         let size = end.next_multiple_of(align);
-        Ok(Layout { shape: shape.clone(), size, align, depth, weight, members, leaves })
+        Ok(Layout { shape: shape.clone(), size, align, depth, weight, members, leaves, words })
     }
 
     #[inline]
@@ -222,6 +228,16 @@ impl Types {
             Type::I128 => &WIDE_LEAVES,
             _ if ty.is_aggregate() => self.layout(ty).map_or(&[], |layout| &layout.leaves),
             _ => std::slice::from_ref(&SCALAR_LEAVES[ty.index()]),
+        }
+    }
+
+    /// The [`leaves`](Self::leaves) of a value, but with each vector as two `i64`, low half first.
+    #[inline]
+    pub fn words(&self, ty: Type) -> &[Leaf] {
+        match self.layout(ty) {
+            Some(layout) => &layout.words,
+            None if ty.is_vector() => &WIDE_LEAVES,
+            None => self.leaves(ty),
         }
     }
 }

@@ -21,6 +21,7 @@ pub(super) fn fold(
         *bits = function[arg].ty.unsigned(known(arg)?).into();
     }
     let computes = matches!(inst.op.effect(), Effect::Pure | Effect::Partial | Effect::Check);
+    let computes = computes && !inst.ty.is_vector();
     let operand_type = function[*inst.args().first().filter(|_| computes)?].ty;
     let bits = evaluate(inst.op, inst.ty, operand_type, &operands[..inst.args().len()])?;
     Some(inst.ty.wrap(bits as i64))

@@ -54,7 +54,7 @@ fn way(function: &Function, flow: &FlowGraph, edge: Edge) -> Way {
     let is_cheap = |&value: &Value| {
         let inst = &function[value];
         let is_slow =
-            inst.ty.is_float() || matches!(inst.op, Op::Smulhi | Op::Umulhi | Op::ThreadAddress);
+            inst.ty.is_float_or_vector() || matches!(inst.op, Op::Smulhi | Op::Umulhi | Op::ThreadAddress);
         inst.op.effect() == Effect::Pure && !is_slow && function.is_scalar(inst)
     };
     match function.insts(block) {
@@ -80,7 +80,7 @@ fn is_worth_merging(function: &Function, ways: [Way; 2]) -> bool {
     function.edges[first].target == function.edges[second].target
         && speculated.sum::<usize>() <= MAX_SPECULATED
         && selected.clone().count() <= MAX_SELECTS
-        && selected.all(|ty| !ty.is_float() && !ty.is_compound())
+        && selected.all(|ty| !ty.is_float_or_vector() && !ty.is_compound())
 }
 
 fn merge(editor: &mut Editor, condition: Value, ways: [Way; 2]) {

@@ -24,10 +24,10 @@ impl Bindings {
         }
     }
 
-    /// The type of a bare number as an operand. A shift count defaults to the shifted type.
+    /// The type of a bare number as an operand. A shift count defaults to the shifted type, or its lane.
     pub fn of_number(&self, info: &OpInfo, rule: TypeRule) -> Option<Type> {
         let follows_first = value_rules(info).next() == Some(TypeRule::T);
-        self.get(rule).or(self.get(TypeRule::T).filter(|_| follows_first))
+        self.get(rule).or(self.get(TypeRule::T).map(Type::lane).filter(|_| follows_first))
     }
 }
 

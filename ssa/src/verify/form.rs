@@ -120,8 +120,11 @@ fn check_conversion(info: &OpInfo, to: Type, from: Type) -> Checked {
             Trait::Widens => (to.bits() > from.bits(), "a wider type"),
             Trait::Narrows => (to.bits() < from.bits(), "a narrower type"),
             Trait::Reinterprets => {
-                (to != from && to.bits() == from.bits(), "another type of the same size")
+                let is_alike = to.bits() == from.bits() && to.is_vector() == from.is_vector();
+                (to != from && is_alike, "another type of the same size")
             }
+            Trait::Lanewise => (to.lane_count() == from.lane_count(), "as many lanes"),
+            Trait::HasLane => (to.lane() == from.lane(), "the same type of lane"),
             _ => continue,
         };
         require!(holds, "`{}` must convert to {expected}, not from {from} to {to}", info.name);

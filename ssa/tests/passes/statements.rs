@@ -103,7 +103,7 @@ impl Generator<'_> {
     pub fn any_type(&mut self) -> Type {
         match self.random.below(12) {
             0 => Type::from_index((Type::BUILT_IN_COUNT + self.random.below(2)) as u16),
-            1..5 => self.random.member(TypeSet::ANY),
+            1..5 => self.random.member(TypeSet::DISCRETE.union(TypeSet::FLOAT)),
             _ => self.random.member(TypeSet::SMALL_INT),
         }
     }
@@ -400,6 +400,8 @@ impl Generator<'_> {
         let converts = (!info.has(Trait::Widens) || t.bits() > u.bits())
             && (!info.has(Trait::Narrows) || t.bits() < u.bits())
             && (!info.has(Trait::Reinterprets) || t != u && t.bits() == u.bits());
+        // Vectors are left to the generator of the fuzz targets.
+        let converts = converts && !t.is_vector() && !u.is_vector();
         let shows_address = u == Type::PTR || t == Type::PTR && !matches!(op, Op::Eq | Op::Ne);
         (is_total && fits && converts && !shows_address).then_some((op, [t, u]))
     }

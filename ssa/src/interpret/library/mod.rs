@@ -75,7 +75,7 @@ impl Interpreter<'_> {
     ) -> Outcome {
         let count = signature.variadic_after.map_or(signature.params.len(), |count| count as usize);
         let (named, unnamed) = signature.params.split_at(count);
-        let length = named.iter().map(|param| self.module.types.leaves(param.ty).len()).sum();
+        let length = named.iter().map(|param| self.module.types.words(param.ty).len()).sum();
         let mark = self.memory.mark();
         self.library.unnamed = self.push_unnamed(unnamed, &words[length..])?;
         let result = builtin(self, std::array::from_fn(|i| words.get(i).copied().unwrap_or(0)))?;
@@ -83,7 +83,7 @@ impl Interpreter<'_> {
         // After a `longjmp`, the call that takes the result is not the one with this signature.
         let ty =
             self.frames.last().map_or(Type::VOID, |call| call.code.function[call.current()].ty);
-        let first = self.module.types.leaves(ty).first();
+        let first = self.module.types.words(ty).first();
         self.deliver(first.map(|leaf| leaf.ty.unsigned(result as i64)).as_slice())
     }
 

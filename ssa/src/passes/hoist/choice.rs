@@ -103,7 +103,7 @@ impl Chooser {
         let (mut free, mut moves_any) = (self.free_registers(function, loops, own), false);
         while let Some((value, is_unavoidable)) = self.candidates.pop() {
             let inst = &function[value];
-            let free = &mut free[usize::from(inst.ty.is_float())];
+            let free = &mut free[usize::from(inst.ty.is_float_or_vector())];
             let is_wanted = self.facts[value.index()].is_wanted || inst.may_trap();
             // What is slow repays a spill.
             let is_slow =
@@ -193,7 +193,7 @@ impl Chooser {
     /// An estimate of the registers that the loop leaves unused, for integers and for floats.
     fn free_registers(&mut self, function: &Function, loops: &Loops, own: &Loop) -> [i32; 2] {
         let (mut taken, mut has_call) = ([0; 2], false);
-        let mut take = |value: Value| taken[usize::from(function[value].ty.is_float())] += 1;
+        let mut take = |value: Value| taken[usize::from(function[value].ty.is_float_or_vector())] += 1;
         for &block in
             loops.blocks(own).iter().take(MAX_COUNTED).filter(|&&it| loops.headed_by(it).is_some())
         {

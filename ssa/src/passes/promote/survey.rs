@@ -224,10 +224,12 @@ impl Survey {
                 count += 1;
             }
             let (cluster, size) = (rest.split_off(..count).unwrap_or_default(), end - start.offset);
-            if !matches!(size, 1 | 2 | 4 | 8) {
+            let is_vector = |&number: &u32| self.shapes[number as usize].ty.is_vector();
+            let is_one_vector = size == 16 && cluster.iter().all(is_vector);
+            if !matches!(size, 1 | 2 | 4 | 8) && !is_one_vector {
                 continue;
             }
-            if !is_uniform {
+            if !is_uniform && !is_one_vector {
                 ty = integer_of_size(size);
             }
             for &number in cluster {

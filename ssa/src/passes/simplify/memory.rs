@@ -229,6 +229,7 @@ impl Walk<'_, '_> {
         let op = match from.bits().cmp(&to.bits()) {
             _ if from == to => return Some(value),
             std::cmp::Ordering::Equal if are_both(TypeSet::CASTABLE) => Op::Bitcast,
+            std::cmp::Ordering::Equal if are_both(TypeSet::VECTOR) => Op::Bitcast,
             std::cmp::Ordering::Greater if are_both(TypeSet::SMALL_INT) => Op::Trunc,
             _ => return None,
         };
@@ -278,7 +279,7 @@ fn read_only_contents(
     let (base, start) = alias::split(function, address);
     let base = Some(&function[base]).filter(|base| base.op == Op::SymbolAddress)?;
     let data = alias::final_data(module, base.symbol()).filter(|data| !data.mutable)?;
-    let start = u64::try_from(start).ok().filter(|_| !ty.is_compound())?;
+    let start = u64::try_from(start).ok().filter(|_| !ty.is_compound() && !ty.is_vector())?;
     let end = Some(start + u64::from(ty.bytes())).filter(|&end| end <= data.size)?;
     let earlier = data.references.partition_point(|reference| reference.offset < end);
     let overlaps = |last: &&Reference| last.offset + u64::from(last.size) > start;

@@ -190,5 +190,5 @@ pub fn typed_bits(
         return Err(token.error(message));
     };
     let unfit = || token.error(format!("`{sign}{text}` is not a valid {}", types.describe(ty)));
-    Ok((ty, number.bits(ty).ok_or_else(unfit)?))
+    Ok((ty, number.bits(ty.lane()).ok_or_else(unfit)?))
 }

@@ -94,7 +94,7 @@ fn list<'a>(function: &'a Function, inst: &Inst) -> &'a [Value] {
 fn is_number(function: &Function, value: Value) -> bool {
     function.values.get(value).is_some_and(|inst| match inst.op {
         Op::Iconst => inst.ty != Type::BOOL && (inst.ty != Type::PTR || inst.bits() != 0),
-        op => op == Op::Fconst,
+        op => matches!(op, Op::Fconst | Op::Vconst),
     })
 }
 
@@ -312,7 +312,7 @@ impl Printer<'_> {
         let Some(inst) = function.values.get(value).filter(|inst| inst.is_constant()) else {
             return self.name('v', self.numbering.values[value]);
         };
-        match (inst.op, inst.ty, inst.bits()) {
+        match (inst.op, inst.ty.lane(), inst.bits()) {
             (Op::SymbolAddress, ..) => self.symbol("", inst.symbol())?,
             (Op::SlotAddress, ..) => self.slot_name(inst.slot())?,
             (_, ty, bits) if ty.is_float() => write_float(&mut self.out, ty, ty.unsigned(bits))?,
