@@ -12,7 +12,7 @@ const EXPORTED: &str = "
     sadd_overflows uadd_overflows ssub_overflows smul_overflows umul_overflows
     fadd fsub fmul fdiv fma fsqrt fneg fabs fcopysign fmin fmax fminnum fmaxnum
     ffloor fceil ftrunc fnearest feq fne flt fle funordered
-    zext sext trunc bitcast fpromote fdemote sint_to_float uint_to_float
+    zext sext trunc bitcast fpromote fdemote fconvert sint_to_float uint_to_float
     float_to_sint float_to_uint float_to_sint_unchecked float_to_uint_unchecked
     splat insert_lane shuffle blend sign_bits lanes_eq lanes_slt lanes_ult smin smax umin umax
     sadd_saturating uadd_saturating ssub_saturating usub_saturating

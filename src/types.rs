@@ -40,6 +40,14 @@ impl Type {
         F32;
         /// An IEEE 754 double-precision number.
         F64;
+        /// An IEEE 754 half-precision number.
+        F16;
+        /// The x87's 80-bit number, which is C's `long double` on x86-64. No other machine has it.
+        F80;
+        /// An IEEE 754 quadruple-precision number, which is `long double` on Linux for arm64 and riscv64.
+        F128;
+        /// IBM's double-double, which is `long double` on ppc64le. No other machine has it.
+        IBM128;
         /// A vector of sixteen `I8`. A vector has 128 bits, and lane 0 has its lowest address.
         I8X16;
         /// A vector of eight `I16`.

@@ -105,11 +105,24 @@ pub struct Scalar {
     pub bytes: u32,
     /// Where it lies when the value is in memory.
     pub offset: u32,
+    /// The wide float that it is. A double-double is two scalars.
+    pub wide: Option<WideFloat>,
+}
+
+/// A format of floats of more than 64 bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WideFloat {
+    /// The x87's, of 10 bytes.
+    X87,
+    /// IEEE's of 16 bytes, which most conventions treat as a vector.
+    Quad,
+    /// The sum of two doubles.
+    DoubleDouble,
 }
 
 impl Scalar {
     /// An address, or a 64-bit integer, on its own.
-    pub const WORD: Scalar = Scalar { class: Class::Int, bytes: 8, offset: 0 };
+    pub const WORD: Scalar = Scalar { class: Class::Int, bytes: 8, offset: 0, wide: None };
 
     /// Whether it takes a whole vector register.
     pub fn is_vector(&self) -> bool {
@@ -175,10 +188,10 @@ impl Layout<'_> {
     /// out all but a single float.
     pub fn homogeneous_floats(&self, most: u32) -> Option<impl ExactSizeIterator<Item = Scalar>> {
         let first = *self.fields.first()?;
-        let is_alike = |field: &Scalar| field.class == Class::Float && field.bytes == first.bytes;
+        let is_alike = |field: &Scalar| field.class == Class::Float && (field.bytes, field.wide) == (first.bytes, first.wide);
         let count = self.size / first.bytes;
         let member = move |index| Scalar { offset: index * first.bytes, ..first };
-        let most = if self.has_empty_array { 1 } else { most };
+        let most = if self.has_empty_array { 1 + u32::from(first.wide == Some(WideFloat::DoubleDouble)) } else { most };
         (count <= most && self.fields.iter().all(is_alike)).then(|| (0..count).map(member))
     }
 }
@@ -186,7 +199,7 @@ impl Layout<'_> {
 /// The integers that cover `size` bytes: whole words, and what is left.
 pub fn words(size: u32) -> impl ExactSizeIterator<Item = Scalar> + Clone {
     let word =
-        move |offset: u32| Scalar { class: Class::Int, bytes: (size - offset).min(8), offset };
+        move |offset: u32| Scalar { bytes: (size - offset).min(8), offset, ..Scalar::WORD };
     (0..size).step_by(8).map(word)
 }
 
@@ -197,6 +210,8 @@ pub enum Location {
     Register(Register),
     /// This far above the stack pointer at the call.
     Stack(u32),
+    /// On the x87's stack, below the pieces before it. Only a result goes there.
+    X87,
 }
 
 /// Some bytes of a value, as it lies in memory, and where they cross the call.

@@ -2,7 +2,7 @@
 
 use crate::{
     Assembler, Convention, Field, FrameRules, Instruction, LinkRules, Memory, ObjectFormat,
-    Register, RegisterSet, RelocationKind, Row, RowId,
+    Register, RegisterSet, RelocationKind, Row, RowId, WideFloat,
 };
 use std::fmt::Write;
 
@@ -65,6 +65,8 @@ pub struct Machine {
     pub has_select: bool,
     /// Whether its registers hold an `f32` as the `f64` that it equals.
     pub widens_singles: bool,
+    /// The format of C's `long double`, if that is wider than `double`. It has no other but IEEE's.
+    pub long_double: Option<WideFloat>,
     /// What is particular to vectors, if its float registers hold them.
     pub vectors: Option<VectorRules>,
 

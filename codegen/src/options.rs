@@ -1,9 +1,9 @@
 //! The choices that an embedder makes about a compilation.
 
 use crate::{Error, Target};
-use planish_lower::routine_of;
+use planish_lower::{routine_names, routine_of};
 use planish_ssa::passes::{OptLevel, Scrutiny};
-use planish_ssa::{Module, Routine, Symbol};
+use planish_ssa::{Module, Symbol};
 
 /// How a module is compiled.
 #[derive(Clone, Debug)]
@@ -18,7 +18,7 @@ pub struct Options {
     pub(crate) keeps_frame_pointers: bool,
     pub(crate) uses_float_registers: bool,
     pub(crate) has_function_sections: bool,
-    routine_names: Vec<(Routine, String)>,
+    routine_names: Vec<(&'static str, String)>,
     pub(crate) has_debug_info: bool,
     pub(crate) check_allocation: bool,
     pub(crate) scrutiny: Scrutiny,
@@ -119,9 +119,9 @@ impl Options {
     /// Makes the code call `replacement` where it would call a routine of the runtime library, such as
     /// `memcpy`, on its own account. It fails if no routine has the name `routine`.
     pub fn rename_routine(mut self, routine: &str, replacement: &str) -> Result<Options, Error> {
-        let Some(routine) = Routine::from_name(routine) else {
+        let Some(routine) = routine_names().find(|&known| known == routine) else {
             let known =
-                Routine::ALL.iter().map(|routine| routine.name()).collect::<Vec<_>>().join(", ");
+                routine_names().collect::<Vec<_>>().join(", ");
             return Err(Error::new(format_args!(
                 "`{routine}` is not a routine that code calls; these are: {known}"
             )));
@@ -133,9 +133,9 @@ impl Options {
         Ok(self)
     }
 
-    pub(crate) fn routine_name(&self, routine: Routine) -> &str {
+    pub(crate) fn routine_name(&self, routine: &'static str) -> &str {
         let renamed = self.routine_names.iter().rfind(|(known, _)| *known == routine);
-        renamed.map_or(routine.name(), |(_, name)| name)
+        renamed.map_or(routine, |(_, name)| name)
     }
 
     /// The name of what lowered code refers to: a symbol of the module, or a routine.

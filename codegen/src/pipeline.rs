@@ -8,7 +8,7 @@ use crate::worker::Worker;
 use crate::{Error, Options, Stage, Target, Timings, assembly, debug, formats};
 use planish_arch::{Listing, ObjectFormat, architecture_of, platform_of};
 use planish_ssa::passes::{Draft, Pass, pipeline, stages};
-use planish_ssa::{Module, Routine, Symbol};
+use planish_ssa::{Module, Symbol};
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -148,7 +148,7 @@ fn passes_for(options: &Options, purpose: Purpose) -> Vec<Pass> {
 
 /// Lowering may yet call a routine that the module defines for itself.
 fn retain_routines(module: &mut Cow<Module>, options: &Options) {
-    for &routine in Routine::ALL {
+    for routine in planish_lower::routine_names() {
         if let Some(own) = module
             .find(options.routine_name(routine))
             .filter(|&own| module[own].is_internal() || module[own].is_discardable)

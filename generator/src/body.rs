@@ -227,9 +227,8 @@ impl<'w, 'a> Body<'w, 'a> {
                 words.push(builder.extract_lane(pair, 1));
                 (builder.extract_lane(pair, 0), Type::I64)
             }
-            Kind::Plain(Type::F32) => (builder.convert(Op::Bitcast, Type::I32, value), Type::I32),
-            Kind::Plain(Type::F64 | Type::PTR) => {
-                (builder.convert(Op::Bitcast, Type::I64, value), Type::I64)
+            Kind::Plain(ty) if ty.is_float() || ty == Type::PTR => {
+                (builder.convert(Op::Bitcast, ty.bits_type(), value), ty.bits_type())
             }
             Kind::Plain(_) => (
                 builder.convert(self.dice.pick(&[Op::Zext, Op::Sext]), Type::I64, value),

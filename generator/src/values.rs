@@ -53,11 +53,7 @@ impl Body<'_, '_> {
     }
 
     fn constant(&mut self, ty: Type, bits: i128) -> Value {
-        match ty {
-            Type::I128 => self.builder.wide_constant(bits),
-            _ if ty.is_vector() => self.builder.vector_constant(ty, bits as u128),
-            _ => self.builder.constant(ty, bits as i64),
-        }
+        self.builder.with_bits(ty, bits as u128 & eval::mask(ty))
     }
 
     /// A scalar with these bits, which the compiler cannot know.
@@ -138,9 +134,10 @@ impl Body<'_, '_> {
     }
 
     fn scalar(&mut self, kind: Kind) -> Value {
-        let ops = &FORMS[kind.ty().index()];
-        let forms = &ops[self.dice.below(ops.len())];
-        let usual = |form: &&Form| form.operands.last() == Some(&self.world.favourite_type);
+        let is_allowed = |form: &&Form| !form.operands.iter().any(|&ty| self.world.avoided.contains(ty));
+        let ops = FORMS[kind.ty().index()].iter().filter(|forms| forms.iter().any(|it| is_allowed(&it)));
+        let forms: Vec<&Form> = self.dice.pick(&Vec::from_iter(ops)).iter().filter(is_allowed).collect();
+        let usual = |form: &&&Form| form.operands.last() == Some(&self.world.favourite_type);
         let favoured = forms.iter().find(usual).filter(|_| forms.len() > 1 && self.dice.one_in(2));
         let form = favoured.unwrap_or_else(|| &forms[self.dice.below(forms.len())]);
 
@@ -152,6 +149,11 @@ impl Body<'_, '_> {
             |ty: Type| if ty.lane().is_float() && is_loose { Kind::Loose(ty) } else { Kind::Plain(ty) };
         let mut args: Vec<Value> =
             form.operands.iter().map(|&ty| self.value(operand(ty))).collect();
+        // Only the x87's own arithmetic takes any bits for a number or a NaN.
+        for (arg, _) in args.iter_mut().zip(&form.operands).filter(|it| changes_nan && *it.1 == Type::F80) {
+            let one = self.builder.float_constant(Type::F80, 1.0);
+            *arg = self.builder.binary(Op::Fmul, *arg, one);
+        }
         if !(form.op.effect() == Effect::Check && self.takes_risk()) {
             self.make_safe(form.op, form.result, &mut args);
         }

@@ -37,6 +37,8 @@ pub struct Program {
     pub entry: Symbol,
     /// The data in which it leaves its results.
     pub observed: [Symbol; 3],
+    /// The types that it does without.
+    avoided: TypeSet,
 }
 
 /// Whether a program may have thread-local data, which the JIT refuses.
@@ -62,7 +64,14 @@ impl Program {
         let inputs = Data::new(size, world.input_bytes, true);
         world.module[world.inputs].definition = Definition::Data(inputs.into());
         let observed = [world.journal, world.objects[0], world.objects[1]];
-        Program { module: world.module, entry, observed }
+        Program { module: world.module, entry, observed, avoided: world.avoided }
+    }
+
+    /// Whether a target, named by its triple, has all the floats that it may use, and their libraries.
+    pub fn suits(&self, triple: &str) -> bool {
+        [(Type::F128, "linux"), (Type::F80, "x86_64"), (Type::IBM128, "powerpc64le")]
+            .iter()
+            .all(|&(ty, part)| self.avoided.contains(ty) || triple.contains(part))
     }
 }
 
@@ -82,6 +91,8 @@ pub(crate) struct World<'a> {
     /// What the program dwells on. An even mixture would seldom bring a hard case's parts together.
     pub favourite_type: Type,
     pub favourite_statement: usize,
+    /// The soft floats that it does without. Most programs have none, and so suit every target.
+    pub avoided: TypeSet,
     /// Whether any check may be left to fail.
     pub takes_risks: bool,
     pub exceptions: Option<Exceptions>,
@@ -96,6 +107,14 @@ impl<'a> World<'a> {
             ["journal", "table", "inputs"].map(|name| module.declare(&format!("{prefix}{name}")));
         module[inputs].align = 16;
         source::describe_module(&mut module, dice);
+        let soft: &[Type] = match dice.below(16) {
+            12 => &[Type::F16, Type::F128],
+            13 => &[Type::F16, Type::F128, Type::F80],
+            14 => &[Type::F16, Type::F80],
+            15 => &[Type::F128, Type::IBM128],
+            roll => &[Type::F16][..usize::from(roll == 11)],
+        };
+        let avoided = TypeSet::SOFT_FLOAT.without(TypeSet::of(soft));
         let mut world = World {
             dice,
             module,
@@ -107,7 +126,8 @@ impl<'a> World<'a> {
             inputs,
             input_bytes: Vec::new(),
             callees: Vec::new(),
-            favourite_type: pick_member(dice, TypeSet::ANY),
+            favourite_type: pick_member(dice, TypeSet::ANY.without(avoided)),
+            avoided,
             favourite_statement: dice.below(256),
             takes_risks: dice.one_in(3),
             exceptions: None,
@@ -212,7 +232,7 @@ impl<'a> World<'a> {
     pub fn scalar_type(&self, set: TypeSet) -> Type {
         match self.dice.below(2) {
             0 if set.contains(self.favourite_type) => self.favourite_type,
-            _ => pick_member(self.dice, set),
+            _ => pick_member(self.dice, set.without(self.avoided)),
         }
     }
 
@@ -235,6 +255,11 @@ impl<'a> World<'a> {
             0 => Aggregate::Array(member(), count),
             1 => Aggregate::Union((0..count).map(|_| member()).collect()),
             _ => Aggregate::Struct((0..count).map(|_| member()).collect()),
+        };
+        // A union that crosses a call as an `f80` loses its padding.
+        let shape = match shape {
+            Aggregate::Union(members) if !self.avoided.contains(Type::F80) => Aggregate::Struct(members),
+            shape => shape,
         };
         self.module.types.intern(shape).expect("it is within the limits")
     }

@@ -17,6 +17,8 @@ pub enum Crossing {
     ZeroExtended,
     ByValue(Ty),
     ResultPointer,
+    /// It is aligned to 16 bytes on the stack, by the attribute at this offset.
+    StackAligned(u32),
     /// The attribute at this offset is refused, if the function is defined or called.
     Unsupported(u32),
 }
@@ -63,8 +65,12 @@ impl Attributes {
             "alignstack" => {
                 ahead.expect(b'(')?;
                 // Stack arguments are aligned to 8 anyway.
-                if ahead.alignment()? > 8 {
-                    self.cross(refusal);
+                match ahead.alignment()? {
+                    ..=8 => {}
+                    16 if self.crossing == Crossing::Plain => {
+                        self.cross(Crossing::StackAligned(text.offset() as u32));
+                    }
+                    _ => self.cross(refusal),
                 }
                 ahead.expect(b')')?;
             }
@@ -100,9 +106,10 @@ impl Attributes {
     }
 
     fn cross(&mut self, crossing: Crossing) {
-        if !matches!(self.crossing, Crossing::Unsupported(_)) {
-            self.crossing = crossing;
-        }
+        self.crossing = match self.crossing {
+            Crossing::Unsupported(offset) | Crossing::StackAligned(offset) => Crossing::Unsupported(offset),
+            _ => crossing,
+        };
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::cursor::{Cursor, unsupported};
 use crate::types::{Kind, Ty, TypeTable, limb_count};
-use planish_ssa::SourceError;
+use planish_ssa::{SourceError, Type, soft_float};
 use std::borrow::Cow;
 
 /// The number whose lowest `bits` bits are set, for 1 to 128 of them.
@@ -112,7 +112,7 @@ fn float(word: &str, ty: Ty) -> Option<u128> {
     match ty {
         Ty::DOUBLE => double().map(u128::from),
         Ty::FLOAT => double().and_then(narrow_exactly).map(u128::from),
-        Ty::HALF => hex("0xH"),
+        Ty::HALF => hex("0xH").or_else(|| double().and_then(halve_exactly)),
         Ty::BFLOAT => hex("0xR"),
         Ty::X86_FP80 => hex("0xK"),
         // These two are written with their low half first.
@@ -131,6 +131,12 @@ fn narrow_exactly(bits: u64) -> Option<u32> {
         return (bits.trailing_zeros() >= 29).then_some(sign << 31 | 0x7f80_0000 | payload);
     }
     (f64::from(double as f32) == double).then_some((double as f32).to_bits())
+}
+
+/// The `half` that equals the `double` with these bits.
+fn halve_exactly(bits: u64) -> Option<u128> {
+    let half = soft_float::convert(Type::F16, Type::F64, bits.into());
+    (soft_float::convert(Type::F64, Type::F16, half) == bits.into()).then_some(half)
 }
 
 /// Appends the bytes that a string stands for. Its escapes are `\\` and `\` with two hex digits.

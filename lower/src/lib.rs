@@ -28,6 +28,12 @@ use std::fmt;
 #[derive(Clone, Debug)]
 pub struct LowerError(String);
 
+impl LowerError {
+    fn floats_are_ruled_out() -> LowerError {
+        LowerError("it computes with floats, but the float registers are ruled out".into())
+    }
+}
+
 impl fmt::Display for LowerError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.0)
@@ -118,9 +124,7 @@ impl Lowerer {
             select::variables::locate(module, function, select, &mut lowered.whereabouts);
         }
         if settings.demands.avoids_float_registers && lowered.uses_float_registers() {
-            return Err(LowerError(
-                "it computes with floats, but the float registers are ruled out".into(),
-            ));
+            return Err(LowerError::floats_are_ruled_out());
         }
         Ok(lowered)
     }
@@ -128,12 +132,22 @@ impl Lowerer {
 
 /// The number by which lowered code names a routine. These follow the module's own symbols.
 pub fn routine_symbol(module: &Module, routine: Routine) -> Symbol {
-    Symbol::from_u32((module.symbols().len() + routine as usize) as u32)
+    symbol_beyond(module, routine as usize)
+}
+
+fn symbol_beyond(module: &Module, number: usize) -> Symbol {
+    Symbol::from_u32((module.symbols().len() + number) as u32)
+}
+
+/// The name of each routine that lowered code may call, in the order of their numbers.
+pub fn routine_names() -> impl Iterator<Item = &'static str> {
+    let typed = Routine::ALL.iter().map(|routine| routine.name());
+    typed.chain(legalise::floats::library::NAMES.iter().copied())
 }
 
 /// The routine that lowered code names by this number, unless that is one of the module's symbols.
-pub fn routine_of(module: &Module, symbol: Symbol) -> Option<Routine> {
-    Some(Routine::ALL[(symbol.as_u32() as usize).checked_sub(module.symbols().len())?])
+pub fn routine_of(module: &Module, symbol: Symbol) -> Option<&'static str> {
+    routine_names().nth((symbol.as_u32() as usize).checked_sub(module.symbols().len())?)
 }
 
 /// Makes a table hold `len` copies of `blank`, in the memory that it has.

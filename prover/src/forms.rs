@@ -1,6 +1,7 @@
 //! Each op at each choice of types that its row of the op table allows.
 
-use planish_ssa::{Effect, Op, Operand, Trait, Type, TypeRule, TypeSet, lanes};
+use planish_ssa::eval::mask;
+use planish_ssa::{Effect, Op, Operand, Trait, Type, TypeRule, TypeSet, lanes, soft_float};
 
 /// An op with its types chosen.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +12,13 @@ pub struct Form {
     pub operands: Vec<Type>,
     /// The type of what it yields.
     pub result: Type,
+}
+
+impl Form {
+    /// Whether it takes or yields a soft float.
+    pub fn has_soft_float(&self) -> bool {
+        self.operands.iter().chain([&self.result]).any(|ty| ty.is_soft_float())
+    }
 }
 
 /// Whether `op` reads or writes one scalar in memory.
@@ -36,8 +44,18 @@ pub fn is_nan(ty: Type, bits: u128) -> bool {
     if ty.is_vector() {
         return lanes::split(ty, bits).any(|lane| is_nan(ty.lane(), lane));
     }
-    ty == Type::F32 && f32::from_bits(bits as u32).is_nan()
-        || ty == Type::F64 && f64::from_bits(bits as u64).is_nan()
+    ty.is_float() && soft_float::is_nan(ty, bits & mask(ty))
+}
+
+/// Whether these bits are a number or a NaN. An `f80` is not unless it states its leading digit rightly.
+pub fn is_canonical(ty: Type, bits: u128) -> bool {
+    ty != Type::F80 || (bits >> 63 & 1 == 1) == (bits >> 64 & 0x7fff != 0)
+}
+
+/// Whether the IR says to the last bit what `op` yields between these types. With `ibm128` it may not.
+pub fn is_exact(op: Op, to: Type, from: Type) -> bool {
+    let compares = op.info().result == TypeRule::Exact(Type::BOOL);
+    to != Type::IBM128 && from != Type::IBM128 || compares || !may_change_nan(op)
 }
 
 /// Whether `op`, if it is a conversion, can go between these types.
@@ -45,14 +63,14 @@ pub fn widths_agree(op: Op, to: Type, from: Type) -> bool {
     op.info().traits.iter().all(|fact| match fact {
         Trait::Widens => to.bits() > from.bits(),
         Trait::Narrows => to.bits() < from.bits(),
-        Trait::Reinterprets => to != from && to.bits() == from.bits() && to.is_vector() == from.is_vector(),
+        Trait::Reinterprets => to != from && to.bytes() == from.bytes() && to.is_vector() == from.is_vector(),
         Trait::Lanewise => to.lane_count() == from.lane_count(),
         Trait::HasLane => to.lane() == from.lane(),
         _ => true,
     })
 }
 
-/// Every form of an op.
+/// Every form of an op that [is exact](is_exact).
 pub fn forms_of(op: Op) -> Vec<Form> {
     let info = op.info();
     let [all_t, all_u] = info.variables.map(|set| match set {
@@ -74,5 +92,5 @@ pub fn forms_of(op: Op) -> Vec<Form> {
         Form { op, operands: operands.collect(), result }
     };
     let pairs = all_t.iter().flat_map(|&t| all_u.iter().map(move |&u| (t, u)));
-    pairs.filter(|&(t, u)| widths_agree(op, t, u)).map(form).collect()
+    pairs.filter(|&(t, u)| widths_agree(op, t, u) && is_exact(op, t, u)).map(form).collect()
 }

@@ -226,7 +226,7 @@ fn float(op: Op, ty: Type, operands: &[Scalar], free: &Term) -> Result<Scalar> {
         Op::Fceil => round("fp.roundToIntegral", "RTP"),
         Op::Ftrunc => round("fp.roundToIntegral", "RTZ"),
         Op::Fnearest => round("fp.roundToIntegral", "RNE"),
-        Op::Fpromote | Op::Fdemote => round(to_float(ty), "RNE"),
+        Op::Fpromote | Op::Fdemote | Op::Fconvert => round(to_float(ty), "RNE"),
         Op::Fmin => x.is_nan().choose(a, &y.is_nan().choose(b, &lesser)),
         Op::Fmax => x.is_nan().choose(a, &y.is_nan().choose(b, &greater)),
         Op::Fminnum => x.is_nan().choose(b, &y.is_nan().choose(a, &lesser)),

@@ -1,8 +1,9 @@
 //! The values at which an op is most likely to be wrong.
 
+use crate::forms::is_canonical;
 use fastrand::Rng;
 use planish_ssa::eval::mask;
-use planish_ssa::{Type, lanes};
+use planish_ssa::{Type, lanes, soft_float};
 use std::sync::LazyLock;
 
 /// The edge values of a scalar type, as zero-extended bits.
@@ -47,6 +48,9 @@ fn integer_edges(ty: Type) -> Vec<u128> {
 
 /// Zeros, ties, the limits of each integer type with their neighbours, and what is not finite.
 fn float_edges(ty: Type) -> Vec<u128> {
+    if ty.is_soft_float() {
+        return soft_float_edges(ty);
+    }
     let encode = |x: f64| match ty {
         Type::F32 => u128::from((x as f32).to_bits()),
         _ => u128::from(x.to_bits()),
@@ -59,12 +63,35 @@ fn float_edges(ty: Type) -> Vec<u128> {
     around.chain(plain).chain(extremes).flat_map(|bits| [bits, bits | encode(-0.0)]).collect()
 }
 
+/// Fewer, since each takes longer, and those that round wrongly by way of an `f64` or an `f32`.
+fn soft_float_edges(ty: Type) -> Vec<u128> {
+    let encode = |x: f64| soft_float::convert(ty, Type::F64, x.to_bits().into());
+    let before = |bits: u128| {
+        let below = bits - 1;
+        if is_canonical(ty, below) { below } else { (below - (1 << 64)) | 1 << 63 }
+    };
+    let infinity = encode(f64::INFINITY);
+    let limits = [7, 31, 63, 64, 127].map(|power| encode(2f64.powi(power)));
+    let past_ties = [11, 24, 53].map(|digits| encode(1.0 + 0.5f64.powi(digits)) + 1);
+    let positive = [1, encode(0.1), encode(f64::NAN), before(infinity), infinity + 1];
+    let signed = [0.0, 0.5, 1.0, 2.5, 2f64.powi(63), f64::INFINITY].map(encode);
+    let signed = signed.into_iter().flat_map(|bits| [bits, bits | ty.sign_bit()]);
+    let around = limits.into_iter().flat_map(|limit| [before(limit), limit]);
+    around.chain(past_ties).chain(positive).chain(signed).collect()
+}
+
 /// A value of any scalar type, mostly from its edges.
 pub fn draw(ty: Type, random: &mut Rng) -> u128 {
     static EDGES: LazyLock<Vec<Vec<u128>>> = LazyLock::new(|| for_each_type(edges));
     let edges = &EDGES[ty.index()];
     match random.u8(..8) {
         1..6 if ty.is_vector() => lanes::join(ty, std::iter::repeat_with(|| draw(ty.lane(), random))),
+        // Mostly of a size that its sum with another shows, and that an integer holds.
+        1 | 2 if ty.is_soft_float() => {
+            let near = f64::from(random.i32(..)) * 2f64.powi(random.i32(-45..40));
+            soft_float::convert(ty, Type::F64, near.to_bits().into())
+                ^ random.u128(..1 << ty.fraction_bits())
+        }
         0 => random.u128(..) & mask(ty),
         1 if !ty.is_float() => (random.u128(..) & mask(ty)) >> random.u32(..ty.bits()),
         2 if !ty.is_float() => random.u128(..10) & mask(ty),

@@ -42,12 +42,13 @@ impl FunctionBuilder<'_> {
         })
     }
 
-    /// The constant of a float type that is nearest to `number`.
+    /// The constant of a float type that is nearest to `number`. For one that no `f64` holds,
+    /// [`bitcast`](Self::bitcast) an `i128`.
     #[track_caller]
     pub fn float(&mut self, ty: Type, number: f64) -> Value {
         self.make_value(|body| match body.open_type(ty)? {
             ty if ty.is_float() => Ok(body.inner.float_constant(ty, number)),
-            ty => Err(format!("`float` makes an f32 or an f64, not {}", body.describe(ty))),
+            ty => Err(format!("`float` makes a float, not {}", body.describe(ty))),
         })
     }
 

@@ -3,7 +3,7 @@
 //! Nothing here checks types: the verifier does, once the function is whole.
 
 use crate::ir::*;
-use crate::lanes;
+use crate::{lanes, soft_float};
 
 /// Somewhere that instructions can be added: a [`FunctionBuilder`](crate::FunctionBuilder) or an
 /// [`Editor`](crate::Editor).
@@ -76,8 +76,29 @@ pub trait Emit {
 
     /// The constant of a float type that is nearest to `value`.
     fn float_constant(&mut self, ty: Type, value: f64) -> Value {
-        let bits = if ty.lane() == Type::F32 { (value as f32).to_bits().into() } else { value.to_bits() };
+        let bits = match ty.lane() {
+            Type::F16 => soft_float::convert(ty, Type::F64, value.to_bits().into()) as u64,
+            Type::F32 => (value as f32).to_bits().into(),
+            _ => value.to_bits(),
+        };
         self.constant(ty, bits as i64)
+    }
+
+    /// The scalar or vector with exactly these bits. It takes instructions if no constant holds them.
+    fn with_bits(&mut self, ty: Type, bits: u128) -> Value {
+        if ty == Type::I128 {
+            return self.wide_constant(bits as i128);
+        } else if ty.is_vector() {
+            return self.vector_constant(ty, bits);
+        } else if !ty.is_wide_float() {
+            return self.constant(ty, bits as i64);
+        }
+        let constant = Inst::constant(ty, soft_float::convert(Type::F64, ty, bits) as i64);
+        if soft_float::constant_bits(&constant) == bits {
+            return self.emit(constant);
+        }
+        let bits = self.wide_constant(bits as i128);
+        self.convert(Op::Bitcast, ty, bits)
     }
 
     /// The value whose bits are all zero.

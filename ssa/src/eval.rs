@@ -5,6 +5,7 @@
 //! leaves a NaN's bits unspecified, it yields the quiet NaN with the sign of its first NaN operand.
 
 use crate::ir::{Op, Type};
+use crate::soft_float;
 
 /// What `op` yields as type `result` from `args`, of which the first has type `operand_type`.
 ///
@@ -21,6 +22,9 @@ pub fn evaluate(op: Op, result: Type, operand_type: Type, args: &[u128]) -> Opti
         (Op::Bitcast, _) => args[0],
         _ if result.is_vector() || operand_type.is_vector() => {
             crate::lanes::evaluate(op, result, operand_type, args)?
+        }
+        _ if op == Op::Fconvert || result.is_soft_float() || operand_type.is_soft_float() => {
+            soft_float::evaluate(op, result, operand_type, &args[..op.value_count().max(1)])?
         }
         (_, Type::F32) => single(op, result, args)?,
         (_, Type::F64) => double(op, result, args)?,

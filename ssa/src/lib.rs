@@ -12,6 +12,7 @@ pub mod interpret;
 mod ir;
 pub mod lanes;
 pub mod passes;
+pub mod soft_float;
 pub mod text;
 pub mod verify;
 

@@ -3,6 +3,23 @@
 #include <stdarg.h>
 #include <stdint.h>
 
+// Where the compiler lacks one of these floats no signature has it, and an integer holds its place.
+#if defined __FLT16_MANT_DIG__
+typedef _Float16 c_f16;
+#else
+typedef int16_t c_f16;
+#endif
+#if defined __FLT128_MANT_DIG__
+typedef _Float128 c_f128;
+#else
+typedef __int128 c_f128;
+#endif
+#if defined __x86_64__ || defined __powerpc__
+typedef long double c_f80, c_ibm128;
+#else
+typedef __int128 c_f80, c_ibm128;
+#endif
+
 enum { SLOT_SIZE = 320, SLOT_COUNT = 32, ROUTE_COUNT = 5 };
 
 struct shape {

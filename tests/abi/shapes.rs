@@ -23,7 +23,11 @@ const VALUES: &str = "
   | union {{f64, i8}, [3 x f32]} | {union {f32}, i32} | union {i128, f64} | union {[20 x i8], f64}
   | union {i8, [0 x i128]}
   | i8x16 | f64x2 | {f32x4} | {i32x4, f32x4} | [4 x i16x8] | [5 x i64x2] | [8 x f32x4] | [9 x i32x4]
-  | {f64, f64x2} | union {i32x4, f32} | union {f64x2, [2 x f64]} | union {i8x16, i32}";
+  | {f64, f64x2} | union {i32x4, f32} | union {f64x2, [2 x f64]} | union {i8x16, i32}
+  | f16 | [3 x f16] | {f16, f32, f16, i8}
+  | f80 | {f80} | {f80, f80} | union {f80, i32} | union {f80, f64} | union {f80, [2 x i64]}
+  | f128 | {f128} | [3 x f128] | union {f128, i64} | union {f128, f64} | {f128, i32x4}
+  | ibm128 | {ibm128} | [4 x ibm128] | [5 x ibm128] | {ibm128, f64, f64} | union {ibm128, i8}";
 
 /// Structs that stay in memory: `byvalue` as an argument, and behind a `result` pointer.
 const IN_MEMORY: &str = "[19 x i8] | {i64, f64, ptr} | {i8, i128} | [75 x i32]";
@@ -64,7 +68,19 @@ impl Shape {
             "x86_64_macos" => Some(Shape::named("i128")),
             _ => None,
         };
-        Shape::all().into_iter().filter(|&shape| Some(shape) != disputed).collect()
+        let floats: &[Type] = match machine.name {
+            "x86_64" => &[Type::F16, Type::F80, Type::F128],
+            "x86_64_macos" => &[Type::F80],
+            // GCC passes an `f16` as an integer there, where we do as clang and rustc do.
+            "x86_64_windows" => &[Type::F80, Type::F128],
+            "aarch64" => &[Type::F16, Type::F128],
+            "powerpc64le" => &[Type::F128, Type::IBM128],
+            "riscv64" => &[Type::F128],
+            _ => &[],
+        };
+        let has = |&(ty, _): &(Type, u32)| !ty.is_soft_float() || floats.contains(&ty);
+        let suits = |&shape: &Shape| Some(shape) != disputed && scalars(shape.ty(), 0).iter().all(has);
+        Shape::all().into_iter().filter(suits).collect()
     }
 
     pub fn named(name: &str) -> Shape {
@@ -126,7 +142,7 @@ impl Shape {
         let mut letters = vec!['.'; self.size() as usize];
         for (ty, offset) in scalars(self.ty(), 0) {
             let letter = if ty == Type::BOOL { 'b' } else { 'x' };
-            letters[offset as usize..][..ty.bytes() as usize].fill(letter);
+            letters[offset as usize..][..ty.bits().div_ceil(8) as usize].fill(letter);
         }
         letters.into_iter().collect()
     }
@@ -186,6 +202,7 @@ fn declare(ty: Type, name: &str) -> String {
         (_, Type::PTR) => format!("void *{name}"),
         (_, Type::F32) => format!("float {name}"),
         (_, Type::F64) => format!("double {name}"),
+        _ if ty.is_soft_float() => format!("c_{ty} {name}"),
         (_, Type::I128) => format!("__int128 {name}"),
         _ if ty.is_vector() => declare(ty.lane(), &format!("__attribute__((vector_size(16))) {name}")),
         _ => format!("int{}_t {name}", ty.bits()),

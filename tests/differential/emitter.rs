@@ -1,7 +1,7 @@
 //! Builds the function that computes an expression from a record, and puts its result to some use.
 
 use crate::expression::{Expression, Origin, Pointer, Route, Source};
-use crate::probe::{ANCHORED_SIZE, KEPT, RESULT, identity_name, symbol};
+use crate::probe::{ANCHORED_SIZE, KEPT, RESULT, identity_name, identity_signature, symbol};
 use planish_prover::forms::Form;
 use planish_ssa::*;
 
@@ -84,17 +84,13 @@ impl Emitter {
     }
 
     fn constant(&mut self, ty: Type, bits: u128) -> Value {
-        match ty {
-            Type::I128 => self.builder.wide_constant(bits as i128),
-            _ if ty.is_vector() => self.builder.vector_constant(ty, bits),
-            _ => self.builder.constant(ty, bits as i64),
-        }
+        self.builder.with_bits(ty, bits)
     }
 
     fn pass_through_call(&mut self, value: Value) -> Value {
         let ty = self.builder.type_of(value);
         let callee = self.builder.symbol_address(symbol(&identity_name(ty)));
-        self.builder.call(callee, &Signature::new([ty], ty), &[value])
+        self.builder.call(callee, &identity_signature(ty), &[value])
     }
 
     /// An address moved by a pointer's distance, in a way that no addressing mode takes in.
@@ -207,10 +203,10 @@ impl Emitter {
         let op = match (self.builder.type_of(value), comparison) {
             (Type::BOOL, Op::Eq) => return self.builder.unary(Op::Not, value),
             (Type::BOOL, _) => return value,
-            (Type::F32 | Type::F64, Op::Eq) => Op::Feq,
-            (Type::F32 | Type::F64, Op::Ne) => Op::Fne,
-            (Type::F32 | Type::F64, Op::Slt) => Op::Flt,
-            (Type::F32 | Type::F64, _) => Op::Fle,
+            (ty, Op::Eq) if ty.is_float() => Op::Feq,
+            (ty, Op::Ne) if ty.is_float() => Op::Fne,
+            (ty, Op::Slt) if ty.is_float() => Op::Flt,
+            (ty, _) if ty.is_float() => Op::Fle,
             _ => comparison,
         };
         self.builder.binary_constant(op, value, 0)

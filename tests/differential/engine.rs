@@ -7,7 +7,7 @@ use planish_corpus::{Machine, Tool, output_of};
 use planish_ssa::interpret::{Cause, Interpreter, Streams};
 use planish_ssa::passes::{OptLevel, Optimizer, pipeline};
 use planish_ssa::verify::verify_module;
-use planish_ssa::{Module, Symbol};
+use planish_ssa::{Module, Symbol, Type};
 use std::fs::{self, File};
 use std::path::Path;
 use std::{fmt, io};
@@ -34,6 +34,16 @@ impl Engine {
         });
         let passes = ("passes", Vec::new(), LEVELS.map(Engine::Optimised).into());
         [passes].into_iter().chain(natives).collect()
+    }
+
+    /// Whether it has every type that a probe uses.
+    pub fn can_run(self, probe: &Probe) -> bool {
+        let Engine::Native(machine, ..) = self else { return true };
+        probe.function.values.values().all(|inst| match inst.ty {
+            Type::F80 => machine.name == "x86_64",
+            Type::IBM128 => machine.name == "powerpc64le",
+            _ => true,
+        })
     }
 
     /// What each probe makes of each of its records.

@@ -1,7 +1,7 @@
 //! An op with its operands in every guise that a backend tells apart.
 
 use crate::probe::{ANCHORED_SIZE, Record, field};
-use planish_prover::forms::{Form, is_access, is_nan, may_change_nan};
+use planish_prover::forms::{Form, is_access, is_canonical, is_nan, may_change_nan};
 use planish_ssa::eval::{evaluate, mask};
 use planish_ssa::*;
 
@@ -103,7 +103,9 @@ impl Expression {
     }
 
     fn arguments(&self, record: &Record) -> Option<Vec<u128>> {
-        self.typed_operands().map(|(source, ty)| source.value(ty, record)).collect()
+        let is_usable = |ty, bits| is_canonical(ty, bits) || !may_change_nan(self.form.op);
+        let value = |(source, ty): (&Source, Type)| source.value(ty, record).filter(|&bits| is_usable(ty, bits));
+        self.typed_operands().map(value).collect()
     }
 
     fn value(&self, record: &Record) -> Option<u128> {

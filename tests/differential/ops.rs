@@ -31,8 +31,11 @@ pub fn probes_of(op: Op, seed: u64) -> Vec<Probe> {
     if RANGE_OPS.contains(&op) {
         return (0..4 * 80).map(|index| dice.range(op, index / 4)).collect();
     }
-    let random_count = RANDOM_PROBES * forms.len().min(5) / forms.len();
-    forms.iter().flat_map(|form| dice.probes(form, random_count)).collect()
+    let (soft, others): (Vec<Form>, _) = forms.into_iter().partition(Form::has_soft_float);
+    let share = |forms: &[Form], most| RANDOM_PROBES * forms.len().min(most) / forms.len();
+    let shares = others.iter().map(|form| (form, share(&others, 5)));
+    let shares = shares.chain(soft.iter().map(|form| (form, share(&soft, 2).max(2))));
+    shares.flat_map(|(form, random_count)| dice.probes(form, random_count)).collect()
 }
 
 impl Dice {
@@ -46,6 +49,7 @@ impl Dice {
         // A constant last operand has the most rules: immediates, shifts, division by multiplying.
         if let [.., other, last] = form.operands[..]
             && (other == last || other == Type::PTR)
+            && !last.is_soft_float()
         {
             for constant in edges(last) {
                 let mut operand = |dice: &mut Dice, index, _| match index + 1 == form.operands.len()
@@ -127,7 +131,9 @@ impl Dice {
     fn form_yielding(&mut self, ty: Type) -> Form {
         loop {
             let forms = &NESTABLE[self.random.usize(..NESTABLE.len())];
-            let fitting: Vec<_> = forms.iter().filter(|form| form.result == ty).collect();
+            // A soft float would keep a probe of other types from some machines.
+            let fits = |form: &&Form| form.result == ty && form.has_soft_float() == ty.is_soft_float();
+            let fitting: Vec<_> = forms.iter().filter(fits).collect();
             if let Some(form) = self.random.choice(fitting) {
                 return form.clone();
             }

@@ -22,6 +22,7 @@ pub const ANCHORED_SIZE: u32 = 40_000;
 /// The record that a probe leaves, or nothing if it traps.
 pub type Outcome = Option<Record>;
 
+#[derive(Clone)]
 pub struct Probe {
     pub function: Function,
     pub records: Vec<Record>,
@@ -57,13 +58,19 @@ impl Probe {
 pub static PRELUDE: LazyLock<Module> = LazyLock::new(|| {
     let mut module = text::parse(include_str!("control.pir")).expect("it is valid");
     for ty in TypeSet::ANY.iter() {
-        let mut builder = FunctionBuilder::new(Signature::new([ty], ty));
+        let mut builder = FunctionBuilder::new(identity_signature(ty));
         builder.ret(Some(builder.params()[0]));
         builder.function_mut().inlining = Inlining::Never;
         define(&mut module, &identity_name(ty), builder.finish());
     }
     module
 });
+
+/// The prelude is for every machine, and C's convention has no place for another machine's float.
+pub fn identity_signature(ty: Type) -> Signature {
+    let is_portable = !matches!(ty, Type::F80 | Type::IBM128);
+    Signature::new([ty], ty).with_convention(if is_portable { Convention::C } else { Convention::Fast })
+}
 
 pub fn identity_name(ty: Type) -> String {
     format!("identity.{ty}")

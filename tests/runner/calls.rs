@@ -7,7 +7,7 @@ use crate::command::Scratch;
 use crate::engine::Engine;
 use anyhow::{Context, Result, bail, ensure};
 use planish_corpus::output_of;
-use planish_ssa::{Definition, Inlining, Module, Type, eval, text};
+use planish_ssa::{Definition, Inlining, Module, Type, eval, soft_float, text};
 use std::fmt::Write;
 
 /// What the driver's lines start with, to tell them from those that the calls print.
@@ -53,6 +53,9 @@ impl Call {
         let shown = match ty {
             Type::F32 => format!("{:?}", f32::from_bits(bits as u32)),
             Type::F64 => format!("{:?}", f64::from_bits(bits as u64)),
+            _ if ty.is_soft_float() => {
+                format!("{:?}", f64::from_bits(soft_float::convert(Type::F64, ty, bits) as u64))
+            }
             _ => eval::signed(ty, bits).to_string(),
         };
         if found != expected && (stated, &*shown) != ("nan", "NaN") {

@@ -11,7 +11,7 @@ mod table;
 pub use table::Opcode;
 
 use crate::Class::{Float, Int};
-use crate::{
+use crate::{WideFloat, 
     FrameRules, Link, Machine, ObjectFormat, ObjectRules, Register, RegisterSet, RelocationKind,
     Saving, VectorRules, word,
 };
@@ -33,6 +33,7 @@ const CALLER_SAVED: RegisterSet =
 pub(crate) static MACHINE: Machine = LINUX;
 
 pub(crate) static MACOS: Machine = Machine {
+    long_double: None,
     callee_saved: RegisterSet::EMPTY.with(Int, 19..=28).with(Float, 8..=15),
     convention: convention::APPLE,
     frame: FrameRules { chains_frames: true, ..LINUX.frame },
@@ -48,6 +49,7 @@ const LINUX: Machine = Machine {
     has_fast_unaligned_access: true,
     has_select: true,
     widens_singles: false,
+    long_double: Some(WideFloat::Quad),
     vectors: Some(VectorRules { encode_move: frame::encode_vector_move, half_preserved: RegisterSet::EMPTY.with(Float, 8..=15) }),
 
     caller_saved: CALLER_SAVED,

@@ -6,7 +6,7 @@
 use super::{LINKAGE_AREA, Opcode, R};
 use crate::VariadicPlace::Incoming;
 use crate::{
-    Assignment, Class, Convention, Layout, Location, Piece, Register, Scalar, Shape, VaField,
+    Assignment, Class, WideFloat, Convention, Layout, Location, Piece, Register, Scalar, Shape, VaField,
     VaList, VariadicEntry, VectorBank, words,
 };
 
@@ -33,9 +33,21 @@ pub(super) const ELF_V2: Convention = Convention {
     va_list: VaList { align, ..VaList::POINTER },
 };
 
-/// An `i128` on its own is not aligned, though an aggregate that holds one is.
+/// An `i128` on its own is not aligned, though an aggregate that holds one is. Nor are double-doubles
+/// that could go in float registers.
 fn align(shape: Shape) -> u32 {
-    if matches!(shape, Shape::Wide) { 8 } else { shape.align().clamp(8, 16) }
+    let first = match shape {
+        Shape::Wide => return 8,
+        Shape::Aggregate(layout) => layout.homogeneous_floats(8).and_then(|mut all| all.next()),
+        _ => shape.scalars().first().copied(),
+    };
+    let is_double_double = first.is_some_and(|first| first.wide == Some(WideFloat::DoubleDouble));
+    if is_double_double { 8 } else { shape.align().clamp(8, 16) }
+}
+
+/// The machine has no floats of 16 bits, so one of those crosses a call as an integer.
+fn is_float(scalar: &Scalar) -> bool {
+    scalar.class == Class::Float && scalar.bytes > 2
 }
 
 fn argument(assignment: &mut Assignment, shape: Shape) {
@@ -51,10 +63,7 @@ fn argument(assignment: &mut Assignment, shape: Shape) {
         Shape::Aggregate(layout) => {
             place(assignment, 0..layout.size, layout.homogeneous_floats(8).into_iter().flatten());
         }
-        _ => {
-            let floats = fields.iter().copied().take_while(|field| field.class == Class::Float);
-            place(assignment, start..end, floats);
-        }
+        _ => place(assignment, start..end, fields.iter().copied()),
     }
 }
 
@@ -83,7 +92,7 @@ fn place(
     floats: impl IntoIterator<Item = Scalar>,
 ) {
     let mut placed = bytes.start;
-    for float in floats {
+    for float in floats.into_iter().take_while(is_float) {
         if assignment.is_unnamed || !in_register(assignment, float, FLOATS, VECTOR_ARGUMENTS) {
             break;
         }
@@ -112,10 +121,10 @@ fn place(
 
 fn result(assignment: &mut Assignment, shape: Shape) -> bool {
     let Shape::Aggregate(layout @ Layout { size, .. }) = shape else {
-        return shape.scalars().iter().all(|&scalar| in_register(assignment, scalar, RESULTS[scalar.class as usize], VECTOR_RESULTS));
+        return shape.scalars().iter().all(|&scalar| in_register(assignment, scalar, RESULTS[usize::from(is_float(&scalar))], VECTOR_RESULTS));
     };
     // One float beside an empty array is passed as a float, but is not returned as one.
-    match layout.homogeneous_floats(8).filter(|_| !layout.has_empty_array) {
+    match layout.homogeneous_floats(8).filter(|_| !layout.has_empty_array && is_float(&layout.fields[0])) {
         Some(mut floats) => floats.all(|float| in_register(assignment, float, FLOATS, VECTOR_RESULTS)),
         None => size <= 16 && words(size).all(|word| assignment.in_register(word, INTS)),
     }

@@ -14,7 +14,7 @@ mod table;
 pub use table::Opcode;
 
 use crate::Class::{Float, Int};
-use crate::{
+use crate::{WideFloat, 
     FrameRules, Link, Machine, ObjectFormat, ObjectRules, Register, RegisterSet, RelocationKind,
     Saving, word,
 };
@@ -41,6 +41,7 @@ pub(crate) static MACHINE: Machine = Machine {
     has_fast_unaligned_access: true,
     has_select: true,
     widens_singles: true,
+    long_double: Some(WideFloat::DoubleDouble),
     vectors: None,
 
     caller_saved: CALLER_SAVED,

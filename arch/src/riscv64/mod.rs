@@ -15,7 +15,7 @@ mod table;
 pub use table::Opcode;
 
 use crate::Class::{Float, Int};
-use crate::{
+use crate::{WideFloat, 
     FrameRules, Link, Machine, ObjectFormat, ObjectRules, Register, RegisterSet, RelocationKind,
     Saving,
 };
@@ -48,6 +48,7 @@ pub(crate) static MACHINE: Machine = Machine {
     has_fast_unaligned_access: false,
     has_select: false,
     widens_singles: false,
+    long_double: Some(WideFloat::Quad),
     vectors: None,
 
     caller_saved: FLOAT_TEMPORARIES.with(Int, 5..=7).with(Int, 10..=17).with(Int, 28..=30),

@@ -3,7 +3,7 @@
 use super::{R, RAX, RCX, RDI, RDX, RSI, XMM};
 use crate::VariadicPlace::{Incoming, Saved};
 use crate::{
-    Assignment, Class, Convention, Layout, Register, Scalar, Shape, VaBank, VaField, VaList,
+    Assignment, Class, Location, Piece, WideFloat, Convention, Layout, Register, Scalar, Shape, VaBank, VaField, VaList,
     VariadicEntry, VectorBank, words,
 };
 
@@ -37,10 +37,18 @@ pub(super) const SYSTEM_V: Convention = Convention {
     va_list: VaList { size: 24, stack: 8, align: |shape| shape.align(), banks: Some(BANKS) },
 };
 
+fn is_x87(scalar: &Scalar) -> bool {
+    scalar.wide == Some(WideFloat::X87)
+}
+
 /// The eightbytes of an aggregate that is small enough for registers. One is a float only if
 /// everything in it is, and one that is all padding is left out. The two halves of a vector go as
 /// one, unless a union puts an integer over the lower or anything over the upper.
 fn eightbytes(layout: Layout) -> Option<Vec<Scalar>> {
+    let holds_int = |word| layout.fields.iter().any(|it| it.class == Class::Int && it.offset / 8 == word);
+    if layout.fields.iter().any(is_x87) && !(holds_int(0) && holds_int(1)) {
+        return None;
+    }
     let is_low_float = |field: &Scalar| field.class == Class::Float && field.offset < 8;
     let vector = layout.fields.iter().find(|field| field.is_vector());
     if let Some(&vector) = vector.filter(|_| layout.size == 16 && layout.fields.iter().all(is_low_float)) {
@@ -69,20 +77,35 @@ fn argument(assignment: &mut Assignment, shape: Shape) {
                 assignment.on_stack(0, layout.size, layout.align);
             }
         }
-        _ => assignment.each_in_turn(shape.scalars(), ARGUMENTS),
+        _ => shape.scalars().iter().for_each(|scalar| match is_x87(scalar) {
+            true => assignment.on_stack(scalar.offset, scalar.bytes, 16),
+            false => assignment.each_in_turn(&[*scalar], ARGUMENTS),
+        }),
     }
 }
 
 fn result(assignment: &mut Assignment, shape: Shape) -> bool {
     match shape {
+        Shape::Aggregate(Layout { fields: fields @ [first, ..], size: 16, .. }) if fields.iter().all(is_x87) => {
+            result(assignment, Shape::Scalar(*first))
+        }
         Shape::Aggregate(layout) => {
             eightbytes(layout).is_some_and(|all| assignment.all_in_registers(&all, RESULTS))
         }
         Shape::Group { scalars, .. } if scalars.iter().all(Scalar::is_vector) => {
             assignment.all_in_registers(scalars, [RESULTS[0], &XMM[..4]])
         }
-        _ => assignment.all_in_registers(shape.scalars(), RESULTS),
+        _ => shape.scalars().iter().all(|scalar| match is_x87(scalar) {
+            true => on_x87(assignment, scalar),
+            false => assignment.all_in_registers(&[*scalar], RESULTS),
+        }),
     }
+}
+
+/// The x87's stack takes two results, as for a complex number.
+fn on_x87(assignment: &mut Assignment, &Scalar { offset, bytes, .. }: &Scalar) -> bool {
+    assignment.pieces.push(Piece { offset, bytes, location: Location::X87 });
+    assignment.pieces.iter().filter(|piece| piece.location == Location::X87).count() <= 2
 }
 
 /// A variadic callee is told how many vector registers to save.

@@ -12,7 +12,7 @@ mod windows;
 pub use table::Opcode;
 
 use crate::Class::{Float, Int};
-use crate::{
+use crate::{WideFloat, 
     FrameRules, Link, Machine, ObjectFormat, ObjectRules, Register, RegisterSet, RelocationKind,
     Saving, VectorRules,
 };
@@ -78,6 +78,7 @@ const LINUX: Machine = Machine {
     has_fast_unaligned_access: true,
     has_select: true,
     widens_singles: false,
+    long_double: Some(WideFloat::X87),
     vectors: Some(VectorRules { encode_move: frame::encode_vector_move, half_preserved: RegisterSet::EMPTY }),
 
     caller_saved: CALLER_SAVED,

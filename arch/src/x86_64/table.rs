@@ -276,6 +276,25 @@ instruction_table! { Format, super::encode::encode;
     cvttps2dq  "cvttps2dq {1}, {0}"           []      (FDEF, FUSE)        plain(0x0f5b).prefix(0xf3).reg(0).rm(1);
     vfmaddp    "vfmadd213p{:f} {2}, {1}, {0}" [32 64] (FMOD, FUSE, FUSE)  vex(0x66, 0x0f38a8, 1).reg(0).rm(2), needs(FMA);
 
+    // The x87, which only ever holds the operands of one op.
+    fldt      "fldt {0}"    [] (MEM) plain(0xdb).digit(5).rm(0), effect(Load);
+    fldl      "fldl {0}"    [] (MEM) plain(0xdd).digit(0).rm(0), effect(Load);
+    fildll    "fildll {0}"  [] (MEM) plain(0xdf).digit(5).rm(0), effect(Load);
+    fldcw     "fldcw {0}"   [] (MEM) plain(0xd9).digit(5).rm(0), effect(Load);
+    fstpt     "fstpt {0}"   [] (MEM) plain(0xdb).digit(7).rm(0), effect(Store);
+    fstpl     "fstpl {0}"   [] (MEM) plain(0xdd).digit(3).rm(0), effect(Store);
+    fstps     "fstps {0}"   [] (MEM) plain(0xd9).digit(3).rm(0), effect(Store);
+    fistpll   "fistpll {0}" [] (MEM) plain(0xdf).digit(7).rm(0), effect(Store);
+    fnstcw    "fnstcw {0}"  [] (MEM) plain(0xd9).digit(7).rm(0), effect(Store);
+    fnstsw    "fnstsw {0}"  [] (MEM) plain(0xdd).digit(7).rm(0), effect(Store);
+    faddp     "faddp"       [] ()    Format::Bytes(&[0xde, 0xc1]), effect(Other);
+    fmulp     "fmulp"       [] ()    Format::Bytes(&[0xde, 0xc9]), effect(Other);
+    fsubrp    "fsubrp"      [] ()    Format::Bytes(&[0xde, 0xe9]), effect(Other);
+    fdivrp    "fdivrp"      [] ()    Format::Bytes(&[0xde, 0xf9]), effect(Other);
+    fucompp   "fucompp"     [] ()    Format::Bytes(&[0xda, 0xe9]), effect(Other);
+    fsqrt     "fsqrt"       [] ()    Format::Bytes(&[0xd9, 0xfa]), effect(Other);
+    frndint   "frndint"     [] ()    Format::Bytes(&[0xd9, 0xfc]), effect(Other);
+
     // Atomics.
     xchg      "xchg{:s} {0}, {1}"         [8 16 32 64] (MOD, MEM) int(0x87).reg(0).rm(1), effect(Store);
     xadd      "lock xadd{:s} {0}, {1}"    [8 16 32 64] (MOD, MEM) int(0x0fc1).prefix(0xf0).reg(0).rm(1), effect(Store);

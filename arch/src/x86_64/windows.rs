@@ -38,10 +38,15 @@ fn as_integer(layout: Layout) -> Option<Scalar> {
     matches!(layout.size, 1 | 2 | 4 | 8).then_some(Scalar { bytes: layout.size, ..Scalar::WORD })
 }
 
+fn has_wide_float(shape: Shape) -> bool {
+    shape.scalars().iter().any(|scalar| scalar.wide.is_some())
+}
+
 fn argument(assignment: &mut Assignment, shape: Shape) {
     match shape {
         Shape::Wide | Shape::Copy { .. } => assignment.by_reference(argument),
         Shape::Scalar(scalar) if scalar.is_vector() => assignment.by_reference(argument),
+        _ if has_wide_float(shape) => assignment.by_reference(argument),
         Shape::Aggregate(layout) => match as_integer(layout) {
             Some(integer) => at_next_position(assignment, integer),
             None => assignment.by_reference(argument),
@@ -50,7 +55,7 @@ fn argument(assignment: &mut Assignment, shape: Shape) {
     }
 }
 
-fn at_next_position(assignment: &mut Assignment, Scalar { class, bytes, offset }: Scalar) {
+fn at_next_position(assignment: &mut Assignment, Scalar { class, bytes, offset, .. }: Scalar) {
     let position = assignment.taken[0];
     assignment.taken[0] += 1;
     let Some(&int) = INTS.get(position) else { return assignment.on_stack(offset, bytes, 8) };
@@ -71,7 +76,7 @@ fn result(assignment: &mut Assignment, shape: Shape) -> bool {
             let in_register = |integer| assignment.in_register(integer, RESULTS[0]);
             layout.size == 0 || as_integer(layout).is_some_and(in_register)
         }
-        _ => assignment.all_in_registers(shape.scalars(), RESULTS),
+        _ => !has_wide_float(shape) && assignment.all_in_registers(shape.scalars(), RESULTS),
     }
 }
 

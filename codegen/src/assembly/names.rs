@@ -2,12 +2,12 @@
 
 use crate::formats::is_nameless;
 use crate::{Error, Options};
-use planish_ssa::{Module, Routine, SymbolData};
+use planish_ssa::{Module, SymbolData};
 use std::sync::Arc;
 
 /// How each symbol is written, followed by each routine.
 pub(crate) fn symbol_names(module: &Module, options: &Options) -> Result<Arc<[String]>, Error> {
-    let routines = || Routine::ALL.iter().map(|&routine| options.routine_name(routine));
+    let routines = || planish_lower::routine_names().map(|routine| options.routine_name(routine));
     let own = module.symbols().iter().map(|(symbol, data)| match data.name() {
         _ if is_nameless(module, data) => Ok(format!(".L{symbol}")),
         // A call that Planish makes to a routine must not reach an internal namesake.

@@ -81,6 +81,9 @@ pub fn native(bytes: &[u8]) -> Result<()> {
     with_program(bytes, Threads::Avoided, |program, dice| {
         let expected = Outcome::interpreted(program, &program.module)?;
         let options = options(dice.pick(&*HOSTS), dice);
+        if !program.suits(&HOSTS[0].to_string()) {
+            return Ok(());
+        }
         LEVELS.into_iter().try_for_each(|level| {
             let options = options.clone().level(level);
             let found = jit::run(program, options.clone());
@@ -115,16 +118,14 @@ fn run_verified(optimizer: &mut Optimizer, passes: &[Pass], module: &mut Module)
 /// The module is valid after each pass of a level, and compiles for every machine and format with
 /// its allocation checked. Debug information does not change the code.
 pub fn compile(bytes: &[u8]) -> Result<()> {
-    with_program(bytes, Threads::Allowed, |Program { module, .. }, dice| {
+    with_program(bytes, Threads::Allowed, |program @ Program { module, .. }, dice| {
         let level = dice.pick(&LEVELS);
         let (mut optimised, mut optimizer) = (module.clone(), Optimizer::default());
         for pass in pipeline(level).chunks(1) {
             run_verified(&mut optimizer, pass, &mut optimised)?;
         }
         let (has_sections, choices) = (dice.one_in(4), [(); 3].map(|()| dice.below(256) as u8));
-        let has_exceptions = module.functions().any(|(_, body)| body.personality().is_some());
-        let targets = if has_exceptions { &TARGETS[..LINUX_TARGETS] } else { &TARGETS[..] };
-        targets.iter().try_for_each(|&target| {
+        TARGETS.iter().filter(|target| program.suits(&target.to_string())).try_for_each(|&target| {
             let options =
                 options(target, &Dice::new(&choices)).level(level).function_sections(has_sections);
             compile_both_ways(module, &options).with_context(|| format!("{options:?}"))

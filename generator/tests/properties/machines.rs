@@ -36,7 +36,9 @@ fn options_of(machine: Machine, seed: u64) -> Result<Options> {
 fn run_batch(machine: Machine, seeds: &[u64]) -> Result<()> {
     let generate =
         |seed| Program::generate(&bytes_of_seed(seed), &format!("p{seed}_"), Threads::Allowed);
-    let programs: Vec<Program> = seeds.iter().copied().map(generate).collect();
+    let programs = seeds.iter().map(|&seed| (seed, generate(seed)));
+    let (seeds, programs): (Vec<u64>, Vec<Program>) =
+        programs.filter(|(_, program)| program.suits(machine.triple)).unzip();
     let explain = |index: usize, error: anyhow::Error| {
         let options = options_of(machine, seeds[index]).ok();
         anyhow!("{options:?}: {error:#}\n\n{}", text::print(&programs[index].module))

@@ -41,6 +41,9 @@ pub fn every_op_at_every_type() -> Result<()> {
         missing.extend(
             pairs
                 .filter(|&[t, u]| planish_prover::forms::widths_agree(op, t, u))
+                .filter(|&[t, u]| planish_prover::forms::is_exact(op, t, u))
+                // No machine has both.
+                .filter(|pair| !(pair.contains(&Type::F80) && pair.contains(&Type::IBM128)))
                 .map(|pair| (op, pair)),
         );
     }

@@ -37,9 +37,8 @@ impl Body<'_, '_> {
     /// Takes the alignment of an atomic access to a `ty`, and gives the IR type that is accessed.
     fn accessed_type(&mut self, ty: Ty) -> Result<Type> {
         let accessed = match ty.whole_scalar() {
-            Some(Type::F32) => Type::I32,
-            Some(Type::F64) => Type::I64,
-            Some(scalar) if scalar != Type::BOOL => scalar,
+            Some(float @ (Type::F16 | Type::F32 | Type::F64)) => float.bits_type(),
+            Some(scalar) if scalar.is_integer() && scalar != Type::BOOL || scalar == Type::PTR => scalar,
             _ => {
                 let ty = self.unit.types.describe(ty);
                 return Err(unsupported(self.start, format_args!("an atomic access to {ty}")));

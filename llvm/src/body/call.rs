@@ -6,6 +6,7 @@ use crate::Result;
 use crate::attributes::{Attributes, Crossing, Traits, parse_convention};
 use crate::cursor::unsupported;
 use crate::names::Name;
+use crate::target::Machine;
 use crate::types::{Kind, Ty};
 use crate::unit::reserved;
 use cranelift_entity::EntityRef;
@@ -20,6 +21,11 @@ pub struct Argument {
 }
 
 pub type Arguments = SmallVec<[Argument; 8]>;
+
+/// The type in which the C library takes a `ty`. It has nothing for `half`.
+pub fn in_library(ty: Ty) -> Ty {
+    if ty == Ty::HALF { Ty::FLOAT } else { ty }
+}
 
 impl Body<'_, '_> {
     /// Takes what follows the word `call`.
@@ -176,9 +182,32 @@ impl Body<'_, '_> {
         arguments: &[Operand],
         ty: Ty,
     ) -> Result<Operand> {
-        let suffix = if self.float_type(arguments[0].ty)? == Type::F32 { "f" } else { "" };
-        let values: Vec<_> = arguments.iter().map(|argument| argument.value).collect();
-        let result = if ty == Ty::VOID { Type::VOID } else { self.lower(ty)? };
-        Ok(Operand { value: self.call_library(&format!("{name}{suffix}"), &values, result), ty })
+        let machine = self.unit.dialect.machine;
+        let is_long_double = matches!(machine, Some(Machine::Aarch64 | Machine::Riscv64));
+        let name = match (name, self.float_type(arguments[0].ty)?) {
+            ("powi", Type::F16 | Type::F32) => "__powisf2".into(),
+            ("powi", Type::F64) => "__powidf2".into(),
+            ("powi", Type::F80) => "__powixf2".into(),
+            ("powi", Type::F128) if machine == Some(Machine::Powerpc64le) => "__powikf2".into(),
+            ("powi", _) => "__powitf2".into(),
+            (_, Type::F16 | Type::F32) => format!("{name}f"),
+            (_, Type::F64) => name.into(),
+            (_, Type::F128) if !is_long_double => format!("{name}f128"),
+            _ => format!("{name}l"),
+        };
+        let values: Vec<_> =
+            arguments.iter().map(|&x| self.as_float(x, in_library(x.ty)).value).collect();
+        let returned = in_library(ty);
+        let result = if ty == Ty::VOID { Type::VOID } else { self.lower(returned)? };
+        let value = self.call_library(&name, &values, result);
+        Ok(self.as_float(Operand { value, ty: returned }, ty))
+    }
+
+    /// `x` as a `ty`, which is its own type or else another float.
+    pub(super) fn as_float(&mut self, x: Operand, ty: Ty) -> Operand {
+        match ty.scalar().filter(|_| ty != x.ty) {
+            Some(float) => Operand { value: self.builder.convert(Op::Fconvert, float, x.value), ty },
+            None => x,
+        }
     }
 }

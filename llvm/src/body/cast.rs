@@ -109,6 +109,11 @@ impl Body<'_, '_> {
             (Cast::WidenFloat, ..) if (from, to) == (Ty::FLOAT, Ty::DOUBLE) => {
                 self.builder.unary(Op::Fpromote, x)
             }
+            (Cast::NarrowFloat | Cast::WidenFloat, ..) if from.is_float() && to.is_float() => {
+                let (from, to) = (from.scalar()?, to.scalar()?);
+                let (narrow, wide) = if let Cast::NarrowFloat = cast { (to, from) } else { (from, to) };
+                (narrow.bits() < wide.bits()).then(|| self.builder.convert(Op::Fconvert, to, x))?
+            }
             (Cast::FromFloat(sign), _, Some(to)) if from.is_float() => {
                 self.int(to).convert_from_float(sign, x)
             }

@@ -1,6 +1,6 @@
 //! Calls to intrinsics: checked against their row of the table, then expanded.
 
-use super::call::{Argument, Arguments};
+use super::call::{Argument, Arguments, in_library};
 use super::intrinsic_table::{Lanewise, Meaning, Row, find};
 use super::{Body, Operand};
 use crate::Result;
@@ -247,10 +247,6 @@ impl<'a> Body<'_, 'a> {
                 let long = self.call_math(row.name, operands, Ty::I64)?;
                 self.int(64).resize(Sign::Signed, long.value, result_bits)
             }
-            Lanewise::IntegerPower => {
-                let name = if ty == Ty::FLOAT { "__powisf2" } else { "__powidf2" };
-                self.call_library(name, &values, self.builder.type_of(x))
-            }
         };
         Ok(Operand { value, ty })
     }
@@ -288,13 +284,15 @@ impl<'a> Body<'_, 'a> {
         let types = [x.ty, if row.name == "frexp" { Ty::I32 } else { x.ty }];
         let mut arguments = vec![x];
         for _ in 0..through_memory {
-            arguments.push(Operand { value: self.builder.stack_slot(8, 8), ty: Ty::PTR });
+            arguments.push(Operand { value: self.builder.stack_slot(16, 16), ty: Ty::PTR });
         }
         let returned = if through_memory == 2 { Ty::VOID } else { x.ty };
         let mut members = [self.call_math(row.name, &arguments, returned)?.value; 2];
         for (index, slot) in (2 - through_memory..).zip(&arguments[1..]) {
-            let lowered = self.lower(types[index])?;
-            members[index] = self.builder.load(lowered, slot.value, Marks::NONE);
+            let ty = in_library(types[index]);
+            let lowered = self.lower(ty)?;
+            let value = self.builder.load(lowered, slot.value, Marks::NONE);
+            members[index] = self.as_float(Operand { value, ty }, types[index]).value;
         }
         let ty = self.unit.types.pair(types[0], types[1]);
         self.make(ty, &members)

@@ -65,11 +65,10 @@ pub enum Lanewise {
     Canonicalize,
     IsClass,
     SaturateFloat(Sign),
-    /// The function of `math.h` of the same name.
+    /// The function of `math.h` of the same name, or libgcc's for `powi`.
     Math,
     /// A function of `math.h` that returns a `long`.
     MathToLong,
-    IntegerPower,
 }
 
 /// The row for the intrinsic whose name, after `llvm.`, is this.
@@ -168,7 +167,7 @@ static ROWS: &[Row] = rows! {
     "is.fpclass": "i:Fw" Lanewise(IsClass);
     "fptosi.sat": "i:F" Lanewise(SaturateFloat(Signed));
     "fptoui.sat": "i:F" Lanewise(SaturateFloat(Unsigned));
-    "powi": "F:Fw" Lanewise(IntegerPower);
+    "powi": "F:Fw" Lanewise(Math);
     "sin" "cos" "tan" "asin" "acos" "atan" "sinh" "cosh" "tanh" "round": "F:F" Lanewise(Math);
     "exp" "exp2" "exp10" "log" "log2" "log10": "F:F" Lanewise(Math);
     "pow" "atan2": "F:FF" Lanewise(Math);

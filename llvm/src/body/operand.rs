@@ -167,10 +167,7 @@ impl<'a> Body<'_, 'a> {
             return Ok(self.builder.make(lowered, &limbs));
         }
         if let Some(bits) = literal::eat_scalar(&mut self.text, &self.unit.types, ty)? {
-            return Ok(match lowered {
-                Type::I128 => self.builder.wide_constant(bits as i128),
-                _ => self.builder.constant(lowered, bits as i64),
-            });
+            return Ok(self.builder.with_bits(lowered, bits));
         }
         self.depth = self.text.nested(self.depth)?;
         let value = self.compound_constant(ty, lowered)?;

@@ -8,7 +8,7 @@ use super::{Body, Operand};
 use crate::Result;
 use crate::types::Ty;
 use cranelift_entity::SecondaryMap;
-use planish_ssa::{SourceError, Type, Value};
+use planish_ssa::{SourceError, Value};
 
 struct Phi {
     label: Label,
@@ -158,7 +158,7 @@ impl Body<'_, '_> {
     fn incoming(&mut self, ty: Ty) -> Result<(Value, Label)> {
         let is_plain = match self.text.peek() {
             b'%' => true,
-            b'0'..=b'9' | b'-' => ty.scalar().is_some_and(|scalar| scalar != Type::I128),
+            b'0'..=b'9' | b'-' => ty.scalar().is_some_and(|scalar| scalar.bits() <= 64),
             _ => false,
         };
         let operand = self.text;

@@ -43,7 +43,7 @@ impl Crossings<'_, '_> {
     #[inline]
     pub fn param(&mut self, ty: Ty, attributes: Attributes) -> Result<Param> {
         match (attributes.crossing, ty.scalar()) {
-            (Crossing::Plain, Some(scalar)) if scalar != Type::I128 => Ok(scalar.into()),
+            (Crossing::Plain, Some(scalar)) if !scalar.is_compound() => Ok(scalar.into()),
             (Crossing::Plain, None) if ty == Ty::VOID => Ok(Type::VOID.into()),
             _ => self.uncommon_param(ty, attributes),
         }
@@ -60,7 +60,9 @@ impl Crossings<'_, '_> {
         let mut carrier = if is_wide { Type::I128 } else { self.carrier(ty)? };
         let is_narrow = ty.int_bits().is_some_and(|bits| bits <= 32);
         let passing = match attributes.crossing {
-            Crossing::Unsupported(offset) => {
+            // An array is aligned there as its members are, and clang says no more than that of `fp128`.
+            Crossing::StackAligned(_) if carrier.is_aggregate() && self.unit.module.types.align(carrier) == 16 => Passing::Group,
+            Crossing::Unsupported(offset) | Crossing::StackAligned(offset) => {
                 let attribute = self.unit.text.at(offset as usize).peek_word();
                 return Err(unsupported(
                     offset as usize,
@@ -101,6 +103,13 @@ impl Crossings<'_, '_> {
             Kind::Int(bits) if bits > Ty::MAX_INT_BITS => {
                 let construct = "passing an integer of more than 128 bits by the C convention";
                 return self.claim_own_convention(construct).map(|()| lowered);
+            }
+            // LLVM's versions disagree with each other about these two, and with GCC.
+            _ if ty == Ty::FP128 && self.unit.dialect.system == System::Windows => {
+                return self.claim_own_convention("passing fp128 on Windows").map(|()| lowered);
+            }
+            _ if ty == Ty::HALF && self.unit.dialect.machine == Some(Machine::Powerpc64le) => {
+                return self.claim_own_convention("passing half on powerpc64le").map(|()| lowered);
             }
             Kind::Array(member, count) => Aggregate::Array(self.carrier(member)?, count as u32),
             Kind::Struct { members, .. } => {

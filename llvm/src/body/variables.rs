@@ -199,7 +199,7 @@ impl<'a> Body<'_, 'a> {
         }
         if text.peek() != b'%' {
             let bits = eat_scalar(&mut text, &self.unit.types, ty).ok()??;
-            return (lowered != Type::I128).then(|| self.builder.constant(lowered, bits as i64));
+            return (lowered.bits() <= 64).then(|| self.builder.constant(lowered, bits as i64));
         }
         match self.buffers.locals.get(text.name(b'%').ok()?) {
             Local::Defined(operand) if operand.ty == ty => Some(operand.value),

@@ -12,8 +12,7 @@ pub fn reinterpret(builder: &mut FunctionBuilder, x: Value, ty: Type) -> Value {
 /// A scalar's bits as an integer.
 pub fn as_integer(builder: &mut FunctionBuilder, x: Value) -> Value {
     match builder.type_of(x) {
-        Type::F32 => builder.convert(Op::Bitcast, Type::I32, x),
-        Type::F64 | Type::PTR => builder.convert(Op::Bitcast, Type::I64, x),
+        ty if ty.is_float() || ty == Type::PTR => builder.convert(Op::Bitcast, ty.bits_type(), x),
         _ => x,
     }
 }

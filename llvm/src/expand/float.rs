@@ -46,9 +46,9 @@ impl Predicate {
 
 /// Whether `x` is in one of the classes that `llvm.is.fpclass` names by the bits of `classes`.
 pub fn is_in_classes(builder: &mut FunctionBuilder, x: Value, classes: i64) -> Value {
-    let (ty, fraction_bits) =
-        if builder.type_of(x) == Type::F32 { (Type::I32, 23) } else { (Type::I64, 52) };
-    let (sign, normal) = (1u64 << (ty.bits() - 1), 1 << fraction_bits);
+    // The larger part of an `ibm128` decides, and has the low bits.
+    let float = builder.type_of(x);
+    let (sign, normal) = (float.sign_bit(), 1 << float.fraction_bits());
     let infinity = sign - normal;
     let quiet = infinity + normal / 2;
     // Each class is a range of magnitudes, and has a bit for positive and one for negative floats.
@@ -60,8 +60,15 @@ pub fn is_in_classes(builder: &mut FunctionBuilder, x: Value, classes: i64) -> V
         (infinity + 1..quiet, 0, 0),
         (quiet..sign, 1, 1),
     ];
-    let bits = builder.convert(Op::Bitcast, ty, x);
-    let magnitude = builder.binary_constant(Op::And, bits, !sign as i64);
+    let mut bits = builder.convert(Op::Bitcast, float.bits_type(), x);
+    if float == Type::IBM128 {
+        bits = builder.convert(Op::Trunc, Type::I64, bits);
+    }
+    let with_constant = |builder: &mut FunctionBuilder, op, x, bits| {
+        let y = builder.with_bits(builder.type_of(x), bits);
+        builder.binary(op, x, y)
+    };
+    let magnitude = with_constant(builder, Op::And, bits, sign - 1);
     let mut result = None;
     for (range, positive, negative) in table {
         let (tested, start) = match (classes >> positive & 1, classes >> negative & 1) {
@@ -70,8 +77,8 @@ pub fn is_in_classes(builder: &mut FunctionBuilder, x: Value, classes: i64) -> V
             (0, _) => (bits, sign + range.start),
             _ => (magnitude, range.start),
         };
-        let distance = builder.binary_constant(Op::Sub, tested, start as i64);
-        let is_in = builder.binary_constant(Op::Ult, distance, (range.end - range.start) as i64);
+        let distance = with_constant(builder, Op::Sub, tested, start);
+        let is_in = with_constant(builder, Op::Ult, distance, range.end - range.start);
         result = Some(result.map_or(is_in, |earlier| builder.binary(Op::Or, earlier, is_in)));
     }
     result.unwrap_or_else(|| builder.constant(Type::BOOL, 0))

@@ -69,13 +69,13 @@ impl Ty {
     /// Whether this is a float that can be a value.
     #[inline]
     pub fn is_float(self) -> bool {
-        self == Ty::FLOAT || self == Ty::DOUBLE
+        self.scalar().is_some_and(Type::is_float)
     }
 
-    /// The IR type of an integer of up to 128 bits, a pointer, a `float` or a `double`.
+    /// The IR type of an integer of up to 128 bits, a pointer, or any float but `bfloat`.
     #[inline]
     pub fn scalar(self) -> Option<Type> {
-        static SCALARS: [Type; 1 + Ty::DOUBLE.0 as usize] = {
+        static SCALARS: [Type; 1 + Ty::PPC_FP128.0 as usize] = {
             let mut scalars = [Type::VOID; _];
             let mut index = 1;
             while index < scalars.len() {
@@ -88,6 +88,11 @@ impl Ty {
                     Ty::PTR => Type::PTR,
                     Ty::FLOAT => Type::F32,
                     Ty::DOUBLE => Type::F64,
+                    Ty::HALF => Type::F16,
+                    Ty::BFLOAT => Type::VOID,
+                    Ty::X86_FP80 => Type::F80,
+                    Ty::FP128 => Type::F128,
+                    Ty::PPC_FP128 => Type::IBM128,
                     _ => Type::I128,
                 };
                 index += 1;

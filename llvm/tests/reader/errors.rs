@@ -21,11 +21,11 @@ fn refuses_body(body: &str, message: &str) {
 
 #[test]
 fn unsupported_instructions_are_named() {
-    refuses_body("§%y = load x86_fp80, ptr %p", "a value of type x86_fp80 is not supported");
-    refuses_body("§%y = sitofp i32 %x to fp128", "a value of type fp128 is not supported");
-    refuses_body("§%y = fadd half 0xH3C00, 0xH3C00", "a value of type half is not supported");
     refuses_body("%y = §cleanuppad within none []", "`cleanuppad` (unwinding on Windows)");
     refuses_body("§musttail call void @g()", "with its function's parameters");
+    refuses_body("§%y = load x86_mmx, ptr %p", "a value of type x86_mmx is not supported");
+    refuses_body("§%y = sitofp i32 %x to bfloat", "a value of type bfloat is not supported");
+    refuses_body("§%y = fadd bfloat 0xR3F80, 0xR3F80", "a value of type bfloat is not supported");
     refuses_body("call void asm §\"nop\", \"\"()", "inline assembly is not supported");
     refuses_body("call §preserve_mostcc void @g()", "calling convention `preserve_mostcc`");
     refuses_body("call void @g(ptr §nest %p)", "the attribute `nest`");

@@ -42,6 +42,7 @@ impl Legaliser<'_, '_> {
             return Some(Pieces::new());
         }
         let mut assignment = self.start_assignment(signature);
+        self.require_floats_in(signature.result.ty, assignment.is_fast);
         let fits = with_shape(&self.module.types, signature.result, assignment.is_fast, |shape| {
             self.settings.machine.convention.place_result(&mut assignment, shape)
         });
@@ -56,7 +57,8 @@ impl Legaliser<'_, '_> {
             && self.state.assignment.is_joined
     }
 
-    fn place_argument(&self, param: Param, assignment: &mut Assignment) {
+    fn place_argument(&mut self, param: Param, assignment: &mut Assignment) {
+        self.require_floats_in(param.ty, assignment.is_fast);
         with_shape(&self.module.types, param, assignment.is_fast, |shape| {
             self.settings.machine.convention.place_argument(assignment, shape);
         });

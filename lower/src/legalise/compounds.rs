@@ -1,4 +1,4 @@
-//! The aggregates and `i128` values that `decompose` left at the function's boundaries.
+//! The aggregates, `i128` values and soft floats that `decompose` left at the function's boundaries.
 
 use super::{Legaliser, Values};
 use planish_ssa::*;
@@ -50,6 +50,7 @@ impl Legaliser<'_, '_> {
             _ if !inst.ty.is_compound() => return Values::from_slice(&[value]),
             Op::Make => Values::from_slice(self.function().list_of(&inst)),
             Op::Concat => Values::from_slice(inst.args()),
+            Op::Bitcast => return self.cast_scalars(&inst),
             Op::Iconst => [inst.bits(), inst.bits() >> 63]
                 .map(|half| self.constant(Type::I64, half))[..]
                 .into(),

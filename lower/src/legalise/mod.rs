@@ -12,10 +12,12 @@
 //!   Its immediate is the place of that register in [`Transfers::registers`].
 //! - A `try` comes just after its call and what receives the result.
 //! - Stack arguments are loads and stores of the slots [`INCOMING`] and [`OUTGOING`].
+//! - A `call_runtime` is one instruction of the x87. Its immediate is its row, and it lists any address.
 
 mod branches;
 mod calls;
 mod compounds;
+pub(crate) mod floats;
 mod halves;
 mod handlers;
 mod memory;
@@ -120,6 +122,8 @@ struct State {
     incoming_copies: Vec<Value>,
     /// The save area of a variadic function, and what `va_start` writes.
     va_start: Option<(Value, Vec<(u32, VaField)>)>,
+    /// The slot through which values reach the x87.
+    x87_scratch: Option<Value>,
     pool: Vec<u8>,
     /// Where in the pool each name that a trap handler is given lies.
     file_names: FxHashMap<File, usize>,
@@ -141,6 +145,7 @@ pub(crate) fn run(
     state.transfers.each.clear();
     state.arrived.clear();
     state.incoming_copies.clear();
+    state.x87_scratch = None;
     state.pool.clear();
     state.file_names.clear();
     state.unwinding = Default::default();
@@ -236,6 +241,7 @@ impl Legaliser<'_, '_> {
             Op::VaStart => self.va_start(inst.arg(0)),
             Op::VaCopy => self.va_copy(&inst),
             _ if self.is_legal(&inst) => return Edit::Keep,
+            _ if self.has_soft_float(&inst) => return self.soft_float(value),
             _ => return Edit::Replace(self.expand(inst)),
         }
         Edit::Remove

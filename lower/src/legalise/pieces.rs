@@ -69,6 +69,11 @@ impl Legaliser<'_, '_> {
                 }
                 Location::Register(register) => {
                     let whole = match parts.collect::<SmallVec<[_; 8]>>()[..] {
+                        // RISC-V wants ones above an `f16`, and no other machine minds them.
+                        [(half, 0)] if (self.type_of(half), register.class()) == (Type::I16, Class::Float) => {
+                            let word = self.convert(Op::Zext, Type::I64, half);
+                            self.binary_constant(Op::Or, word, !0xffff)
+                        }
                         [(scalar, 0)] if self.type_of(scalar) != Type::BOOL => scalar,
                         ref parts => self.pack(parts),
                     };
@@ -81,7 +86,11 @@ impl Legaliser<'_, '_> {
                         self.store(address, scalar, Marks::NONE);
                     }
                 }
+                Location::X87 => {}
             }
+        }
+        for piece in pieces.iter().rev().filter(|piece| piece.location == Location::X87) {
+            self.push_on_x87(Type::F80, &scalars[leaves_in(leaves, piece)]);
         }
     }
 
@@ -105,6 +114,7 @@ impl Legaliser<'_, '_> {
                     );
                     self.copy_bytes(to, from, bytes, align);
                 }
+                Location::X87 => unreachable!("a copy is no result"),
             }
         }
     }
@@ -123,7 +133,7 @@ impl Legaliser<'_, '_> {
                     let whole = self.arrival(Type::I64X2, register);
                     scalars.extend(self.halves(whole));
                 }
-                (Location::Register(register), [leaf]) if leaf.offset == piece.offset => {
+                (Location::Register(register), [leaf]) if leaf.offset == piece.offset && (leaf.ty != Type::I16 || register.class() == Class::Int) => {
                     let whole = self.arrival(twin(leaf.ty, register.class()), register);
                     scalars.push(self.reinterpret(whole, leaf.ty));
                 }
@@ -134,6 +144,14 @@ impl Legaliser<'_, '_> {
                         own.iter()
                             .map(|leaf| self.unpack(word, leaf.ty, leaf.offset - piece.offset)),
                     );
+                }
+                (Location::X87, _) => {
+                    let mut words = self.pop_from_x87(Type::F80);
+                    // In a union, the last leaf covers the padding too.
+                    if own[1].ty == Type::I64 {
+                        words[1] = self.convert(Op::Zext, Type::I64, words[1]);
+                    }
+                    scalars.extend(words);
                 }
                 (Location::Stack(start), _) => {
                     for leaf in own {
@@ -179,6 +197,7 @@ impl Legaliser<'_, '_> {
                     let from = self.argument_address(INCOMING, start.into());
                     unfinished.push((self.field_address(copy, offset.into()), from, bytes));
                 }
+                Location::X87 => unreachable!("a copy is no result"),
             }
         }
         copy

@@ -53,6 +53,7 @@ impl Legaliser<'_, '_> {
 
     /// Takes the next argument, from the saved registers while they last, without a branch.
     pub(super) fn va_arg(&mut self, list: Value, ty: Type) -> Values {
+        self.require_floats_in(ty, false);
         let (types, convention) = (&self.module.types, &self.settings.machine.convention);
         let stack = self.settings.machine.frame.linkage_area;
         let mut first =

@@ -25,7 +25,7 @@ use blocks::{Plan, Source};
 use cranelift_entity::EntityRef;
 use numbering::Numbering;
 use order::Order;
-use planish_arch::{Anchor, Register, VectorBank};
+use planish_arch::{Anchor, Register, RowId, VectorBank};
 use planish_ssa::analysis::FlowGraph;
 use planish_ssa::{Block, Edge, Edges, Function, Inst, Module, Op, PositionId, Type, Value};
 use regalloc2::{Operand, OperandKind};
@@ -207,6 +207,13 @@ impl Selector<'_> {
                 self.prepare_to_send(inst);
                 self.push_action(Action::Return);
                 self.add_sent(inst);
+            }
+            Op::CallRuntime => {
+                let address = match self.function.list_of(inst).first() {
+                    Some(&address) => Some(Argument::Address((rules.base)(self, address)?)),
+                    None => None,
+                };
+                self.instruction(RowId(inst.immediate() as u16), 0, address.as_slice());
             }
             Op::Jump => self.jump(inst.edges().at(0)),
             Op::Branch => {

@@ -48,7 +48,7 @@ impl<'a> Code<'a> {
         let end = start + types.words(inst.ty).len();
         match inst.op {
             Op::Iconst | Op::Fconst => {
-                self.registers.extend([inst.ty.unsigned(inst.bits()), (inst.bits() >> 63) as u64]);
+                self.registers.extend(super::step::split(crate::soft_float::constant_bits(inst)));
             }
             Op::Vconst => {
                 self.registers.extend([lanes::splat(inst.ty, inst.bits() as u128) as u64; 2]);

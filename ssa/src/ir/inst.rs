@@ -36,8 +36,8 @@ impl Inst {
         Inst { op, marks: Marks::NONE, ty, fields: fields.map(Value::from_bits) }
     }
 
-    /// The constant of this type with these bits, which for a float are its IEEE encoding. A vector has
-    /// them in every lane.
+    /// The constant of this type with these bits, which for a float are its IEEE encoding, or for a wide
+    /// one that of an equal `f64`. A vector has them in every lane.
     #[inline]
     pub fn constant(ty: Type, bits: i64) -> Inst {
         let scalar = if ty.is_float() { Op::Fconst } else { Op::Iconst };

@@ -79,7 +79,7 @@ op_table! {
     Param "param" <ANY> (block: [Block]) -> T, Parameter, NonNil;
     /// An integer, a `bool`, or a fixed address such as nil. An `i128` is sign-extended from 64 bits.
     Iconst "iconst" <DISCRETE> (value: [Bits]) -> T, Constant;
-    /// The float with these bits.
+    /// The float with these bits. One of more than 64 bits is converted from the `f64` with them.
     Fconst "fconst" <FLOAT> (bits: [Bits]) -> T, Constant;
     /// The vector whose every lane has these bits.
     Vconst "vconst" <VECTOR> (bits: [Bits]) -> T, Constant;
@@ -222,12 +222,14 @@ op_table! {
     Sext "sext" <INT, BITS> (x: U) -> T, Pure, Widens;
     /// Keeps the low bits.
     Trunc "trunc" <BITS, INT> (x: U) -> T, Pure, Narrows;
-    /// The same bits as another type.
+    /// The same bits as another type. An `f80` is the low bits of an `i128`, whose others it makes zero.
     Bitcast "bitcast" <RECASTABLE, RECASTABLE> (x: U) -> T, Pure, Reinterprets;
     /// Widens a float, exactly.
     Fpromote "fpromote" (x: f32) -> f64, Pure;
     /// Rounds to the narrower float.
     Fdemote "fdemote" (x: f64) -> f32, Pure;
+    /// The nearest float of any type.
+    Fconvert "fconvert" <FLOAT, FLOAT> (x: U) -> T, Pure;
     /// The float nearest to a signed integer.
     SintToFloat "sint_to_float" <FLOATS, INTS> (x: U) -> T, Pure, Lanewise;
     /// The float nearest to an unsigned integer.
@@ -297,7 +299,7 @@ op_table! {
     Offset "offset" (base: ptr, bytes: i64) -> ptr, Pure, InBounds;
     /// Reads memory, little-endian, at any alignment.
     Load "load" <ANY> (address: ptr, class: [AliasClass]) -> T, Read, Volatile, NonNil;
-    /// Writes memory. An aggregate's padding is left as it was.
+    /// Writes memory. The padding of an aggregate or an `f80` is left as it was.
     Store "store" <ANY> (address: ptr, value: T, class: [AliasClass]) -> void, Write, Volatile;
     /// Copies bytes between two ranges that are the same or do not overlap.
     MemCopy "mem_copy" (to: ptr, from: ptr, length: i64) -> void, Write, Volatile, Aligned;
@@ -499,7 +501,9 @@ impl Op {
 /// The types and the op table as declarations of the rule language, for build scripts.
 pub fn rule_declarations() -> String {
     let types = (0..Type::BUILT_IN_COUNT as u16).map(Type::from_index);
-    let types = types.map(|ty| format!("type {ty} {}\n", ty.lane_bits()));
+    // Rules leave alone what is wider than a register, and must do so with every compound type.
+    let width = |ty: Type| if ty.is_compound() { 128 } else { ty.lane_bits() };
+    let types = types.map(|ty| format!("type {ty} {}\n", width(ty)));
     let types = types.chain([format!("types vector = {}\n", TypeSet::VECTOR)]);
     types.chain(ROWS.iter().map(|row| format!("op {row}\n"))).collect()
 }

@@ -26,6 +26,10 @@ const BUILT_IN: [(&str, u8); Type::BUILT_IN_COUNT] = [
     ("i64x2", 128),
     ("f32x4", 128),
     ("f64x2", 128),
+    ("f16", 16),
+    ("f80", 80),
+    ("f128", 128),
+    ("ibm128", 128),
 ];
 
 /// Each vector type, with the type of its lanes.
@@ -83,9 +87,17 @@ impl Type {
     pub const F32X4: Type = Type(14);
     /// A vector of two `f64`.
     pub const F64X2: Type = Type(15);
+    /// An IEEE 754 half-precision number. It and the types after it are [compound](Self::is_compound).
+    pub const F16: Type = Type(16);
+    /// The x87's extended-precision number. It takes 16 bytes, of which the last 6 are padding.
+    pub const F80: Type = Type(17);
+    /// An IEEE 754 quadruple-precision number.
+    pub const F128: Type = Type(18);
+    /// IBM's double-double: the sum of two `f64`, the larger first in memory.
+    pub const IBM128: Type = Type(19);
 
     /// How many types exist without being declared. Aggregates are numbered from here.
-    pub const BUILT_IN_COUNT: usize = 16;
+    pub const BUILT_IN_COUNT: usize = 20;
 
     /// The type whose [`index`](Self::index) is given.
     pub const fn from_index(index: u16) -> Type {
@@ -147,7 +159,28 @@ impl Type {
     /// The size and alignment of a scalar or a vector in memory, and 0 for any other type.
     #[inline]
     pub const fn bytes(self) -> u32 {
-        self.bits().div_ceil(8)
+        if self.0 == Self::F80.0 { 16 } else { self.bits().div_ceil(8) }
+    }
+
+    /// The integer type that a scalar's bits are cast to.
+    pub fn bits_type(self) -> Type {
+        Type::int(8 * self.bytes()).expect("a scalar's size is an integer's")
+    }
+
+    /// How many of a float's lowest bits are its fraction. For `ibm128` they are its larger part's.
+    pub const fn fraction_bits(self) -> u32 {
+        match self {
+            Type::F16 => 10,
+            Type::F32 => 23,
+            Type::F80 => 63,
+            Type::F128 => 112,
+            _ => 52,
+        }
+    }
+
+    /// The bit that is set in a negative float.
+    pub const fn sign_bit(self) -> u128 {
+        1 << if self.0 == Self::IBM128.0 { 63 } else { self.bits() - 1 }
     }
 
     /// Whether this is one of `i8` to `i128`.
@@ -174,16 +207,28 @@ impl Type {
         TypeSet::FLOAT.union(TypeSet::VECTOR).contains(self)
     }
 
+    /// Whether this is a float that is held as integers, whatever the machine.
+    #[inline]
+    pub const fn is_soft_float(self) -> bool {
+        TypeSet::SOFT_FLOAT.contains(self)
+    }
+
+    /// Whether this is a float of more than 64 bits.
+    #[inline]
+    pub const fn is_wide_float(self) -> bool {
+        self.is_soft_float() && self.0 != Self::F16.0
+    }
+
     /// Whether this is a struct, an array or a union.
     #[inline]
     pub const fn is_aggregate(self) -> bool {
         self.index() >= Self::BUILT_IN_COUNT
     }
 
-    /// Whether a value of this type takes several registers: an aggregate or an `i128`.
+    /// Whether a value of this type is split into others: an aggregate, an `i128` or a soft float.
     #[inline]
     pub const fn is_compound(self) -> bool {
-        self.is_aggregate() || self.0 == Self::I128.0
+        self.0 >= Self::F16.0 || self.0 == Self::I128.0
     }
 
     /// The form in which an integer constant of this type is stored: cut to the width, then
@@ -204,7 +249,7 @@ impl Type {
     /// How many of 64 bits lie above a scalar's or a lane's. It is 0 for any other type.
     #[inline]
     const fn unused_bits(self) -> u32 {
-        self.lane_bits().wrapping_neg() % 64
+        64u32.saturating_sub(self.lane_bits()) % 64
     }
 }
 
@@ -242,10 +287,12 @@ impl TypeSet {
     pub const DISCRETE: TypeSet = Self::BITS.with(Type::PTR);
     /// What can be accessed atomically: small integers and `ptr`.
     pub const ATOMIC: TypeSet = Self::SMALL_INT.with(Type::PTR);
+    /// The floats that are held as integers.
+    pub const SOFT_FLOAT: TypeSet = Self::of(&[Type::F16, Type::F80, Type::F128, Type::IBM128]);
     /// Floating-point types.
-    pub const FLOAT: TypeSet = Self::of(&[Type::F32, Type::F64]);
+    pub const FLOAT: TypeSet = Self::SOFT_FLOAT.with(Type::F32).with(Type::F64);
     /// What has a twin of the same size and another kind.
-    pub const CASTABLE: TypeSet = Self::FLOAT.with(Type::I32).with(Type::I64).with(Type::PTR);
+    pub const CASTABLE: TypeSet = TypeSet(Self::FLOAT.0 | Self::ORDERED.0 & !Self::bit(Type::I8));
     /// Vectors of integers.
     pub const INT_VECTOR: TypeSet = Self::of(&[Type::I8X16, Type::I16X8, Type::I32X4, Type::I64X2]);
     /// Vectors of floats.
@@ -265,7 +312,7 @@ impl TypeSet {
     /// What C's default argument promotions leave.
     pub const PROMOTED: TypeSet = TypeSet(
         Self::of(&[Type::I32, Type::I64, Type::I128, Type::PTR, Type::F64]).0 | Self::AGGREGATE.0,
-    ).union(Self::VECTOR);
+    ).union(Self::VECTOR).union(Self::SOFT_FLOAT);
     /// Every aggregate.
     pub const AGGREGATE: TypeSet = TypeSet(1 << Type::BUILT_IN_COUNT);
     /// Every type that a value can have.
@@ -287,6 +334,11 @@ impl TypeSet {
     /// The members of this set and of another.
     pub const fn union(self, other: TypeSet) -> TypeSet {
         TypeSet(self.0 | other.0)
+    }
+
+    /// The members of this set that another lacks.
+    pub const fn without(self, other: TypeSet) -> TypeSet {
+        TypeSet(self.0 & !other.0)
     }
 
     /// The set whose bit `n` stands for the type of index `n`.

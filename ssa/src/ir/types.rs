@@ -2,7 +2,7 @@
 //!
 //! Types are interned by structure, so two types are the same exactly when their handles are.
 
-use super::Type;
+use super::{Type, TypeSet};
 use rustc_hash::FxHashMap;
 use std::fmt;
 
@@ -35,7 +35,7 @@ impl Aggregate {
 /// One register-sized scalar or vector within a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Leaf {
-    /// Never an aggregate or `i128`.
+    /// Never compound.
     pub ty: Type,
     /// Where it lies when the value is in memory.
     pub offset: u32,
@@ -78,6 +78,8 @@ struct Layout {
     depth: u32,
     /// Its leaves, with an empty aggregate counted as one, so that nesting those is bounded too.
     weight: usize,
+    /// The built-in types within it.
+    scalars: TypeSet,
     members: Vec<Member>,
     leaves: Vec<Leaf>,
     words: Vec<Leaf>,
@@ -105,6 +107,7 @@ pub struct Types {
 
 const WIDE_LEAVES: [Leaf; 2] =
     [Leaf { ty: Type::I64, offset: 0 }, Leaf { ty: Type::I64, offset: 8 }];
+const X87_LEAVES: [Leaf; 2] = [WIDE_LEAVES[0], Leaf { ty: Type::I16, offset: 8 }];
 
 static SCALAR_LEAVES: [Leaf; Type::BUILT_IN_COUNT] = {
     let mut leaves = [Leaf { ty: Type::VOID, offset: 0 }; Type::BUILT_IN_COUNT];
@@ -145,6 +148,7 @@ impl Types {
         let nested = pattern.iter().filter_map(|&ty| self.layout(ty)).map(|layout| layout.depth);
         let depth = 1 + nested.max().unwrap_or(0);
         let align = pattern.iter().map(|&ty| self.align(ty)).max().unwrap_or(1);
+        let scalars = pattern.iter().fold(TypeSet::EMPTY, |set, &ty| set.union(self.scalars(ty)));
         let weigh = |&ty| self.layout(ty).map_or(self.leaves(ty).len(), |layout| layout.weight);
         let mut weight = (pattern.iter().map(weigh).sum::<usize>() * repeats.max(1)).max(1);
 
@@ -172,7 +176,7 @@ impl Types {
             end = offset + self.size(ty);
         }
         let size = end.next_multiple_of(align);
-        Ok(Layout { shape: shape.clone(), size, align, depth, weight, members, leaves, words })
+        Ok(Layout { shape: shape.clone(), size, align, depth, weight, scalars, members, leaves, words })
     }
 
     #[inline]
@@ -209,6 +213,12 @@ impl Types {
         self.layout(ty).map_or(&[], |layout| &layout.members)
     }
 
+    /// The built-in types that a value is or holds, in any alternative of a union too.
+    #[inline]
+    pub fn scalars(&self, ty: Type) -> TypeSet {
+        self.layout(ty).map_or(TypeSet::EMPTY.with(ty), |layout| layout.scalars)
+    }
+
     /// The size in memory, with padding.
     #[inline]
     pub fn size(&self, ty: Type) -> u32 {
@@ -221,11 +231,14 @@ impl Types {
     }
 
     /// The register-sized scalars of a value in order of address: an `i128` is two, low half first.
+    /// Those of a soft float are integers.
     #[inline]
     pub fn leaves(&self, ty: Type) -> &[Leaf] {
         match ty {
             Type::VOID => &[],
-            Type::I128 => &WIDE_LEAVES,
+            Type::I128 | Type::F128 | Type::IBM128 => &WIDE_LEAVES,
+            Type::F80 => &X87_LEAVES,
+            Type::F16 => self.leaves(Type::I16),
             _ if ty.is_aggregate() => self.layout(ty).map_or(&[], |layout| &layout.leaves),
             _ => std::slice::from_ref(&SCALAR_LEAVES[ty.index()]),
         }

@@ -109,7 +109,7 @@ passes! {
     Prune "prune";
     /// Finds which of the module's functions read or write memory.
     Effects "effects";
-    /// Splits aggregates and `i128` into register-sized scalars.
+    /// Splits aggregates, `i128` and soft floats into register-sized scalars.
     Decompose "decompose";
     /// Turns stack slots whose addresses do not escape into values.
     Promote "promote";

@@ -36,8 +36,9 @@ pub(super) fn run(context: Context, aliases: &mut Aliases) -> bool {
                     dead.push(value);
                     continue;
                 }
-                // An aggregate's store leaves its padding alone. An earlier store may be of any class.
-                let is_solid = inst.op != Op::Store || !function[inst.arg(1)].ty.is_aggregate();
+                // The store of an aggregate or an `f80` leaves its padding alone. An earlier store may be of any class.
+                let has_padding = |ty: Type| ty.is_aggregate() || ty == Type::F80;
+ let is_solid = inst.op != Op::Store || !has_padding(function[inst.arg(1)].ty);
                 if is_solid && later.len() < MAX_PENDING {
                     later.push(Access { class: 0, ..write });
                 }

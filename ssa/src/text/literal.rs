@@ -1,8 +1,8 @@
 //! The spelling of numbers and strings, in both directions.
 
-use crate::SourceError;
 use crate::eval::mask;
 use crate::ir::Type;
+use crate::{SourceError, soft_float};
 use std::fmt::{self, Write};
 
 /// A number as it was written, whose bits depend on the type that it turns out to have.
@@ -12,7 +12,7 @@ pub struct Number<'a> {
     /// Digits, `inf` or `nan`.
     pub text: &'a str,
     /// The fraction's bits, if a NaN states them.
-    pub payload: Option<u64>,
+    pub payload: Option<u128>,
 }
 
 /// A decimal or hexadecimal whole number.
@@ -21,10 +21,9 @@ pub fn parse_integer(text: &str) -> Option<u128> {
 }
 
 /// The sign bit, the exponent's bits and the fraction's bits of a float type.
-fn float_fields(ty: Type) -> (u64, u64, u64) {
-    let fraction = (1 << if ty == Type::F32 { 23 } else { 52 }) - 1;
-    let sign = 1 << (ty.bits() - 1);
-    (sign, (sign - 1) & !fraction, fraction)
+fn float_fields(ty: Type) -> (u128, u128, u128) {
+    let fraction = (1 << ty.fraction_bits()) - 1;
+    (ty.sign_bit(), (ty.sign_bit() - 1) & !fraction, fraction)
 }
 
 impl Number<'_> {
@@ -32,7 +31,7 @@ impl Number<'_> {
     /// be written as signed or as unsigned.
     pub fn bits(&self, ty: Type) -> Option<u128> {
         if ty.is_float() {
-            return self.float_bits(ty).map(u128::from);
+            return self.float_bits(ty);
         }
         let magnitude = parse_integer(self.text).filter(|_| ty.bits() > 0)?;
         if self.is_negative {
@@ -42,7 +41,7 @@ impl Number<'_> {
         }
     }
 
-    fn float_bits(&self, ty: Type) -> Option<u64> {
+    fn float_bits(&self, ty: Type) -> Option<u128> {
         let (sign, exponent, fraction) = float_fields(ty);
         let magnitude = match self.text {
             "inf" => exponent,
@@ -50,17 +49,18 @@ impl Number<'_> {
                 let payload = self.payload.unwrap_or(fraction / 2 + 1);
                 (1..=fraction).contains(&payload).then_some(exponent | payload)?
             }
+            text if ty.is_soft_float() => return soft_float::parse(ty, text, self.is_negative),
             text if ty == Type::F32 => {
                 text.parse::<f32>().ok().filter(|x| x.is_finite())?.to_bits().into()
             }
-            text => text.parse::<f64>().ok().filter(|x| x.is_finite())?.to_bits(),
+            text => text.parse::<f64>().ok().filter(|x| x.is_finite())?.to_bits().into(),
         };
         Some(if self.is_negative { sign | magnitude } else { magnitude })
     }
 }
 
-/// Writes the shortest number that reads back as exactly these bits.
-pub fn write_float(out: &mut String, ty: Type, bits: u64) -> fmt::Result {
+/// Writes a short number that reads back as exactly these bits.
+pub fn write_float(out: &mut String, ty: Type, bits: u128) -> fmt::Result {
     let (sign, exponent, fraction) = float_fields(ty);
     let minus = if bits & sign != 0 { "-" } else { "" };
     match bits & fraction {
@@ -69,7 +69,9 @@ pub fn write_float(out: &mut String, ty: Type, bits: u64) -> fmt::Result {
         }
         payload @ 1.. if bits & exponent == exponent => write!(out, "{minus}nan({payload:#x})"),
         _ if ty == Type::F32 => write!(out, "{:?}", f32::from_bits(bits as u32)),
-        _ => write!(out, "{:?}", f64::from_bits(bits)),
+        _ if ty == Type::F64 => write!(out, "{:?}", f64::from_bits(bits as u64)),
+        _ if bits & exponent == exponent => write!(out, "{minus}inf"),
+        _ => out.write_str(&soft_float::spell(ty, bits)),
     }
 }
 

@@ -120,7 +120,7 @@ fn check_conversion(info: &OpInfo, to: Type, from: Type) -> Checked {
             Trait::Widens => (to.bits() > from.bits(), "a wider type"),
             Trait::Narrows => (to.bits() < from.bits(), "a narrower type"),
             Trait::Reinterprets => {
-                let is_alike = to.bits() == from.bits() && to.is_vector() == from.is_vector();
+                let is_alike = to.bytes() == from.bytes() && to.is_vector() == from.is_vector();
                 (to != from && is_alike, "another type of the same size")
             }
             Trait::Lanewise => (to.lane_count() == from.lane_count(), "as many lanes"),

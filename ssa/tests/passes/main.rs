@@ -4,6 +4,7 @@
 mod differential;
 mod division;
 mod flow;
+mod halves;
 mod random;
 mod statements;
 

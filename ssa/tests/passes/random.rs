@@ -32,8 +32,9 @@ impl Random {
         choices[self.below(choices.len())]
     }
 
+    /// Soft floats are left to the programs of `generator/`.
     pub fn member(&mut self, set: TypeSet) -> Type {
-        self.pick(&set.iter().collect::<Vec<_>>())
+        self.pick(&set.without(TypeSet::SOFT_FLOAT).iter().collect::<Vec<_>>())
     }
 
     /// The bits of a constant: often a width, a mask, or a relative of the number before.

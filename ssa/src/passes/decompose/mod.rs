@@ -1,19 +1,25 @@
-//! Splits compound values, which are aggregates and `i128`, into their register-sized leaves.
+//! Splits compound values, which are aggregates, `i128` and soft floats, into their register-sized leaves.
 //!
 //! Afterwards a compound value exists only at the function's boundaries, where the calling
 //! convention needs its type:
 //!
 //! - an entry parameter or the result of a call or a `va_arg` is read only by `extract`, `trunc` to
 //!   `i64` and `high`, which follow its definition at once;
-//! - a call's argument or a returned value is built only by `make` and `concat`, nested as its type is.
+//! - a call's argument or a returned value is built only by `make` and `concat`, nested as its type is;
+//! - a soft float is cast from an integer to be sent, and to one when it has arrived. The ops on wide
+//!   floats that [`floats`] leaves are boundaries too.
 
+mod floats;
+mod half;
 mod wide;
 
 use super::{Context, Values, reset};
 use crate::ir::*;
+use crate::soft_float::constant_bits;
 use crate::verify::MAX_VARIABLE_SIZE;
 use crate::{Edit, Editor, Emit};
 use cranelift_entity::EntityRef;
+use floats::Split;
 use wide::{Outcome, Wide};
 
 #[derive(Default)]
@@ -72,6 +78,9 @@ impl Splitter<'_> {
         }
         if let Some(bits) = inst.as_int() {
             return [bits, bits >> 63].map(|half| editor.constant(Type::I64, half))[..].into();
+        }
+        if inst.op == Op::Fconst {
+            return Split::constant(editor, inst.ty, constant_bits(&inst)).leaves();
         }
         let first = self.buffers.first_leaf[value.index()] as usize;
         self.buffers.leaves[first..][..self.types.leaves(inst.ty).len()].into()
@@ -171,6 +180,12 @@ impl Splitter<'_> {
                 }
                 Edit::Remove
             }
+            _ if inst.ty.is_soft_float() || editor.type_of(inst.arg(0)).is_soft_float() => {
+                let split = |&arg| Split::new(editor.type_of(arg), &self.leaves(editor, arg));
+                let args: Vec<Split> = inst.args().iter().map(split).collect();
+                let leaves = floats::expand(editor, inst.op, inst.ty, &args).leaves();
+                if inst.ty.is_compound() { self.define(value, &leaves) } else { Edit::Replace(leaves[0]) }
+            }
             _ => {
                 let operands = self.flatten(editor, inst.args().into());
                 match wide::expand(editor, inst, &operands) {
@@ -221,6 +236,7 @@ fn project(editor: &mut Editor, types: &Types, value: Value, leaves: &mut Vec<Va
             let Wide { low, high } = Wide::project(editor, value);
             leaves.extend([low, high]);
         }
+        ty if ty.is_soft_float() => leaves.extend(Split::project(editor, value).leaves()),
         ty if ty.is_aggregate() => {
             for (index, member) in (0..).zip(types.members(ty)) {
                 if !types.leaves(member.ty).is_empty() {
@@ -237,6 +253,7 @@ fn project(editor: &mut Editor, types: &Types, value: Value, leaves: &mut Vec<Va
 fn assemble(editor: &mut Editor, types: &Types, ty: Type, leaves: &[Value]) -> Value {
     match ty {
         Type::I128 => editor.binary(Op::Concat, leaves[0], leaves[1]),
+        _ if ty.is_soft_float() => Split::new(ty, leaves).assemble(editor),
         _ if ty.is_aggregate() => {
             let members = types.members(ty).iter();
             let members: Values = members

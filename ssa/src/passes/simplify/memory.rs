@@ -228,6 +228,7 @@ impl Walk<'_, '_> {
         let are_both = |set: TypeSet| set.contains(from) && set.contains(to);
         let op = match from.bits().cmp(&to.bits()) {
             _ if from == to => return Some(value),
+            _ if from.is_compound() || to.is_compound() => return None,
             std::cmp::Ordering::Equal if are_both(TypeSet::CASTABLE) => Op::Bitcast,
             std::cmp::Ordering::Equal if are_both(TypeSet::VECTOR) => Op::Bitcast,
             std::cmp::Ordering::Greater if are_both(TypeSet::SMALL_INT) => Op::Trunc,

@@ -245,9 +245,10 @@ impl Builder<'_> {
         let value = match kind {
             TermKind::Symbol => self.builder.symbol_address(resolve(self.module, token)?),
             TermKind::Number(number, ty) => {
-                match typed_bits(&self.module.types, token, number, ty.or(expected))? {
-                    (Type::I128, bits) => self.builder.wide_constant(bits as i128),
-                    (ty, bits) => self.builder.constant(ty, bits as i64),
+                let (ty, bits) = typed_bits(&self.module.types, token, number, ty.or(expected))?;
+                match ty.is_vector() {
+                    true => self.builder.constant(ty, bits as i64),
+                    false => self.builder.with_bits(ty, bits),
                 }
             }
             TermKind::Name => match look_up(&self.body.value_names, token, "value")? {

@@ -2,6 +2,7 @@
 
 use super::{Printer, direct_callee};
 use crate::ir::*;
+use crate::soft_float::constant_bits;
 use crate::text::inference::{Bindings, needs_suffix, signature_of_call, value_rules};
 use crate::text::literal::write_float;
 use crate::text::words::{FLAGS, ORDERINGS};
@@ -315,7 +316,7 @@ impl Printer<'_> {
         match (inst.op, inst.ty.lane(), inst.bits()) {
             (Op::SymbolAddress, ..) => self.symbol("", inst.symbol())?,
             (Op::SlotAddress, ..) => self.slot_name(inst.slot())?,
-            (_, ty, bits) if ty.is_float() => write_float(&mut self.out, ty, ty.unsigned(bits))?,
+            (_, ty, _) if ty.is_float() => write_float(&mut self.out, ty, constant_bits(inst))?,
             (_, Type::BOOL, bits) => write!(self.out, "{}", bits != 0)?,
             (_, Type::PTR, 0) => self.out.push_str("nil"),
             (_, _, bits) => write!(self.out, "{bits}")?,
