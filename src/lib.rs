@@ -36,7 +36,7 @@ mod source;
 mod types;
 
 pub use attributes::Attributes;
-pub use builder::{Access, FunctionBuilder, Landing};
+pub use builder::{Access, Assembly, FunctionBuilder, Landing};
 pub use data::Data;
 pub use handles::{Block, File, Function, Global, SourceType, Symbol, Value, Variable};
 pub use module::Module;

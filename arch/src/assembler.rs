@@ -15,12 +15,12 @@ use std::ops::Range;
 /// Further rounds gain less than one byte in a thousand.
 const SHORTENING_ROUNDS: usize = 3;
 
-/// The boundary that padding leads to, and the most bytes that are spent on it.
-const ALIGNMENT: u32 = 16;
-const MAX_PADDING: u8 = 10;
+/// The boundary that the padding before a loop leads to, and the most bytes that are spent on it.
+const LOOP_ALIGNMENT: u16 = 16;
+const MAX_LOOP_PADDING: u16 = 10;
 
 /// A place in the code that stays valid while branches change length.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Mark {
     offset: u32,
     holes_before: u32,
@@ -76,7 +76,9 @@ struct Hole {
     /// The forms from the shortest to the longest, and which is chosen. Padding has none.
     forms: &'static [Reach],
     form: u8,
-    length: u8,
+    length: u16,
+    /// For padding, the boundary that it leads to and the most bytes that are spent on it.
+    padding: [u16; 2],
 }
 
 /// Encodes one function at a time, and keeps its memory for the next.
@@ -91,6 +93,7 @@ pub struct Assembler {
     labels: Vec<Mark>,
     relocations: Vec<Relocation>,
     last_start: Mark,
+    alignment: u32,
     /// If set, it receives the text of every instruction.
     pub listing: Option<Listing>,
 }
@@ -108,6 +111,7 @@ impl Assembler {
             labels: Vec::new(),
             relocations: Vec::new(),
             last_start: Mark::default(),
+            alignment: machine.object.function_alignment,
             listing: None,
         }
     }
@@ -119,6 +123,7 @@ impl Assembler {
 
     /// Starts a function whose labels below `label_count` the caller will bind.
     pub fn reset(&mut self, label_count: usize) {
+        self.alignment = self.machine.object.function_alignment;
         self.bytes.clear();
         self.holes.clear();
         self.hole_operands.clear();
@@ -175,26 +180,42 @@ impl Assembler {
             label: branch.label(branch.operands.len() - 1),
             forms,
             form: forms.len() as u8 - 1,
-            length: forms[forms.len() - 1].bytes,
+            length: forms[forms.len() - 1].bytes.into(),
+            padding: [0; 2],
         });
     }
 
     /// Aligns what follows for the top of a loop, on a machine where that pays.
     pub fn align_loop(&mut self) {
-        if self.machine.encode_padding.is_some() {
-            let (offset, row) = (self.bytes.len() as u32, self.machine.jump);
-            let (operands, label) = (0..0, Label(0));
-            self.leave_hole(Hole {
-                offset,
-                row,
-                size: 0,
-                operands,
-                label,
-                forms: &[],
-                form: 0,
-                length: MAX_PADDING,
-            });
+        if self.machine.aligns_loops {
+            self.align(LOOP_ALIGNMENT, MAX_LOOP_PADDING);
         }
+    }
+
+    /// Aligns what follows to a power of two, unless that takes more than `most` bytes.
+    pub(crate) fn align(&mut self, alignment: u16, most: u16) {
+        self.alignment = self.alignment.max(alignment.into());
+        self.leave_hole(Hole {
+            offset: self.bytes.len() as u32,
+            row: self.machine.jump,
+            size: 0,
+            operands: 0..0,
+            label: Label(0),
+            forms: &[],
+            form: 0,
+            length: most,
+            padding: [alignment, most],
+        });
+    }
+
+    /// What the start of the code must be aligned to.
+    pub fn alignment(&self) -> u32 {
+        self.alignment
+    }
+
+    /// Where the last machine instruction that is not a branch starts.
+    pub(crate) fn last_start(&self) -> Mark {
+        self.last_start
     }
 
     fn leave_hole(&mut self, hole: Hole) {
@@ -254,8 +275,9 @@ impl Assembler {
         let mut grown = 0;
         for hole in &mut holes {
             if hole.forms.is_empty() {
-                let gap = ((hole.offset + grown).wrapping_neg() % ALIGNMENT) as u8;
-                hole.length = if gap <= MAX_PADDING { gap } else { 0 };
+                let [alignment, most] = hole.padding;
+                let gap = (hole.offset + grown).wrapping_neg() as u16 & (alignment - 1);
+                hole.length = if gap <= most { gap } else { 0 };
             }
             grown += u32::from(hole.length);
         }
@@ -285,11 +307,12 @@ impl Assembler {
             let distance = self.distance(index, hole);
             let shorter = &hole.forms[..hole.form.into()];
             // A label that lies ahead comes nearer by what the branch itself saves.
-            let saved = |form: &Reach| if distance > 0 { hole.length - form.bytes } else { 0 };
+            let saved =
+                |form: &Reach| if distance > 0 { hole.length - u16::from(form.bytes) } else { 0 };
             if let Some(form) =
                 shorter.iter().position(|form| reaches(form, distance - i64::from(saved(form))))
             {
-                (hole.form, hole.length) = (form as u8, shorter[form].bytes);
+                (hole.form, hole.length) = (form as u8, shorter[form].bytes.into());
                 changed = true;
             }
         }
@@ -308,7 +331,7 @@ impl Assembler {
                 listing.fill_hole(index);
             }
             let Some(form) = hole.forms.get(usize::from(hole.form)) else {
-                self.pad(hole.length);
+                self.pad(hole);
                 continue;
             };
             let distance = self.distance(index, hole);
@@ -325,11 +348,12 @@ impl Assembler {
         Ok(())
     }
 
-    fn pad(&mut self, length: u8) {
+    fn pad(&mut self, hole: &Hole) {
+        let [alignment, most] = hole.padding;
         if let Some(listing) = &mut self.listing {
-            listing.line(&format!(".balign {ALIGNMENT},,{MAX_PADDING}"));
+            listing.line(&format!(".balign {alignment},,{most}"));
         }
-        self.machine.encode_padding.inspect(|encode| encode(self, length.into()));
+        (self.machine.encode_padding)(self, hole.length.into());
     }
 
     /// The finished code.

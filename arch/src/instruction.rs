@@ -26,6 +26,8 @@ pub enum Base {
     Register(Register),
     /// The address of an anchor. Such an address has no index.
     Anchor(Anchor),
+    /// Nothing, which only inline assembly for x86-64 asks for.
+    Zero,
 }
 
 /// An address: `base + (index << scale) + displacement`.
@@ -56,7 +58,7 @@ impl Memory {
     pub fn anchor(&self) -> Anchor {
         match self.base {
             Base::Anchor(anchor) => anchor,
-            Base::Register(_) => unreachable!("the row's role makes this address a symbol"),
+            _ => unreachable!("the row's role makes this address a symbol"),
         }
     }
 }

@@ -9,6 +9,7 @@ pub mod aarch64;
 mod assembler;
 mod convention;
 mod frame;
+pub mod inline;
 mod instruction;
 mod link;
 mod listing;

@@ -1,5 +1,6 @@
 //! Everything that the shared algorithms know of one machine.
 
+use crate::inline::Syntax;
 use crate::{
     Assembler, Convention, Field, FrameRules, Instruction, LinkRules, Memory, ObjectFormat,
     Register, RegisterSet, RelocationKind, Row, RowId, WideFloat,
@@ -98,10 +99,14 @@ pub struct Machine {
     pub encode_branch: fn(&mut Assembler, Instruction, usize, i32),
     /// Encodes a move for the allocator. It copies 64 bits and leaves the flags alone.
     pub encode_move: fn(&mut Assembler, Move),
-    /// Encodes this many bytes that do nothing, if it pays to align loops.
-    pub encode_padding: Option<fn(&mut Assembler, usize)>,
+    /// Encodes this many bytes that do nothing.
+    pub encode_padding: fn(&mut Assembler, usize),
+    /// Whether it pays to align loops.
+    pub aligns_loops: bool,
     /// Prints a field of a row's syntax.
     pub print: fn(Field) -> String,
+    /// How inline assembly is written.
+    pub syntax: &'static Syntax,
 
     /// What object files need to know.
     pub object: ObjectRules,

@@ -150,3 +150,9 @@ pub(crate) fn encode_branch(
         distance - 4,
     );
 }
+
+/// Pads with zeros up to the next instruction, and then with a `nop` of `size` bytes.
+pub(crate) fn pad(asm: &mut Assembler, length: usize, nop: u64, size: usize) {
+    asm.bytes(0, length % size);
+    (0..length / size).for_each(|_| asm.bytes(nop, size));
+}

@@ -8,6 +8,8 @@ use planish_ssa::{Position, Symbol, TrapCode};
 
 pub(crate) struct Code {
     pub bytes: Vec<u8>,
+    /// What its start must be aligned to.
+    pub align: u32,
     /// The offset of each label.
     pub labels: Vec<u32>,
     pub relocations: Vec<CodeRelocation>,

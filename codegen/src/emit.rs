@@ -56,6 +56,7 @@ impl Emitter {
     /// Encodes `function`, whose traps have the positions of `source`.
     pub fn emit(
         &mut self,
+        module: &planish_ssa::Module,
         source: &planish_ssa::Function,
         function: &MachineFunction,
         allocation: &Output,
@@ -95,7 +96,8 @@ impl Emitter {
                     InstOrEdit::Edit(&Edit::Move { from, to }) => self.emit_move(from, to, function.frame.holds_vectors),
                     InstOrEdit::Inst(number) => {
                         let start = (Some(number) == guarded).then(|| self.asm.label_here());
-                        self.emit_inst(function, &function.insts[number.index()], allocation, flow);
+                        let inst = &function.insts[number.index()];
+                        self.emit_inst(module, function, inst, allocation, flow)?;
                         if let Some(start) = start {
                             let end = self.asm.label_here();
                             self.guards.push(Guard { block, call: number, start, end });
@@ -155,14 +157,19 @@ impl Emitter {
     #[inline]
     fn emit_inst(
         &mut self,
+        module: &planish_ssa::Module,
         function: &MachineFunction,
         inst: &MachineInst,
         allocation: &Output,
         flow: Flow,
-    ) {
+    ) -> Result<(), Error> {
         match inst.action {
             Action::Arguments => {}
             Action::Jump | Action::Try => self.go_to(flow.successors[0], flow.next),
+            Action::Assembly => {
+                let (assembly, places) = (function.assembly(inst), inst.places(allocation));
+                crate::inline::emit(&mut self.asm, module, &self.frame, assembly, places)?;
+            }
             Action::Trap => self.emit_trap(),
             Action::Return => self.leave(None),
             Action::Regrow => {
@@ -198,6 +205,7 @@ impl Emitter {
         if let Some(number) = inst.trap() {
             self.traps.push((self.asm.label_last(), number));
         }
+        Ok(())
     }
 
     /// Points a two-way branch at the successor that does not come next, and yields the other. If neither
@@ -264,6 +272,7 @@ impl Emitter {
         let labels = function.label_symbols.iter();
         Code {
             bytes: asm.code().to_vec(),
+            align: asm.alignment(),
             labels: asm.label_offsets(),
             relocations: relocations.collect(),
             pool: function.pool.clone(),

@@ -165,7 +165,9 @@ impl Layout {
         };
         let insts = function.block_insns(block);
         insts.len() + self.moves.of(block).len() <= limit
-            && insts.iter().all(|inst| function.insts[inst.index()].action != Action::Call)
+            && insts.iter().all(|inst| {
+                !matches!(function.insts[inst.index()].action, Action::Call | Action::Assembly)
+            })
     }
 
     /// Appends blocks in their order, but lets a successor of a branch follow it if neither would.

@@ -22,6 +22,7 @@ mod flat;
 mod formats;
 mod frame;
 mod image;
+mod inline;
 #[cfg(target_os = "linux")]
 mod jit;
 mod layout;

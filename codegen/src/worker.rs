@@ -82,7 +82,9 @@ impl Worker {
             let lowered = clock.time(Stage::Lower, || lowerer.lower(module, function));
             let lowered = lowered.map_err(Error::new)?;
             let allocation = clock.time(Stage::Allocate, || allocator.allocate(lowered))?;
-            clock.time(Stage::Encode, || emitter.emit(function, lowered, allocation, listing))
+            clock.time(Stage::Encode, || {
+                emitter.emit(module, function, lowered, allocation, listing)
+            })
         };
         encode().map_err(|cause| Error::in_symbol(&module[symbol], cause))
     }

@@ -29,6 +29,8 @@ pub struct Attributes {
     pub crossing: Crossing,
     /// The alignment of what it points to, or 0 if none is given.
     pub align: u32,
+    /// The type of what it points to, which only operands of inline assembly tell.
+    pub element: Option<Ty>,
     is_non_null: bool,
     is_defined: bool,
 }
@@ -62,6 +64,11 @@ impl Attributes {
                 self.cross(Crossing::ByValue(types.parse(&mut ahead)?));
                 ahead.expect(b')')?;
             }
+            "elementtype" => {
+                ahead.expect(b'(')?;
+                self.element = Some(types.parse(&mut ahead)?);
+                ahead.expect(b')')?;
+            }
             "alignstack" => {
                 ahead.expect(b'(')?;
                 // Stack arguments are aligned to 8 anyway.
@@ -83,7 +90,6 @@ impl Attributes {
             | "dead_on_unwind"
             | "dereferenceable"
             | "dereferenceable_or_null"
-            | "elementtype"
             | "immarg"
             | "initializes"
             | "inreg"

@@ -92,7 +92,9 @@ impl<'a> Walk<'_, 'a> {
             }
             "module" => {
                 text.expect_word("asm")?;
-                if !text.string()?.trim().is_empty() {
+                // libstdc++ declares a symbol that nothing uses, so that an older library fails to link.
+                let line = text.string()?.trim();
+                if !line.is_empty() && line != ".globl _ZSt21ios_base_library_initv" {
                     return Err(unsupported(before.offset(), "`module asm`"));
                 }
             }

@@ -4,7 +4,7 @@
 //! register operands of an instruction lie in the order of its row's roles, followed by those that
 //! the calling convention adds.
 
-use crate::{CaughtTypes, Whereabouts};
+use crate::{CaughtTypes, InlineAssembly, Whereabouts};
 use planish_arch as arch;
 use planish_ssa::{Landing, PositionId, Symbol, TrapCode};
 use planish_arch::{Access, Anchor, Class, Label, Machine, Memory, Register, RegisterSet, Role, RowId};
@@ -41,6 +41,7 @@ pub struct MachineFunction {
     pub(crate) operands: Vec<Operand>,
     pub(crate) immediates: Vec<i64>,
     pub(crate) addresses: Vec<Address>,
+    pub(crate) assemblies: Vec<InlineAssembly>,
     /// The successors and predecessors of the blocks.
     pub(crate) neighbours: Vec<Block>,
     /// The parameters of the blocks and the arguments of their jumps.
@@ -106,6 +107,8 @@ pub enum Action {
     Row,
     /// A row that calls a function which comes back.
     Call,
+    /// Inline assembly.
+    Assembly,
     /// Defines the function's parameters in the registers that they arrive in.
     Arguments,
     /// Goes to the block's only successor.
@@ -158,6 +161,8 @@ pub struct FrameNeeds {
     pub is_dynamic: bool,
     /// Whether it, or whatever walks the stack, reads the frame pointer.
     pub reads_frame_pointer: bool,
+    /// Whether inline assembly wants the frame pointer's register for itself.
+    pub names_frame_pointer: bool,
     /// Whether the halves of its result go back in one register.
     pub joins_result: bool,
     /// Whether a float register may hold a vector, so that spills and moves take all 16 bytes.
@@ -270,6 +275,7 @@ impl MachineFunction {
             operands: Vec::new(),
             immediates: Vec::new(),
             addresses: Vec::new(),
+            assemblies: Vec::new(),
             neighbours: Vec::new(),
             passed: Vec::new(),
             vreg_count: 0,
@@ -289,6 +295,7 @@ impl MachineFunction {
         self.operands.clear();
         self.immediates.clear();
         self.addresses.clear();
+        self.assemblies.clear();
         self.neighbours.clear();
         self.passed.clear();
         self.vreg_count = 0;
@@ -331,6 +338,11 @@ impl MachineFunction {
     /// What a `Try` stops.
     pub fn landing(&self, inst: &MachineInst) -> Landing {
         Landing::from_u32(self.immediates[inst.first_immediate as usize] as u32)
+    }
+
+    /// What an `Assembly` instruction stands for.
+    pub fn assembly(&self, inst: &MachineInst) -> &InlineAssembly {
+        &self.assemblies[self.immediates[inst.first_immediate as usize] as usize]
     }
 
     /// Gives `out` an operand for each role of an instruction's row, from the registers that the

@@ -7,6 +7,7 @@
 //! This crate is internal: only what the `planish` crate exports is a stable interface.
 
 mod caught;
+mod assembly;
 mod function;
 mod legalise;
 mod machines;
@@ -15,6 +16,7 @@ pub mod trace;
 mod whereabouts;
 
 pub use caught::CaughtTypes;
+pub use assembly::*;
 pub use function::*;
 pub use whereabouts::*;
 

@@ -4,6 +4,7 @@
 //! for `finish`, and a stand-in takes the place of what was asked for. Each call records the front
 //! end's line, so that the verifier's complaint can be traced back to it.
 
+mod assembly;
 mod flow;
 mod memory;
 mod unwind;
@@ -11,6 +12,7 @@ mod values;
 mod variables;
 mod vectors;
 
+pub use assembly::Assembly;
 pub use memory::Access;
 pub use unwind::Landing;
 

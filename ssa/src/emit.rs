@@ -4,6 +4,7 @@
 
 use crate::ir::*;
 use crate::{lanes, soft_float};
+use std::sync::Arc;
 
 /// Somewhere that instructions can be added: a [`FunctionBuilder`](crate::FunctionBuilder) or an
 /// [`Editor`](crate::Editor).
@@ -231,6 +232,13 @@ pub trait Emit {
         let args = self.function_mut().add_list(args);
         let call = Inst::new(Op::CallRuntime, routine.signature().result.ty, &[]);
         self.emit(call.with_immediate(routine as u32).with_list(args))
+    }
+
+    /// Runs inline assembly whose outputs make a `ty`.
+    fn assembly(&mut self, assembly: Arc<Assembly>, ty: Type, args: &[Value]) -> Value {
+        let function = self.function_mut();
+        let (id, args) = (function.assemblies.push(assembly), function.add_list(args));
+        self.emit(Inst::new(Op::Asm, ty, &[]).with_immediate(id.as_u32()).with_list(args))
     }
 
     /// Ends the block with a terminator whose edges are each a case, a target and its arguments.

@@ -69,8 +69,10 @@ fn check(file: &Path, front_end: FrontEnd, form: Form, setting: Setting) -> Resu
     };
     // The programs print the same on every machine, so clang's build for this one judges them all.
     // But on x86-64 clang's own code breaks the ABI when an `__int128` finds one register left, so
-    // the calls are judged by the compiler that they must agree with. So is `long double`, which varies.
-    let expected = match file.ends_with("calls.c") || file.ends_with("long_double.c") {
+    // the calls are judged by the compiler that they must agree with. So are `long double`, which
+    // varies, and inline assembly, whose meaning is GCC's.
+    let by_gcc = ["calls.c", "long_double.c", "assembly.c"];
+    let expected = match by_gcc.iter().any(|name| file.ends_with(name)) {
         true => {
             machine.link_and_run(&[vec![machine.object_of(file)?], peers(machine)?].concat())?
         }

@@ -35,6 +35,11 @@ pub(super) const TWELVE: Place =
     |number, _| if number < 4096 { (number as u32) << 10 } else { 1 << 22 | number as u32 >> 2 };
 pub(super) const BITMASK: Place = |number, size| bitmask(number, size).unwrap_or(0) << 10;
 pub(super) const TESTED: Place = |bit, _| (bit as u32 >> 5) << 31 | (bit as u32 & 31) << 19;
+/// Releasing is 1 and acquiring 2, whose bits differ between `cas` and the other atomic instructions.
+pub(super) const ORDER: Place = field::<22, 2>;
+pub(super) const CAS_ORDER: Place = |order, _| (order as u32 & 1) << 15 | (order as u32 >> 1) << 22;
+pub(super) const PAIR_OFFSET: Place =
+    |offset, size| field::<15, 7>(offset / i64::from(size / 8), size);
 pub(super) const NEAR: Place = |distance, size| field::<5, 14>(distance >> 2, size);
 pub(super) const FAR: Place = |distance, size| field::<5, 19>(distance >> 2, size);
 pub(super) const FARTHEST: Place = |distance, size| field::<0, 26>(distance >> 2, size);
@@ -72,6 +77,11 @@ pub(super) const fn both(bits: u32, places: &'static [Place]) -> Format {
 /// An ordered or exclusive access, whose top two bits are its size.
 pub(super) const fn ordered(bits: u32, places: &'static [Place]) -> Format {
     by_size([bits, bits | 1 << 30, bits | 2 << 30, bits | 3 << 30], places)
+}
+
+/// A CRC, whose data has the instruction's size.
+pub(super) const fn checksum(bits: u32) -> Format {
+    by_size([bits, bits | 1 << 10, bits | 2 << 10, bits | 3 << 10 | 1 << 31], &[D, N, M])
 }
 
 /// A load or store of `bytes` bytes, by its form with a scaled offset.

@@ -4,6 +4,7 @@ use super::encode::FARTHEST;
 use crate::link::{code, merge, signed};
 use crate::{Fixup, LinkRules, Route};
 
+const NEARBY: u32 = 274;
 const PAGE: u32 = 275;
 const LOW: u32 = 277;
 const JUMP: u32 = 282;
@@ -29,6 +30,10 @@ fn patch(bytes: &mut [u8], fixup: Fixup) -> Option<()> {
             let pages =
                 signed::<21>((fixup.target >> 12).wrapping_sub(fixup.place >> 12) as i64)? as u32;
             (pages & 3) << 29 | (pages >> 2 & 0x7_ffff) << 5
+        }
+        NEARBY => {
+            let bytes = signed::<21>(fixup.distance())? as u32;
+            (bytes & 3) << 29 | (bytes >> 2 & 0x7_ffff) << 5
         }
         LOW => within_page << 10,
         GOT_LOW => (within_page / 8) << 10,

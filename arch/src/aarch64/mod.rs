@@ -3,6 +3,7 @@
 mod convention;
 mod encode;
 mod frame;
+mod inline;
 mod link;
 mod print;
 mod sequences;
@@ -26,6 +27,10 @@ const SP: Register = Register::int(31);
 /// It has the stack pointer's encoding, and the instruction decides which is meant.
 const ZR: Register = Register::int(32);
 
+/// Only inline assembly uses these features.
+const LSE: u32 = 1;
+const CRC: u32 = 2;
+
 /// Without x18, which some systems keep for themselves.
 const CALLER_SAVED: RegisterSet =
     RegisterSet::EMPTY.with(Int, 0..=15).with(Int, 17..=17).with(Float, 0..=7).with(Float, 16..=30);
@@ -36,6 +41,7 @@ pub(crate) static MACOS: Machine = Machine {
     long_double: None,
     callee_saved: RegisterSet::EMPTY.with(Int, 19..=28).with(Float, 8..=15),
     convention: convention::APPLE,
+    syntax: &inline::APPLE_SYNTAX,
     frame: FrameRules { chains_frames: true, ..LINUX.frame },
     object: ObjectRules { format: ObjectFormat::MachO, ..LINUX.object },
     ..LINUX
@@ -43,7 +49,7 @@ pub(crate) static MACOS: Machine = Machine {
 
 const LINUX: Machine = Machine {
     name: "aarch64",
-    features: &[],
+    features: &["lse", "crc"],
     cpus: &[("armv8-a", 0)],
     host_features: || cfg!(target_arch = "aarch64").then_some(0),
     has_fast_unaligned_access: true,
@@ -79,8 +85,10 @@ const LINUX: Machine = Machine {
         word::encode_branch(asm, (table::FORMATS, Opcode::b.id()), branch, form, distance);
     },
     encode_move: frame::encode_move,
-    encode_padding: None,
+    encode_padding: |asm, length| word::pad(asm, length, 0xd503_201f, 4),
+    aligns_loops: false,
     print: print::print,
+    syntax: &inline::SYNTAX,
 
     object: ObjectRules {
         format: ObjectFormat::Elf,
@@ -88,7 +96,7 @@ const LINUX: Machine = Machine {
         code_padding: 0,
         elf_flags: 0,
         local_entry: 0,
-        preamble: |_| String::new(),
+        preamble: |features| if features == 0 { "" } else { "\t.arch armv8-a+lse+crc\n" }.into(),
         attributes: None,
         absolute64: RelocationKind(257),
         absolute32: RelocationKind(258),

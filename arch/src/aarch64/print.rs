@@ -5,15 +5,17 @@
 //! | `8` to `128`, `v` | a register at that size or as a vector, not at the instruction's size |
 //! | `lanes`, `lane` | a vector register as lanes of the instruction's size, or as one of them |
 //! | `index`, `list` | the number of a lane, and a table of one register |
-//! | `extended` | a register with the extension that is the next operand |
+//! | `extended`, `extension` | a register that the last operand extends, and that operand |
+//! | `order`, `system` | what an atomic instruction acquires and releases, and a system register |
+//! | `bare`, `barrier`, `prefetch` | a number without its `#`, and two that have names too |
 //! | `shift`, `mask`, `cc` | a shift, a logical immediate, a condition code |
-//! | `z`, `bh` | the end of a mnemonic, for a test of zero and for the size |
+//! | `z`, `bh`, `crc` | the end of a mnemonic, for a test of zero and for the size |
 
 use super::encode::{UXTX, extension};
 use super::{SP, ZR};
 use crate::{Base, Class, Field, Memory, Operand, Register};
 
-const CONDITIONS: [&str; 14] =
+pub(super) const CONDITIONS: [&str; 14] =
     ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le"];
 const EXTENSIONS: [&str; 8] = ["uxtb", "uxth", "uxtw", "uxtx", "sxtb", "sxth", "sxtw", "sxtx"];
 
@@ -28,7 +30,8 @@ pub(super) fn print(field: Field) -> String {
         (Some(Operand::Register(register)), "list") => format!("{{v{}.16b}}", register.number()),
         (Some(Operand::Immediate(index)), "index") => format!("[{index}]"),
         (Some(Operand::Register(register)), "extended") => {
-            extended(register, field.instruction.immediate(operands.len() - 1), size)
+            let way = field.instruction.immediate(operands.len() - 1);
+            name(register, if way & UXTX == UXTX { size } else { 32 })
         }
         (Some(Operand::Register(register)), style) => name(register, style.parse().unwrap_or(size)),
         (Some(Operand::Immediate(0)), "shift") => String::new(),
@@ -38,10 +41,19 @@ pub(super) fn print(field: Field) -> String {
         (Some(Operand::Immediate(bits)), "mask") => {
             format!("#{:#x}", bits as u64 & u64::MAX >> (64 - size))
         }
+        (Some(Operand::Immediate(way)), "extension") => {
+            format!("{} #{}", EXTENSIONS[way as usize >> 3], way & 7)
+        }
+        (Some(Operand::Immediate(order)), "order") => ["", "l", "a", "al"][order as usize].into(),
+        (Some(Operand::Immediate(id)), "system") => {
+            format!("s{}_{}_c{}_c{}_{}", id >> 14, id >> 11 & 7, id >> 7 & 15, id >> 3 & 15, id & 7)
+        }
+        (Some(Operand::Immediate(number)), "bare") => number.to_string(),
         (Some(Operand::Immediate(code)), "cc") => CONDITIONS[code as usize].into(),
         (Some(Operand::Immediate(code)), "z") => ["z", "nz"][code as usize].into(),
         (Some(Operand::Immediate(number)), _) => format!("#{number}"),
         (Some(Operand::Memory(address)), _) => print_address(&field, &address),
+        (_, "crc") => ["b", "h", "w", "x"][size.ilog2() as usize - 3].into(),
         _ => ["b", "h", "", ""][size.ilog2() as usize - 3].into(),
     }
 }
@@ -60,16 +72,11 @@ fn print_address(field: &Field, address: &Memory) -> String {
     }
 }
 
-fn extended(register: Register, way: i64, size: u8) -> String {
-    let register = name(register, if way & UXTX == UXTX { size } else { 32 });
-    format!("{register}, {} #{}", EXTENSIONS[way as usize >> 3], way & 7)
-}
-
 fn float_bank(size: u8) -> &'static str {
     ["b", "h", "s", "d", "q"][size.ilog2() as usize - 3]
 }
 
-fn name(register: Register, size: u8) -> String {
+pub(super) fn name(register: Register, size: u8) -> String {
     let bank = match register.class() {
         Class::Int => {
             if size == 64 {

@@ -5,7 +5,7 @@
 
 use super::encode::*;
 use super::sequences;
-use super::{VECTOR, X};
+use super::{CRC, LSE, VECTOR, X};
 use crate::Access::{Def, Use};
 use crate::Effect::{Branch, Call, Load, Other, Store};
 use crate::Role;
@@ -13,7 +13,7 @@ use crate::Upper::{Sign, Zero, ZeroAt32};
 use crate::instruction::emit;
 use crate::roles::*;
 use crate::table::instruction_table;
-use crate::word::{Format, UNSEEN, field, is_bit_number, is_unsigned, sized, word};
+use crate::word::{Format, UNSEEN, field, is_bit_number, is_signed, is_unsigned, sized, word};
 
 const ANY: Role = Role::Immediate(|_, _| true);
 const IMM12: Role = Role::Immediate(is_arithmetic);
@@ -31,6 +31,19 @@ const IMM8: Role = Role::Immediate(is_unsigned::<8>);
 const INDEX: Role = Role::Immediate(|index, size| (0..128 / i64::from(size)).contains(&index));
 /// The count of a vector's shift to the right.
 const DOWN: Role = Role::Immediate(|count, size| (1..=size.into()).contains(&count));
+const IMM2: Role = Role::Immediate(is_unsigned::<2>);
+const IMM3: Role = Role::Immediate(is_unsigned::<3>);
+const IMM4: Role = Role::Immediate(is_unsigned::<4>);
+const IMM5: Role = Role::Immediate(is_unsigned::<5>);
+const IMM7: Role = Role::Immediate(is_unsigned::<7>);
+const IMM9: Role = Role::Immediate(is_signed::<9>);
+const PAIR: Role = Role::Immediate(|offset, size| {
+    offset % i64::from(size / 8) == 0 && is_signed::<7>(offset / i64::from(size / 8), size)
+});
+const SCALED: Role = Role::Immediate(|offset, _| offset & !(0xfff << 3) == 0);
+const PREFETCH: Role = Role::Immediate(|kind, _| (0..24).contains(&kind));
+/// The five fields of a system register's name, of which the first is 2 or 3.
+const SYSTEM: Role = Role::Immediate(|id, _| id >> 15 == 1);
 const CC: Role = Role::Condition(14);
 /// 0 to branch on zero, and 1 on anything else.
 const ZERO: Role = Role::Condition(2);
@@ -62,15 +75,15 @@ instruction_table! { Format, Format::encode;
     orn    "orn {0}, {1}, {2}{3:shift}"  [32 64] (DEF, USE, USE, SHIFT)  int(0x2a200000, &[D, N, M, SHIFTED]), upper(ZeroAt32);
     eor    "eor {0}, {1}, {2}{3:shift}"  [32 64] (DEF, USE, USE, SHIFT)  int(0x4a000000, &[D, N, M, SHIFTED]), upper(ZeroAt32);
     eon    "eon {0}, {1}, {2}{3:shift}"  [32 64] (DEF, USE, USE, SHIFT)  int(0x4a200000, &[D, N, M, SHIFTED]), upper(ZeroAt32);
-    add_x  "add {0}, {1}, {2:extended}"  [32 64] (DEF, USE, USE, EXTEND) int(0x0b200000, &[D, N, M, EXTENDED]), upper(ZeroAt32);
-    sub_x  "sub {0}, {1}, {2:extended}"  [32 64] (DEF, USE, USE, EXTEND) int(0x4b200000, &[D, N, M, EXTENDED]), upper(ZeroAt32);
+    add_x  "add {0}, {1}, {2:extended}, {3:extension}"  [32 64] (DEF, USE, USE, EXTEND) int(0x0b200000, &[D, N, M, EXTENDED]), upper(ZeroAt32);
+    sub_x  "sub {0}, {1}, {2:extended}, {3:extension}"  [32 64] (DEF, USE, USE, EXTEND) int(0x4b200000, &[D, N, M, EXTENDED]), upper(ZeroAt32);
     add_i  "add {0}, {1}, {2}"           [32 64] (DEF, USE, IMM12)       int(0x11000000, &[D, N, TWELVE]), upper(ZeroAt32);
     sub_i  "sub {0}, {1}, {2}"           [32 64] (DEF, USE, IMM12)       int(0x51000000, &[D, N, TWELVE]), upper(ZeroAt32);
     and_i  "and {0}, {1}, {2:mask}"      [32 64] (DEF, USE, LOGICAL)     int(0x12000000, &[D, N, BITMASK]), upper(ZeroAt32);
     orr_i  "orr {0}, {1}, {2:mask}"      [32 64] (DEF, USE, LOGICAL)     int(0x32000000, &[D, N, BITMASK]), upper(ZeroAt32);
     eor_i  "eor {0}, {1}, {2:mask}"      [32 64] (DEF, USE, LOGICAL)     int(0x52000000, &[D, N, BITMASK]), upper(ZeroAt32);
     cmp    "cmp {0}, {1}{2:shift}"       [32 64] (USE, USE, SHIFT)       int(0x6b00001f, &[N, M, SHIFTED]);
-    cmp_x  "cmp {0}, {1:extended}"       [32 64] (USE, USE, EXTEND)      int(0x6b20001f, &[N, M, EXTENDED]);
+    cmp_x  "cmp {0}, {1:extended}, {2:extension}"       [32 64] (USE, USE, EXTEND)      int(0x6b20001f, &[N, M, EXTENDED]);
     cmp_i  "cmp {0}, {1}"                [32 64] (USE, IMM12)            int(0x7100001f, &[N, TWELVE]);
     cmn_i  "cmn {0}, {1}"                [32 64] (USE, IMM12)            int(0x3100001f, &[N, TWELVE]);
     tst    "tst {0}, {1}"                [32 64] (USE, USE)              int(0x6a00001f, &[N, M]);
@@ -280,6 +293,92 @@ instruction_table! { Format, Format::encode;
     got_tprel    "" [64] (DEF, SYMBOL) Format::Sequence(|asm, it| sequences::paged(asm, it, Opcode::adrp_tprel, Opcode::ldr_tprel));
     tls_offset   "" []   (fixed(Def, X[0]), SYMBOL) Format::Sequence(sequences::descriptor_call), effect(Call);
     tlv_get      "" []   (fixed(Def, X[0]), SYMBOL) Format::Sequence(sequences::apple_descriptor_call), effect(Call);
+
+    // For inline assembly. First, the rest of the arithmetic.
+    adds_shifted "adds {0}, {1}, {2}{3:shift}" [32 64] (DEF, USE, USE, SHIFT) int(0x2b000000, &[D, N, M, SHIFTED]);
+    subs_shifted "subs {0}, {1}, {2}{3:shift}" [32 64] (DEF, USE, USE, SHIFT) int(0x6b000000, &[D, N, M, SHIFTED]);
+    ands   "ands {0}, {1}, {2}{3:shift}" [32 64] (DEF, USE, USE, SHIFT)  int(0x6a000000, &[D, N, M, SHIFTED]);
+    bics   "bics {0}, {1}, {2}{3:shift}" [32 64] (DEF, USE, USE, SHIFT)  int(0x6a200000, &[D, N, M, SHIFTED]);
+    adds_i "adds {0}, {1}, {2}"          [32 64] (DEF, USE, IMM12)       int(0x31000000, &[D, N, TWELVE]);
+    subs_i "subs {0}, {1}, {2}"          [32 64] (DEF, USE, IMM12)       int(0x71000000, &[D, N, TWELVE]);
+    ands_i "ands {0}, {1}, {2:mask}"     [32 64] (DEF, USE, LOGICAL)     int(0x72000000, &[D, N, BITMASK]);
+    adc    "adc {0}, {1}, {2}"           [32 64] (DEF, USE, USE)         int(0x1a000000, &[D, N, M]);
+    adcs   "adcs {0}, {1}, {2}"          [32 64] (DEF, USE, USE)         int(0x3a000000, &[D, N, M]);
+    sbc    "sbc {0}, {1}, {2}"           [32 64] (DEF, USE, USE)         int(0x5a000000, &[D, N, M]);
+    sbcs   "sbcs {0}, {1}, {2}"          [32 64] (DEF, USE, USE)         int(0x7a000000, &[D, N, M]);
+    smaddl "smaddl {0}, {1:32}, {2:32}, {3}" [64] (DEF, USE, USE, USE)   word(0x9b200000, &[D, N, M, A]);
+    umaddl "umaddl {0}, {1:32}, {2:32}, {3}" [64] (DEF, USE, USE, USE)   word(0x9ba00000, &[D, N, M, A]);
+    extr   "extr {0}, {1}, {2}, {3}"     [32 64] (DEF, USE, USE, BIT)    both(0x13800000, &[D, N, M, IMMS]);
+    rev16  "rev16 {0}, {1}"              [32 64] (DEF, USE)              int(0x5ac00400, &[D, N]);
+    rev32  "rev32 {0}, {1}"              [64]    (DEF, USE)              word(0xdac00800, &[D, N]);
+    cls    "cls {0}, {1}"                [32 64] (DEF, USE)              int(0x5ac01400, &[D, N]);
+    cinc   "cinc {0}, {1}, {2:cc}"       [32 64] (DEF, USE, CC)          int(0x1a800400, &[D, N_AND_M, NEGATED]);
+    cinv   "cinv {0}, {1}, {2:cc}"       [32 64] (DEF, USE, CC)          int(0x5a800000, &[D, N_AND_M, NEGATED]);
+    cneg   "cneg {0}, {1}, {2:cc}"       [32 64] (DEF, USE, CC)          int(0x5a800400, &[D, N_AND_M, NEGATED]);
+    ccmp   "ccmp {0}, {1}, {2}, {3:cc}"  [32 64] (USE, USE, IMM4, CC)    int(0x7a400000, &[N, M, field::<0, 4>, COND]);
+    ccmp_i "ccmp {0}, {1}, {2}, {3:cc}"  [32 64] (USE, IMM5, IMM4, CC)   int(0x7a400800, &[N, M, field::<0, 4>, COND]);
+    crc32  "crc32{:crc} {0:32}, {1:32}, {2}"  [8 16 32 64] (DEF, USE, USE) checksum(0x1ac04000), needs(CRC);
+    crc32c "crc32c{:crc} {0:32}, {1:32}, {2}" [8 16 32 64] (DEF, USE, USE) checksum(0x1ac05000), needs(CRC);
+    adr    "adr {0}, {1}"                [64]    (DEF, SYMBOL)           word(0x10000000, &[D]).relocated(274);
+    fmsub  "fmsub {0}, {1}, {2}, {3}"    [32 64] (FDEF, FUSE, FUSE, FUSE) float(0x1f008000, &[D, N, M, A]);
+    frinta "frinta {0}, {1}"             [32 64] (FDEF, FUSE)            float(0x1e264000, &[D, N]);
+    frintx "frintx {0}, {1}"             [32 64] (FDEF, FUSE)            float(0x1e274000, &[D, N]);
+    frinti "frinti {0}, {1}"             [32 64] (FDEF, FUSE)            float(0x1e27c000, &[D, N]);
+    fcvtns_s "fcvtns {0}, {1:32}"        [32 64] (DEF, FUSE)             int(0x1e200000, &[D, N]);
+    fcvtns_d "fcvtns {0}, {1:64}"        [32 64] (DEF, FUSE)             int(0x1e600000, &[D, N]);
+    fcvtas_s "fcvtas {0}, {1:32}"        [32 64] (DEF, FUSE)             int(0x1e240000, &[D, N]);
+    fcvtas_d "fcvtas {0}, {1:64}"        [32 64] (DEF, FUSE)             int(0x1e640000, &[D, N]);
+
+    // The other loads and stores. Those that change their base must not also load or store it.
+    ldrsb_w   "ldrsb {0:32}, {1}"             []           (DEF, MEM) access(0x39c00000, 1), effect(Load);
+    ldrsh_w   "ldrsh {0:32}, {1}"             []           (DEF, MEM) access(0x79c00000, 2), effect(Load);
+    ldr_post  "ldr{:bh} {0}, [{1:64}], {2}"   [8 16 32 64] (EARLY_DEF, USE, IMM9) ordered(0x38400400, &[D, N, field::<12, 9>]), effect(Other);
+    ldr_pre   "ldr{:bh} {0}, [{1:64}, {2}]!"  [8 16 32 64] (EARLY_DEF, USE, IMM9) ordered(0x38400c00, &[D, N, field::<12, 9>]), effect(Other);
+    str_post  "str{:bh} {0}, [{1:64}], {2}"   [8 16 32 64] (USE, TEMP, IMM9)      ordered(0x38000400, &[D, N, field::<12, 9>]), effect(Other);
+    str_pre   "str{:bh} {0}, [{1:64}, {2}]!"  [8 16 32 64] (USE, TEMP, IMM9)      ordered(0x38000c00, &[D, N, field::<12, 9>]), effect(Other);
+    ldp       "ldp {0}, {1}, [{2:64}, {3}]"   [32 64] (DEF, TEMP, USE, PAIR) int(0x29400000, &[D, A, N, PAIR_OFFSET]), effect(Other);
+    ldp_post  "ldp {0}, {1}, [{2:64}], {3}"   [32 64] (DEF, TEMP, USE, PAIR) int(0x28c00000, &[D, A, N, PAIR_OFFSET]), effect(Other);
+    ldp_pre   "ldp {0}, {1}, [{2:64}, {3}]!"  [32 64] (DEF, TEMP, USE, PAIR) int(0x29c00000, &[D, A, N, PAIR_OFFSET]), effect(Other);
+    stp       "stp {0}, {1}, [{2:64}, {3}]"   [32 64] (USE, USE, TEMP, PAIR) int(0x29000000, &[D, A, N, PAIR_OFFSET]), effect(Other);
+    stp_post  "stp {0}, {1}, [{2:64}], {3}"   [32 64] (USE, USE, TEMP, PAIR) int(0x28800000, &[D, A, N, PAIR_OFFSET]), effect(Other);
+    stp_pre   "stp {0}, {1}, [{2:64}, {3}]!"  [32 64] (USE, USE, TEMP, PAIR) int(0x29800000, &[D, A, N, PAIR_OFFSET]), effect(Other);
+    prfm      "prfm {0:prefetch}, [{1:64}, {2}]" [] (PREFETCH, USE, SCALED) word(0xf9800000, &[D, N, |offset, _| (offset as u32) << 7]), effect(Other);
+    ldxr      "ldxr{:bh} {0}, [{1:64}]"          [8 16 32 64] (DEF, USE)            ordered(0x085f7c00, &[D, N]), effect(Other);
+    stxr      "stxr{:bh} {0:32}, {1}, [{2:64}]"  [8 16 32 64] (EARLY_DEF, USE, USE) ordered(0x08007c00, &[M, D, N]), effect(Other);
+    ldxp      "ldxp {0}, {1}, [{2:64}]"          [32 64] (DEF, TEMP, USE)           ordered(0x087f0000, &[D, A, N]), effect(Other);
+    ldaxp     "ldaxp {0}, {1}, [{2:64}]"         [32 64] (DEF, TEMP, USE)           ordered(0x087f8000, &[D, A, N]), effect(Other);
+    stxp      "stxp {0:32}, {1}, {2}, [{3:64}]"  [32 64] (EARLY_DEF, USE, USE, USE) ordered(0x08200000, &[M, D, A, N]), effect(Other);
+    stlxp     "stlxp {0:32}, {1}, {2}, [{3:64}]" [32 64] (EARLY_DEF, USE, USE, USE) ordered(0x08208000, &[M, D, A, N]), effect(Other);
+    lse_cas   "cas{3:order}{:bh} {0}, {1}, [{2:64}]"    [8 16 32 64] (MOD, USE, USE, IMM2) ordered(0x08a07c00, &[M, D, N, CAS_ORDER]), effect(Other), needs(LSE);
+    ldadd     "ldadd{3:order}{:bh} {0}, {1}, [{2:64}]"  [8 16 32 64] (USE, DEF, USE, IMM2) ordered(0x38200000, &[M, D, N, ORDER]), effect(Other), needs(LSE);
+    ldclr     "ldclr{3:order}{:bh} {0}, {1}, [{2:64}]"  [8 16 32 64] (USE, DEF, USE, IMM2) ordered(0x38201000, &[M, D, N, ORDER]), effect(Other), needs(LSE);
+    ldeor     "ldeor{3:order}{:bh} {0}, {1}, [{2:64}]"  [8 16 32 64] (USE, DEF, USE, IMM2) ordered(0x38202000, &[M, D, N, ORDER]), effect(Other), needs(LSE);
+    ldset     "ldset{3:order}{:bh} {0}, {1}, [{2:64}]"  [8 16 32 64] (USE, DEF, USE, IMM2) ordered(0x38203000, &[M, D, N, ORDER]), effect(Other), needs(LSE);
+    ldsmax    "ldsmax{3:order}{:bh} {0}, {1}, [{2:64}]" [8 16 32 64] (USE, DEF, USE, IMM2) ordered(0x38204000, &[M, D, N, ORDER]), effect(Other), needs(LSE);
+    ldsmin    "ldsmin{3:order}{:bh} {0}, {1}, [{2:64}]" [8 16 32 64] (USE, DEF, USE, IMM2) ordered(0x38205000, &[M, D, N, ORDER]), effect(Other), needs(LSE);
+    ldumax    "ldumax{3:order}{:bh} {0}, {1}, [{2:64}]" [8 16 32 64] (USE, DEF, USE, IMM2) ordered(0x38206000, &[M, D, N, ORDER]), effect(Other), needs(LSE);
+    ldumin    "ldumin{3:order}{:bh} {0}, {1}, [{2:64}]" [8 16 32 64] (USE, DEF, USE, IMM2) ordered(0x38207000, &[M, D, N, ORDER]), effect(Other), needs(LSE);
+    swp       "swp{3:order}{:bh} {0}, {1}, [{2:64}]"    [8 16 32 64] (USE, DEF, USE, IMM2) ordered(0x38208000, &[M, D, N, ORDER]), effect(Other), needs(LSE);
+
+    // The system.
+    hint    "hint {0}"             []   (IMM7)        word(0xd503201f, &[field::<5, 7>]), effect(Other);
+    clrex   "clrex {0}"            []   (IMM4)        word(0xd503305f, &[field::<8, 4>]), effect(Other);
+    dsb     "dsb {0:barrier}"      []   (IMM4)        word(0xd503309f, &[field::<8, 4>]), effect(Other);
+    dmb_of  "dmb {0:barrier}"      []   (IMM4)        word(0xd50330bf, &[field::<8, 4>]), effect(Other);
+    isb     "isb {0:barrier}"      []   (IMM4)        word(0xd50330df, &[field::<8, 4>]), effect(Other);
+    mrs     "mrs {0}, {1:system}"  [64] (DEF, SYSTEM) word(0xd5200000, &[D, HALF]), effect(Other);
+    msr     "msr {0:system}, {1}"  [64] (SYSTEM, USE) word(0xd5000000, &[HALF, D]), effect(Other);
+    daifset "msr daifset, {0}"     []   (IMM4)        word(0xd50340df, &[field::<8, 4>]), effect(Other);
+    daifclr "msr daifclr, {0}"     []   (IMM4)        word(0xd50340ff, &[field::<8, 4>]), effect(Other);
+    sys     "sys {0}, c{1:bare}, c{2:bare}, {3}, {4}" [64] (IMM3, IMM4, IMM4, IMM3, USE) word(0xd5080000, &[M, COND, field::<8, 4>, N, D]), effect(Other);
+    svc     "svc {0}"              []   (IMM16)       word(0xd4000001, &[HALF]), effect(Other);
+    hvc     "hvc {0}"              []   (IMM16)       word(0xd4000002, &[HALF]), effect(Other);
+    smc     "smc {0}"              []   (IMM16)       word(0xd4000003, &[HALF]), effect(Other);
+    brk     "brk {0}"              []   (IMM16)       word(0xd4200000, &[HALF]), effect(Other);
+    hlt     "hlt {0}"              []   (IMM16)       word(0xd4400000, &[HALF]), effect(Other);
+    udf_i   "udf {0}"              []   (IMM16)       word(0, &[field::<0, 16>]), effect(Other);
+    eret    "eret"                 []   ()            word(0xd69f03e0, &[]), effect(Branch);
+    ret_to  "ret {0}"              [64] (USE)         word(0xd65f0000, &[N]), effect(Branch);
 
     // Control.
     b      "b {0}"                   []      (LABEL)                 word(0x14000000, &[FARTHEST]).reaching(JUMP_FORMS), effect(Branch);

@@ -27,6 +27,12 @@ pub(super) const MB6: Place = |bit, size| C(bit, size) | (bit as u32 >> 5) << 5;
 /// A condition is twice the number of a bit of field 0, plus 1 if that bit is to be clear.
 pub(super) const TEST: Place =
     |code, size| T(if code & 1 == 0 { 12 } else { 4 }, size) | A(code >> 1, size);
+/// The `BO` fields of branches, each beside its opposite: on a bit, with either hint, and on the counter.
+pub(super) const BRANCH_OPTIONS: [i64; 8] = [12, 4, 14, 7, 15, 6, 16, 18];
+pub(super) const OPTIONS: Place = |code, size| T(BRANCH_OPTIONS[code as usize], size);
+pub(super) const FIELD: Place = field::<23, 3>;
+/// The number of a special register has its halves swapped.
+pub(super) const SPR: Place = |number, size| A(number, size) | B(number >> 5, size);
 pub(super) const FAR: Place = field::<0, 26>;
 
 pub(super) const fn primary(opcode: u32) -> u32 {
@@ -76,7 +82,7 @@ pub(super) const fn xx2_form(opcode: u32) -> Format {
 }
 
 /// A reserving load or a conditional store, by its opcode at each size.
-pub(super) const fn reserved(opcodes: [u32; 4], record: u32) -> Format {
+pub(super) const fn reserved(opcodes: [u32; 4], record: u32, places: &'static [Place]) -> Format {
     let [byte, half, single, double] = opcodes;
     by_size(
         [
@@ -85,7 +91,7 @@ pub(super) const fn reserved(opcodes: [u32; 4], record: u32) -> Format {
             extended(single) | record,
             extended(double) | record,
         ],
-        &[T, B],
+        places,
     )
 }
 
@@ -97,7 +103,7 @@ pub(super) const fn access(displaced: u32, indexed: u32) -> Format {
 fn base_of(address: &Memory) -> Register {
     match address.base {
         Base::Register(base) => base,
-        Base::Anchor(_) => unreachable!("rules put symbols in registers"),
+        _ => unreachable!("rules put symbols in registers"),
     }
 }
 

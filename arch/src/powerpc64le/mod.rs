@@ -6,6 +6,7 @@
 mod convention;
 mod encode;
 mod frame;
+mod inline;
 mod link;
 mod print;
 mod sequences;
@@ -74,8 +75,10 @@ pub(crate) static MACHINE: Machine = Machine {
         word::encode_branch(asm, (table::FORMATS, Opcode::b.id()), branch, form, distance);
     },
     encode_move: frame::encode_move,
-    encode_padding: None,
+    encode_padding: |asm, length| word::pad(asm, length, 0x6000_0000, 4),
+    aligns_loops: false,
     print: print::print,
+    syntax: &inline::SYNTAX,
 
     object: ObjectRules {
         format: ObjectFormat::Elf,

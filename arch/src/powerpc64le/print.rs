@@ -5,9 +5,11 @@
 //! | `w`, `s` | the size, as the letter of an integer instruction or the suffix of a float one |
 //! | `x` | the suffix of an access with an index |
 //! | `cc` | a condition, as the first two operands of `bc` |
+//! | `bo` | a condition, as the first of those alone |
 //! | `symbol` | the symbol that an immediate numbers |
 //! | `-.` | the distance to a symbol from the instruction |
 
+use super::encode::BRANCH_OPTIONS;
 use crate::{Anchor, Base, Field, Memory, Operand};
 
 pub(super) fn print(field: Field) -> String {
@@ -17,6 +19,7 @@ pub(super) fn print(field: Field) -> String {
         (Some(Operand::Immediate(code)), "cc") => {
             format!("{}, {}", if code & 1 == 0 { 12 } else { 4 }, code >> 1)
         }
+        (Some(Operand::Immediate(code)), "bo") => BRANCH_OPTIONS[code as usize].to_string(),
         (Some(Operand::Immediate(number)), "symbol") => {
             field.listing.name(Anchor::Symbol(number as u32))
         }
@@ -30,7 +33,7 @@ pub(super) fn print(field: Field) -> String {
 
 fn print_address(field: &Field, address: &Memory) -> String {
     match (address.base, address.index) {
-        (Base::Anchor(_), _) => field.listing.expression(address, field.style),
+        (Base::Anchor(_) | Base::Zero, _) => field.listing.expression(address, field.style),
         (Base::Register(base), Some(index)) => format!("{}, {}", base.number(), index.number()),
         (Base::Register(base), None) => format!("{}({})", address.displacement, base.number()),
     }

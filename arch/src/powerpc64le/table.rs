@@ -10,7 +10,7 @@ use crate::Role;
 use crate::Upper::{Sign, SignAt32, Zero, ZeroAt32};
 use crate::roles::*;
 use crate::table::instruction_table;
-use crate::word::{Format, UNSEEN, is_bit_number, is_signed, is_unsigned, sized, word};
+use crate::word::{Format, UNSEEN, field, is_bit_number, is_signed, is_unsigned, sized, word};
 
 const ANY: Role = Role::Immediate(|_, _| true);
 const SI: Role = Role::Immediate(is_signed::<16>);
@@ -19,6 +19,11 @@ const DS: Role = Role::Immediate(|number, size| is_signed::<16>(number, size) &&
 const BIT: Role = Role::Immediate(is_bit_number);
 const CR_BIT: Role = Role::Immediate(is_unsigned::<2>);
 const VR: Role = Role::Immediate(is_unsigned::<5>);
+const IMM1: Role = Role::Immediate(is_unsigned::<1>);
+const IMM3: Role = Role::Immediate(is_unsigned::<3>);
+const IMM5: Role = Role::Immediate(is_unsigned::<5>);
+const IMM8: Role = Role::Immediate(is_unsigned::<8>);
+const IMM10: Role = Role::Immediate(is_unsigned::<10>);
 const CC: Role = Role::Condition(8);
 /// A global entry finds the TOC from its own address, which it expects here.
 const CALLEE: Role = fixed(Use, R[12]);
@@ -150,8 +155,8 @@ instruction_table! { Format, Format::encode;
     set_stack "mr 1, {0}"        [] (USE)      word(extended(444) | 1 << 16, &[T_AND_B]), effect(Other);
 
     // Atomics.
-    larx    "l{:w}arx {0}, 0, {1}"  [8 16 32 64] (DEF, USE) reserved([52, 116, 20, 84], 0), effect(Other);
-    stcx    "st{:w}cx. {0}, 0, {1}" [8 16 32 64] (USE, USE) reserved([694, 726, 150, 214], 1), effect(Other);
+    larx    "l{:w}arx {0}, 0, {1}"  [8 16 32 64] (DEF, USE) reserved([52, 116, 20, 84], 0, &[T, B]), effect(Other);
+    stcx    "st{:w}cx. {0}, 0, {1}" [8 16 32 64] (USE, USE) reserved([694, 726, 150, 214], 1, &[T, B]), effect(Other);
     sync    "sync"   [] () x_form(598, &[]), effect(Other);
     lwsync  "lwsync" [] () word(extended(598) | 1 << 21, &[]), effect(Other);
     swap      "" [8 16 32 64] (EARLY_DEF, USE, USE)      Format::Sequence(|asm, it| sequences::fetch(asm, it, None)), effect(Other);
@@ -180,6 +185,67 @@ instruction_table! { Format, Format::encode;
     got         "" [] (DEF, SYMBOL) Format::Sequence(|asm, it| sequences::from_toc(asm, it, Opcode::got_high, Opcode::got_low));
     got_tprel   "" [] (DEF, SYMBOL) Format::Sequence(|asm, it| sequences::from_toc(asm, it, Opcode::got_tp_high, Opcode::got_tp_low));
     tls_get     "" [] (fixed(Def, R[3]), SYMBOL, ROUTINE) Format::Sequence(sequences::thread_address), effect(Call);
+
+    // For inline assembly. First, the rest of the arithmetic.
+    addic   "addic {0}, {1}, {2}"     [] (DEF, USE, SI)  d_form(12, &[T, A, HALF]);
+    addic_recording "addic. {0}, {1}, {2}" [] (DEF, USE, SI) d_form(13, &[T, A, HALF]);
+    addc    "addc {0}, {1}, {2}"      [] (DEF, USE, USE) x_form(10, &[T, A, B]);
+    adde    "adde {0}, {1}, {2}"      [] (DEF, USE, USE) x_form(138, &[T, A, B]);
+    subfc   "subfc {0}, {1}, {2}"     [] (DEF, USE, USE) x_form(8, &[T, A, B]);
+    subfe   "subfe {0}, {1}, {2}"     [] (DEF, USE, USE) x_form(136, &[T, A, B]);
+    addze   "addze {0}, {1}"          [] (DEF, USE)      x_form(202, &[T, A]);
+    addme   "addme {0}, {1}"          [] (DEF, USE)      x_form(234, &[T, A]);
+    subfze  "subfze {0}, {1}"         [] (DEF, USE)      x_form(200, &[T, A]);
+    cmpb    "cmpb {0}, {1}, {2}"      [] (DEF, USE, USE) x_form(508, &[A, T, B]);
+    popcntb "popcntb {0}, {1}"        [] (DEF, USE)      x_form(122, &[A, T]);
+    rldimi  "rldimi {0}, {1}, {2}, {3}" [64] (MOD, USE, BIT, BIT) md_form(3);
+    fctid   "fctid {0}, {1}"          [] (FDEF, FUSE)    float(814, &[T, B]);
+    frin    "frin {0}, {1}"           [] (FDEF, FUSE)    float(392, &[T, B]);
+
+    // Conditions in any field.
+    cmp_in   "cmp{:w} {0}, {1}, {2}"   [32 64] (IMM3, USE, USE)      compare(extended(0), &[FIELD, A, B]);
+    cmpl_in  "cmpl{:w} {0}, {1}, {2}"  [32 64] (IMM3, USE, USE)      compare(extended(32), &[FIELD, A, B]);
+    cmpi_in  "cmp{:w}i {0}, {1}, {2}"  [32 64] (IMM3, USE, SI)       compare(primary(11), &[FIELD, A, HALF]);
+    cmpli_in "cmpl{:w}i {0}, {1}, {2}" [32 64] (IMM3, USE, UI)       compare(primary(10), &[FIELD, A, HALF]);
+    fcmpu_in "fcmpu {0}, {1}, {2}"     []      (IMM3, FUSE, FUSE)    float(0, &[FIELD, A, B]);
+    isel_by  "isel {0}, {1}, {2}, {3}" []      (DEF, USE, USE, IMM5) x_form(15, &[T, A, B, C]);
+    crand    "crand {0}, {1}, {2}"     []      (IMM5, IMM5, IMM5)    word(primary(19) | 257 << 1, &[T, A, B]);
+    cror     "cror {0}, {1}, {2}"      []      (IMM5, IMM5, IMM5)    word(primary(19) | 449 << 1, &[T, A, B]);
+    crxor    "crxor {0}, {1}, {2}"     []      (IMM5, IMM5, IMM5)    word(primary(19) | 193 << 1, &[T, A, B]);
+    crnor    "crnor {0}, {1}, {2}"     []      (IMM5, IMM5, IMM5)    word(primary(19) | 33 << 1, &[T, A, B]);
+    creqv    "creqv {0}, {1}, {2}"     []      (IMM5, IMM5, IMM5)    word(primary(19) | 289 << 1, &[T, A, B]);
+    mfcr     "mfcr {0}"                []      (DEF)                 x_form(19, &[T]);
+    mtcrf    "mtcrf {0}, {1}"          []      (IMM8, USE)           x_form(144, &[field::<12, 8>, T]);
+
+    // The other loads and stores. Those that change their base must not also load it.
+    larx_at "l{:w}arx {0}, {1}, {2}, {3}" [8 16 32 64] (DEF, USE, USE, IMM1) reserved([52, 116, 20, 84], 0, &[T, A, B, field::<0, 1>]), effect(Other);
+    stcx_at "st{:w}cx. {0}, {1}, {2}"     [8 16 32 64] (USE, USE, USE)       reserved([694, 726, 150, 214], 1, &[T, A, B]), effect(Other);
+    lbrx    "l{:w}brx {0}, {1}, {2}"      [16 32 64]   (DEF, USE, USE)       reserved([0, 790, 534, 532], 0, &[T, A, B]), effect(Other);
+    stbrx   "st{:w}brx {0}, {1}, {2}"     [16 32 64]   (USE, USE, USE)       reserved([0, 918, 662, 660], 0, &[T, A, B]), effect(Other);
+    lbzu    "lbzu {0}, {1}({2})" [] (EARLY_DEF, SI, USE) d_form(35, &[T, HALF, A]), effect(Other);
+    lwzu    "lwzu {0}, {1}({2})" [] (EARLY_DEF, SI, USE) d_form(33, &[T, HALF, A]), effect(Other);
+    ldu     "ldu {0}, {1}({2})"  [] (EARLY_DEF, DS, USE) word(primary(58) | 1, &[T, HALF, A]), effect(Other);
+    stbu    "stbu {0}, {1}({2})" [] (USE, SI, USE)       d_form(39, &[T, HALF, A]), effect(Other);
+    stwu    "stwu {0}, {1}({2})" [] (USE, SI, USE)       d_form(37, &[T, HALF, A]), effect(Other);
+    stdu_at "stdu {0}, {1}({2})" [] (USE, DS, USE)       word(primary(62) | 1, &[T, HALF, A]), effect(Other);
+
+    // The system.
+    sc      "sc"                 [] ()                 word(primary(17) | 2, &[]), effect(Other);
+    isync   "isync"              [] ()                 word(primary(19) | 150 << 1, &[]), effect(Other);
+    eieio   "eieio"              [] ()                 x_form(854, &[]), effect(Other);
+    trap_on "t{:w} {0}, {1}, {2}"  [32 64] (IMM5, USE, USE) x_sized(4, 68, &[T, A, B]), effect(Other);
+    trap_i  "t{:w}i {0}, {1}, {2}" [32 64] (IMM5, USE, SI)  sized(primary(3), primary(2), &[T, A, HALF]), effect(Other);
+    mfspr   "mfspr {0}, {1}"     [] (DEF, IMM10)       x_form(339, &[T, SPR]), effect(Other);
+    mtspr   "mtspr {0}, {1}"     [] (IMM10, USE)       x_form(467, &[SPR, T]), effect(Other);
+    mffs    "mffs {0}"           [] (FDEF)             float(583, &[T]), effect(Other);
+    mtfsf   "mtfsf {0}, {1}"     [] (IMM8, FUSE)       float(711, &[field::<17, 8>, B]), effect(Other);
+    dcbt    "dcbt {0}, {1}"      [] (USE, USE)         x_form(278, &[A, B]), effect(Other);
+    dcbtst  "dcbtst {0}, {1}"    [] (USE, USE)         x_form(246, &[A, B]), effect(Other);
+    dcbst   "dcbst {0}, {1}"     [] (USE, USE)         x_form(54, &[A, B]), effect(Other);
+    dcbf    "dcbf {0}, {1}"      [] (USE, USE)         x_form(86, &[A, B]), effect(Other);
+    dcbz    "dcbz {0}, {1}"      [] (USE, USE)         x_form(1014, &[A, B]), effect(Other);
+    icbi    "icbi {0}, {1}"      [] (USE, USE)         x_form(982, &[A, B]), effect(Other);
+    bc_on   "bc {0:bo}, {1}, {2}" [] (CC, IMM5, LABEL) d_form(16, &[OPTIONS, A, HALF]).reaching(BRANCH_FORMS), effect(Branch);
 
     // Control. A call that may reach another TOC is followed by an instruction that restores ours.
     b       "b {0}"          [] (LABEL)     d_form(18, &[FAR]).reaching(JUMP_FORMS), effect(Branch);

@@ -1,6 +1,8 @@
 //! The compressed forms of RISC-V instructions, other than branches.
 
-use super::encode::{JALR, LOAD, LOAD_FP, LUI, OP, OP_32, OP_IMM, OP_IMM_32, STORE, STORE_FP};
+use super::encode::{
+    JALR, LOAD, LOAD_FP, LUI, OP, OP_32, OP_IMM, OP_IMM_32, STORE, STORE_FP, SYSTEM,
+};
 
 const SP: u32 = 2;
 
@@ -24,6 +26,10 @@ pub(super) fn compress(bits: u32) -> Option<u16> {
     let (rd, rs1, rs2) = (bits >> 7 & 31, bits >> 15 & 31, bits >> 20 & 31);
     let immediate = bits as i32 >> 20;
     let short = match opcode {
+        // Besides `nop`, what writes to x0 would compress to a hint or to nothing valid.
+        OP_IMM if bits == OP_IMM => Some(0x0001),
+        SYSTEM if bits == SYSTEM | 1 << 20 => Some(0x9002),
+        LOAD | OP_IMM | OP_IMM_32 | LUI | OP if rd == 0 => None,
         LOAD | LOAD_FP => access(opcode, funct3, rd, rs1, immediate),
         STORE | STORE_FP => access(opcode, funct3, rs2, rs1, immediate & !31 | rd as i32),
         OP_IMM if funct3 == 0 => add_immediate(rd, rs1, immediate),
@@ -39,7 +45,7 @@ pub(super) fn compress(bits: u32) -> Option<u16> {
         OP_IMM_32 if funct3 == 0 && rd == rs1 => Some(0x2001 | rd << 7 | small(immediate)?),
         LUI if rd != SP && bits >> 12 != 0 => Some(0x6001 | rd << 7 | small(bits as i32 >> 12)?),
         OP | OP_32 => arithmetic((opcode, funct3, funct7), rd, rs1, rs2),
-        JALR if immediate == 0 && rd <= 1 => Some(0x8002 | rd << 12 | rs1 << 7),
+        JALR if immediate == 0 && rd <= 1 && rs1 != 0 => Some(0x8002 | rd << 12 | rs1 << 7),
         _ => None,
     };
     short.map(|short| short as u16)
@@ -111,6 +117,5 @@ fn access(opcode: u32, width: u32, data: u32, base: u32, offset: i32) -> Option<
         true => scatter(offset, 12, order) | data << 2,
         false => scatter(offset, 12, &order[..1]) | data << 7 | scatter(offset, 6, &order[1..]),
     };
-    // A load into x0, which is how the stack is probed, has no compressed form.
-    (offset & !(63 << width) == 0 && (opcode, data) != (LOAD, 0)).then_some(function | fields | 2)
+    (offset & !(63 << width) == 0).then_some(function | fields | 2)
 }

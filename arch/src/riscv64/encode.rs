@@ -17,6 +17,8 @@ pub(super) const RS3: Place = field::<27, 5>;
 pub(super) const BOTH: Place = |number, size| RS1(number, size) | RS2(number, size);
 pub(super) const I_IMM: Place = field::<20, 12>;
 pub(super) const U_IMM: Place = field::<12, 20>;
+pub(super) const FUNCT3: Place = field::<12, 3>;
+pub(super) const ORDER: Place = field::<25, 2>;
 pub(super) const S_IMM: Place = |offset, size| RD(offset, size) | field::<25, 7>(offset >> 5, size);
 
 pub(super) const LOAD: u32 = 0x03;
@@ -30,6 +32,7 @@ pub(super) const OP: u32 = 0x33;
 pub(super) const LUI: u32 = 0x37;
 pub(super) const OP_32: u32 = 0x3b;
 pub(super) const JALR: u32 = 0x67;
+pub(super) const SYSTEM: u32 = 0x73;
 const AMO: u32 = 0x2f;
 const OP_FP: u32 = 0x53;
 /// The rounding modes that the float unit is set to, and towards zero.
@@ -83,6 +86,20 @@ pub(super) const fn float(
 /// An atomic instruction that both acquires and releases.
 pub(super) const fn atomic(funct5: u32, places: &'static [Place]) -> Format {
     sized(bits(AMO, 2, funct5 << 2 | 3), bits(AMO, 3, funct5 << 2 | 3), places)
+}
+
+/// An atomic instruction whose last operand says whether it acquires and releases.
+pub(super) const fn ordered(funct5: u32, places: &'static [Place]) -> Format {
+    sized(bits(AMO, 2, funct5 << 2), bits(AMO, 3, funct5 << 2), places)
+}
+
+/// An instruction whose operands spell out its fields, and which is never compressed.
+pub(super) fn encode_fields(
+    asm: &mut Assembler,
+    instruction: Instruction,
+    places: &'static [Place],
+) {
+    word(0, places).word().emit(asm, instruction, 0);
 }
 
 pub(super) const fn access(opcode: u32, width: u32) -> Format {
@@ -146,7 +163,7 @@ fn encode_access(asm: &mut Assembler, access: Instruction, [bits, _]: [u32; 2]) 
     let (bits, offset) =
         (bits | number(if is_store { RS2 } else { RD }, data), address.displacement.into());
     match address.base {
-        Base::Anchor(_) => {
+        Base::Anchor(_) | Base::Zero => {
             encode_pair(asm, access, if opcode == LOAD { data } else { SCRATCH }, PCREL_HI20, bits);
         }
         Base::Register(base) if is_signed::<12>(offset, 0) => {
@@ -183,7 +200,7 @@ fn encode_pair(
 pub(super) fn compute_address(asm: &mut Assembler, to: Register, address: Memory) {
     let offset = i64::from(address.displacement);
     match address.base {
-        Base::Anchor(_) => emit!(asm, Opcode::lla, 0; to, address),
+        Base::Anchor(_) | Base::Zero => emit!(asm, Opcode::lla, 0; to, address),
         Base::Register(base) if is_signed::<12>(offset, 0) => {
             emit!(asm, Opcode::addi, 64; to, base, offset)
         }

@@ -7,6 +7,7 @@ mod compress;
 mod convention;
 mod encode;
 mod frame;
+mod inline;
 mod link;
 mod print;
 mod sequences;
@@ -17,7 +18,7 @@ pub use table::Opcode;
 use crate::Class::{Float, Int};
 use crate::{WideFloat, 
     FrameRules, Link, Machine, ObjectFormat, ObjectRules, Register, RegisterSet, RelocationKind,
-    Saving,
+    Saving, word,
 };
 
 const X: [Register; 32] = Register::run(Register::int(0));
@@ -82,8 +83,10 @@ pub(crate) static MACHINE: Machine = Machine {
     encoders: table::ENCODERS,
     encode_branch: branches::encode_branch,
     encode_move: frame::encode_move,
-    encode_padding: None,
+    encode_padding: |asm, length| word::pad(asm, length, 0x0001, 2),
+    aligns_loops: false,
     print: print::print,
+    syntax: &inline::SYNTAX,
 
     object: ObjectRules {
         format: ObjectFormat::Elf,

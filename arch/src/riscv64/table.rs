@@ -19,8 +19,16 @@ const MASK: Role = Role::Immediate(is_unsigned::<11>);
 const IMM20: Role = Role::Immediate(is_unsigned::<20>);
 const IMM32: Role = Role::Immediate(is_signed::<32>);
 const COUNT: Role = Role::Immediate(is_bit_number);
-/// Reads are 2, and writes 1.
-const ACCESSES: Role = Role::Immediate(|set, _| (1..4).contains(&set));
+/// Input is 8, output 4, reads 2, and writes 1.
+const ACCESSES: Role = Role::Immediate(|set, _| (1..16).contains(&set));
+const IMM2: Role = Role::Immediate(is_unsigned::<2>);
+const IMM3: Role = Role::Immediate(is_unsigned::<3>);
+const IMM5: Role = Role::Immediate(is_unsigned::<5>);
+const IMM7: Role = Role::Immediate(is_unsigned::<7>);
+const CSR: Role = Role::Immediate(is_unsigned::<12>);
+const ROUNDING: Role = Role::Immediate(|mode, _| matches!(mode, 0..=4 | 7));
+/// The major opcode of a 32-bit instruction.
+const OPCODE: Role = Role::Immediate(|opcode, _| opcode & !0x7c == 3 && opcode & 0x1c != 0x1c);
 /// `eq`, `ne`, `lt`, `ge`, `ltu` or `geu`.
 const CC: Role = Role::Condition(6);
 
@@ -165,6 +173,53 @@ instruction_table! { Format, super::encode::encode;
     tprel_high "lui {0}, %tprel_hi({1})"       [] (DEF, SYMBOL)      word(LUI, &[RD]).relocated(29);
     tprel_low  "addi {0}, {1}, %tprel_lo({2})" [] (DEF, USE, SYMBOL) word(OP_IMM, &[RD, RS1]).relocated(30);
     tls_get    "" [] (fixed(Def, X[10]), SYMBOL, ROUTINE) Format::Sequence(sequences::thread_address), effect(Call);
+
+    // For inline assembly. First, the rest of the arithmetic.
+    auipc   "auipc {0}, {1}"        [] (DEF, IMM20)    word(AUIPC, &[RD, U_IMM]);
+    mulhsu  "mulhsu {0}, {1}, {2}"  [] (DEF, USE, USE) r_type(OP, 2, 1);
+    orc_b   "orc.b {0}, {1}"        [] (DEF, USE)      unary(OP_IMM, 5, 0x287), needs(ZBB);
+    jalr_to "jalr {0}, {2}({1})"    [] (DEF, USE, IMM) i_type(JALR, 0), effect(Other);
+    fsgnjn  "fsgnjn.{:f} {0}, {1}, {2}"       [32 64] (FDEF, FUSE, FUSE)    float(4, 1, 0, &[RD, RS1, RS2]);
+    fsgnjx  "fsgnjx.{:f} {0}, {1}, {2}"       [32 64] (FDEF, FUSE, FUSE)    float(4, 2, 0, &[RD, RS1, RS2]);
+    fclass  "fclass.{:f} {0}, {1}"            [32 64] (DEF, FUSE)           float(28, 1, 0, &[RD, RS1]);
+    round_w  "fcvt.w.{:f} {0}, {1}, {2:rounding}" [32 64] (DEF, FUSE, ROUNDING) float(24, 0, 0, &[RD, RS1, FUNCT3]);
+    round_wu "fcvt.wu.{:f} {0}, {1}, {2:rounding}" [32 64] (DEF, FUSE, ROUNDING) float(24, 0, 1, &[RD, RS1, FUNCT3]);
+    round_l  "fcvt.l.{:f} {0}, {1}, {2:rounding}" [32 64] (DEF, FUSE, ROUNDING) float(24, 0, 2, &[RD, RS1, FUNCT3]);
+    round_lu "fcvt.lu.{:f} {0}, {1}, {2:rounding}" [32 64] (DEF, FUSE, ROUNDING) float(24, 0, 3, &[RD, RS1, FUNCT3]);
+    from_l_by "fcvt.{:f}.l {0}, {1}, {2:rounding}" [32 64] (FDEF, USE, ROUNDING) float(26, 0, 2, &[RD, RS1, FUNCT3]);
+    single_from_w "fcvt.s.w {0}, {1}" [32] (FDEF, USE) float(26, DYNAMIC, 0, &[RD, RS1]);
+    double_from_w "fcvt.d.w {0}, {1}" [64] (FDEF, USE) float(26, 0, 0, &[RD, RS1]);
+
+    // Atomics at any ordering.
+    lr_by      "lr.{:d}{2:order} {0}, ({1})"           [32 64] (DEF, USE, IMM2)      ordered(2, &[RD, RS1, ORDER]), effect(Other);
+    sc_by      "sc.{:d}{3:order} {0}, {2}, ({1})"      [32 64] (DEF, USE, USE, IMM2) ordered(3, &[RD, RS1, RS2, ORDER]), effect(Other);
+    amoadd_by  "amoadd.{:d}{3:order} {0}, {2}, ({1})"  [32 64] (DEF, USE, USE, IMM2) ordered(0, &[RD, RS1, RS2, ORDER]), effect(Other);
+    amoswap_by "amoswap.{:d}{3:order} {0}, {2}, ({1})" [32 64] (DEF, USE, USE, IMM2) ordered(1, &[RD, RS1, RS2, ORDER]), effect(Other);
+    amoxor_by  "amoxor.{:d}{3:order} {0}, {2}, ({1})"  [32 64] (DEF, USE, USE, IMM2) ordered(4, &[RD, RS1, RS2, ORDER]), effect(Other);
+    amoor_by   "amoor.{:d}{3:order} {0}, {2}, ({1})"   [32 64] (DEF, USE, USE, IMM2) ordered(8, &[RD, RS1, RS2, ORDER]), effect(Other);
+    amoand_by  "amoand.{:d}{3:order} {0}, {2}, ({1})"  [32 64] (DEF, USE, USE, IMM2) ordered(12, &[RD, RS1, RS2, ORDER]), effect(Other);
+    amomin_by  "amomin.{:d}{3:order} {0}, {2}, ({1})"  [32 64] (DEF, USE, USE, IMM2) ordered(16, &[RD, RS1, RS2, ORDER]), effect(Other);
+    amomax_by  "amomax.{:d}{3:order} {0}, {2}, ({1})"  [32 64] (DEF, USE, USE, IMM2) ordered(20, &[RD, RS1, RS2, ORDER]), effect(Other);
+    amominu_by "amominu.{:d}{3:order} {0}, {2}, ({1})" [32 64] (DEF, USE, USE, IMM2) ordered(24, &[RD, RS1, RS2, ORDER]), effect(Other);
+    amomaxu_by "amomaxu.{:d}{3:order} {0}, {2}, ({1})" [32 64] (DEF, USE, USE, IMM2) ordered(28, &[RD, RS1, RS2, ORDER]), effect(Other);
+
+    // The system.
+    csrrw      "csrrw {0}, {1:csr}, {2}"  [] (DEF, CSR, USE)  word(bits(SYSTEM, 1, 0), &[RD, I_IMM, RS1]), effect(Other);
+    csrrs      "csrrs {0}, {1:csr}, {2}"  [] (DEF, CSR, USE)  word(bits(SYSTEM, 2, 0), &[RD, I_IMM, RS1]), effect(Other);
+    csrrc      "csrrc {0}, {1:csr}, {2}"  [] (DEF, CSR, USE)  word(bits(SYSTEM, 3, 0), &[RD, I_IMM, RS1]), effect(Other);
+    csrrwi     "csrrwi {0}, {1:csr}, {2}" [] (DEF, CSR, IMM5) word(bits(SYSTEM, 5, 0), &[RD, I_IMM, RS1]), effect(Other);
+    csrrsi     "csrrsi {0}, {1:csr}, {2}" [] (DEF, CSR, IMM5) word(bits(SYSTEM, 6, 0), &[RD, I_IMM, RS1]), effect(Other);
+    csrrci     "csrrci {0}, {1:csr}, {2}" [] (DEF, CSR, IMM5) word(bits(SYSTEM, 7, 0), &[RD, I_IMM, RS1]), effect(Other);
+    ecall      "ecall"                    [] ()         word(SYSTEM, &[]), effect(Other);
+    ebreak     "ebreak"                   [] ()         word(SYSTEM | 0x1 << 20, &[]), effect(Other);
+    sret       "sret"                     [] ()         word(SYSTEM | 0x102 << 20, &[]), effect(Other);
+    wfi        "wfi"                      [] ()         word(SYSTEM | 0x105 << 20, &[]), effect(Other);
+    mret       "mret"                     [] ()         word(SYSTEM | 0x302 << 20, &[]), effect(Other);
+    sfence_vma "sfence.vma {0}, {1}"      [] (USE, USE) word(bits(SYSTEM, 0, 9), &[RS1, RS2]), effect(Other);
+    fence_i    "fence.i"                  [] ()         word(0x0000_100f, &[]), effect(Other);
+    fence_tso  "fence.tso"                [] ()         word(0x8330_000f, &[]), effect(Other);
+    insn_i ".insn i {0}, {1}, {2}, {3}, {4}"      [] (OPCODE, IMM3, DEF, USE, IMM)       Format::Sequence(|asm, it| encode_fields(asm, it, &[field::<0, 7>, FUNCT3, RD, RS1, I_IMM])), effect(Other);
+    insn_r ".insn r {0}, {1}, {2}, {3}, {4}, {5}" [] (OPCODE, IMM3, IMM7, DEF, USE, USE) Format::Sequence(|asm, it| encode_fields(asm, it, &[field::<0, 7>, FUNCT3, field::<25, 7>, RD, RS1, RS2])), effect(Other);
 
     // Control.
     j       "j {0}"                 [] (LABEL)               Format::Custom(leave_hole, [0; 2]), effect(Branch);

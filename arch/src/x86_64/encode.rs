@@ -174,6 +174,33 @@ setters! {
     through(kind: RelocationKind) { relocation: kind }
 }
 
+impl Format {
+    /// The opcode, if this operand is the one that the ModRM byte can give an address to.
+    pub(super) fn opcode_with_rm(&self, operand: usize) -> Option<u32> {
+        match *self {
+            Format::General(Encoding { rm: Rm::Operand(own), opcode, .. }) => {
+                (usize::from(own) == operand).then_some(opcode)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Exchanges two registers, which has a short form if one is the accumulator. For two of those
+/// it is `nop`, and so would not clear the upper half.
+pub(super) fn exchange(asm: &mut Assembler, exchange: Instruction) {
+    let format = match (exchange.register(0), exchange.register(1), exchange.size) {
+        (RAX, RAX, 64) => plain(0x90),
+        (_, _, 8) | (RAX, RAX, 32) => int(0x87).reg(0).rm(1),
+        (RAX, ..) => int(0x90).in_opcode(1),
+        (_, RAX, _) => int(0x90).in_opcode(0),
+        _ => int(0x87).reg(0).rm(1),
+    };
+    if let Format::General(encoding) = &format {
+        encode_general(asm, encoding, exchange);
+    }
+}
+
 #[inline(always)]
 pub(super) fn encode(format: &Format, asm: &mut Assembler, instruction: Instruction) {
     match format {
@@ -283,16 +310,17 @@ fn encode_general(asm: &mut Assembler, encoding: &Encoding, instruction: Instruc
 
     // Without a REX prefix, byte registers 4 to 7 would be ah, ch, dh and bh.
     let is_byte = size == 8;
-    let mut needs_rex = is_byte && matches!(encoding.reg, Reg::Operand(_)) && reg >= 4;
-    let mut rex = (reg >> 3) << 2;
+    let mut needs_rex = is_byte && matches!(encoding.reg, Reg::Operand(_)) && (4..8).contains(&reg);
+    let mut rex = (reg & 8) >> 1;
     match (rm, encoding.rm) {
         (Some(Operand::Register(register)), _) => {
-            rex |= register.number() >> 3;
-            needs_rex |= (is_byte || encoding.is_byte_rm) && register.number() >= 4;
+            rex |= register.number() >> 3 & 1;
+            needs_rex |= (is_byte || encoding.is_byte_rm) && (4..8).contains(&register.number());
         }
         (Some(Operand::Memory(address)), _) => rex |= address_rex(address),
         (_, Rm::InOpcode(operand)) => {
-            rex |= number(operand) >> 3;
+            rex |= number(operand) >> 3 & 1;
+            needs_rex |= is_byte && (4..8).contains(&number(operand));
             opcode += u32::from(number(operand) & 7);
         }
         _ => {}
@@ -351,7 +379,7 @@ fn address_rex(address: &Memory) -> u8 {
     let index = address.index.map_or(0, |index| (index.number() >> 3) << 1);
     match address.base {
         Base::Register(base) => index | base.number() >> 3,
-        Base::Anchor(_) => 0,
+        _ => index,
     }
 }
 
@@ -368,6 +396,9 @@ fn encode_address(
     bytes_after: usize,
 ) {
     let Base::Register(base) = address.base else {
+        if address.base == Base::Zero {
+            return absolute_address(asm, reg, address);
+        }
         asm.byte(mod_rm(0, reg, RELATIVE));
         return relative_field(asm, relocation, address, bytes_after);
     };
@@ -380,6 +411,14 @@ fn encode_address(
     let sib = mod_rm(address.scale, address.index.map_or(SIB, Register::number), base);
     asm.bytes(u16::from_le_bytes([first, sib]).into(), 1 + usize::from(has_sib));
     asm.bytes(address.displacement as u64, [0, 1, 4][usize::from(mode)]);
+}
+
+/// In a SIB byte, the number that otherwise means the instruction pointer means no base.
+#[cold]
+fn absolute_address(asm: &mut Assembler, reg: u8, address: &Memory) {
+    asm.byte(mod_rm(0, reg, SIB));
+    asm.byte(mod_rm(address.scale, address.index.map_or(SIB, Register::number), RELATIVE));
+    asm.bytes(address.displacement as u64, 4);
 }
 
 /// Four bytes for the distance to an anchor from the end of the instruction.

@@ -3,6 +3,8 @@
 mod convention;
 mod encode;
 mod frame;
+mod inline;
+mod intel;
 mod link;
 mod print;
 mod sequences;
@@ -106,8 +108,10 @@ const LINUX: Machine = Machine {
     encoders: table::ENCODERS,
     encode_branch: encode::encode_branch,
     encode_move: frame::encode_move,
-    encode_padding: Some(sequences::pad),
+    encode_padding: sequences::pad,
+    aligns_loops: true,
     print: print::print,
+    syntax: &inline::SYNTAX,
 
     object: ObjectRules {
         format: ObjectFormat::Elf,

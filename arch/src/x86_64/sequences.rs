@@ -113,8 +113,13 @@ pub(super) fn thread_offset(asm: &mut Assembler, lea: Instruction) {
     asm.bytes(0, 4);
 }
 
-/// One `nop` of this length. Its address is as long as need be, and prefixes make up the rest.
 pub(super) fn pad(asm: &mut Assembler, length: usize) {
+    const LONGEST: usize = 10;
+    (0..length).step_by(LONGEST).for_each(|done| long_nop(asm, LONGEST.min(length - done)));
+}
+
+/// One `nop` of this length. Its address is as long as need be, and prefixes make up the rest.
+fn long_nop(asm: &mut Assembler, length: usize) {
     const FORMS: [&[u8]; 7] = [
         &[],
         &[0x90],

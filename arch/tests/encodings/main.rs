@@ -1,8 +1,10 @@
 //! Every row of every instruction table, with boundary operands, encodes as `llvm-mc` does.
 //!
 //! Our printer and our encoder could agree and both be wrong, so LLVM assembles what the printer
-//! says, and its bytes and relocations must be the encoder's.
+//! says, and its bytes and relocations must be the encoder's. As inline assembly, that text must
+//! give the same again.
 
+mod reading;
 mod samples;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -31,13 +33,19 @@ fn main() -> ExitCode {
             test_needing(name, [Tool::MC], move || check(machine, id))
         })
     });
-    libtest_mimic::run(&Arguments::from_args(), tests.collect()).exit_code()
+    let spellings = Architecture::ALL.iter().map(|architecture| {
+        let machine = architecture.machine();
+        let name = format!("{}::spellings", machine.name);
+        test_needing(name, [Tool::MC], move || reading::check_spellings(machine))
+    });
+    libtest_mimic::run(&Arguments::from_args(), tests.chain(spellings).collect()).exit_code()
 }
 
 fn check(machine: &'static Machine, row: RowId) -> Result<()> {
-    let samples = samples::of(machine, machine.row(row));
+    let samples = samples::of(machine, row);
     ensure!(!samples.is_empty(), "no operands fit the row");
     compare(machine, row, &samples.iter().map(|sample| (sample, 0)).collect::<Vec<_>>())?;
+    reading::check_row(machine, samples.len(), |at| encode(machine, row, &[(&samples[at], 0)]))?;
     if matches!(machine.row(row).roles.last(), Some(Role::Label)) {
         // Each gap puts the label just within or just beyond the reach of a form.
         let gaps =
@@ -92,11 +100,14 @@ fn encode(
             asm.bind(label);
         }
     }
+    Ok((finish(&mut asm)?, asm.listing.context("the listing is gone")?.text()))
+}
+
+fn finish(asm: &mut Assembler) -> Result<Encoded> {
     asm.finish().map_err(|_| anyhow!("a branch does not reach"))?;
     let relocations =
         asm.relocations().iter().map(|each| (asm.offset(each.at).into(), each.kind.0, each.addend));
-    let code = Encoded { bytes: asm.code().into(), relocations: relocations.collect() };
-    Ok((code, asm.listing.context("the listing is gone")?.text()))
+    Ok(Encoded { bytes: asm.code().into(), relocations: relocations.collect() })
 }
 
 fn pad(asm: &mut Assembler, bytes: i32) {

@@ -7,7 +7,8 @@ pub struct Sample {
     pub operands: Vec<Operand>,
 }
 
-pub fn of(machine: &Machine, row: &Row) -> Vec<Sample> {
+pub fn of(machine: &Machine, id: RowId) -> Vec<Sample> {
+    let row = machine.row(id);
     let sizes = if row.sizes.is_empty() { &[0] } else { row.sizes };
     let needs_distinct = row
         .roles
@@ -29,6 +30,27 @@ pub fn of(machine: &Machine, row: &Row) -> Vec<Sample> {
             {
                 let mut operands = usual.clone();
                 operands[index] = choice;
+                samples.push(Sample { size, operands });
+            }
+        }
+    }
+    // Inline assembly may put an address where the row has a register.
+    for (size, usual) in sizes
+        .iter()
+        .flat_map(|&size| samples.iter().find(|it| it.size == size))
+        .map(|it| (it.size, it.operands.clone()))
+        .collect::<Vec<_>>()
+    {
+        let is_open = |&index: &usize| {
+            matches!(usual[index], Operand::Register(_)) && (machine.syntax.takes_memory)(id, index)
+        };
+        for index in (0..usual.len()).filter(is_open) {
+            let symbol = Memory::anchored(Anchor::Symbol(0), 4);
+            let absolute =
+                Memory { base: Base::Zero, index: Some(Register::int(9)), scale: 2, ..symbol };
+            for address in [Memory::at(Register::int(13), 8), symbol, absolute] {
+                let mut operands = usual.clone();
+                operands[index] = address.into();
                 samples.push(Sample { size, operands });
             }
         }

@@ -59,6 +59,9 @@ impl Allocator {
                 "once lowered, it has more than {MAX_VREGS} values"
             )));
         }
+        if function.frame.names_frame_pointer && frame::has_pointer(&function.frame) {
+            return Err(Error::new("its inline assembly names the register of its frame pointer"));
+        }
         let (environment, bank) =
             &self.environments[usize::from(frame::has_pointer(&function.frame))];
         if self.choice == RegisterAllocator::Backtracking

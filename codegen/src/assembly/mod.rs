@@ -156,7 +156,7 @@ impl Writer<'_> {
     fn function(&mut self, symbol: Symbol, code: &Code) -> Result<(), Error> {
         let listing = code.listing.as_ref().expect("functions were compiled with listings");
         let (name, rules) = (&self.names[symbol.index()], &self.image.machine.object);
-        self.start(symbol, rules.function_alignment)?;
+        self.start(symbol, code.align)?;
         if rules.local_entry > 0 {
             line!(self, "\t.localentry {name}, {}", rules.local_entry);
         }

@@ -97,7 +97,7 @@ impl Image {
         }
         let (owner, size) = (self.owners[symbol], code.bytes.len() as u64);
         let section = self.owned_section(name, Access::EXECUTE, owner)?;
-        let align = module[symbol].align.max(self.machine.object.function_alignment);
+        let align = module[symbol].align.max(code.align);
         let start = self.append(section, align, &code.bytes, size)?;
         self.extents[symbol] = Some(Extent { start, size });
         for &(symbol, label) in &code.label_symbols {
@@ -121,6 +121,9 @@ impl Image {
             let target = match relocation.anchor {
                 Anchor::Symbol(number) => Referent::Symbol(Symbol::from_u32(number)),
                 Anchor::Pool => Referent::Place(pool),
+                Anchor::Label(label) if self.format() != ObjectFormat::Elf => {
+                    Referent::Place(start.plus(code.offset_of(label)))
+                }
                 Anchor::Label(label) => Referent::Instruction(start.plus(code.offset_of(label))),
                 Anchor::Linker(name) => Referent::Linker(name),
             };

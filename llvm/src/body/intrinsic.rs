@@ -69,6 +69,9 @@ impl<'a> Body<'_, 'a> {
             }
             return Err(self.error(format!("`llvm.{}` is called with the wrong types", row.name)));
         }
+        if let Meaning::Machine(text) = row.meaning {
+            return self.machine_intrinsic(text, ty, &operands);
+        }
         if ty == Ty::VOID {
             return self.effect(row, &arguments).map(|()| None);
         }
@@ -93,6 +96,7 @@ impl<'a> Body<'_, 'a> {
                     b'i' => ty.int_bits().is_some(),
                     b'f' => ty.is_float(),
                     b'w' => ty == Ty::I32,
+                    b'q' => ty == Ty::I64,
                     b'p' => ty == Ty::PTR,
                     b'v' => ty == Ty::VOID,
                     _ => ty != Ty::VOID,

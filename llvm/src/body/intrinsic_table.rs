@@ -8,7 +8,7 @@ pub struct Row {
     /// Its name, between `llvm.` and the types that follow.
     pub name: &'static str,
     /// A letter for its result, a colon, and one for each argument. `I` is one integer type
-    /// throughout, `F` one float type and `T` one of any type; `i` is any integer, `w` is `i32`, `p`
+    /// throughout, `F` one float type and `T` one of any type; `i` is any integer, `w` is `i32`, `q` is `i64`, `p`
     /// is `ptr`, `v` is `void`, and `_` is anything. Vectors count as their lanes where that makes sense.
     pub shape: &'static str,
     pub meaning: Meaning,
@@ -43,6 +43,8 @@ pub enum Meaning {
     SelectorOf,
     LoadRelative,
     ClearCache,
+    /// A template of inline assembly, and its constraints.
+    Machine([&'static str; 2]),
     /// A function of `math.h` that gives the last so many of its two results through pointers.
     MathPair(usize),
 }
@@ -122,6 +124,29 @@ static ROWS: &[Row] = rows! {
     "returnaddress": "p:w" OwnFrame(Op::ReturnAddress);
     "trap": "v:" Trap;
     "ubsantrap": "v:i" Trap;
+
+    "x86.sse2.pause": "v:" Machine(["pause", ""]);
+    "x86.sse2.lfence": "v:" Machine(["lfence", ""]);
+    "x86.sse2.mfence": "v:" Machine(["mfence", ""]);
+    "x86.sse.sfence": "v:" Machine(["sfence", ""]);
+    "x86.sse2.clflush": "v:p" Machine(["clflush $0", "*m"]);
+    "x86.sse.ldmxcsr": "v:p" Machine(["ldmxcsr $0", "*m"]);
+    "x86.sse.stmxcsr": "v:p" Machine(["stmxcsr $0", "*m"]);
+    "x86.rdtsc": "q:" Machine(["rdtsc", "={ax},={dx}"]);
+    "x86.xgetbv": "q:w" Machine(["xgetbv", "={ax},={dx},{cx}"]);
+    "x86.sse42.crc32.32.8" "x86.sse42.crc32.32.16" "x86.sse42.crc32.32.32": "w:wi" Machine(["crc32 $2, $0", "=r,0,r"]);
+    "x86.sse42.crc32.64.64": "q:qq" Machine(["crc32 $2, $0", "=r,0,r"]);
+    "x86.bmi.pdep.32" "x86.bmi.pdep.64": "I:II" Machine(["pdep $2, $1, $0", "=r,r,r"]);
+    "x86.bmi.pext.32" "x86.bmi.pext.64": "I:II" Machine(["pext $2, $1, $0", "=r,r,r"]);
+    "x86.bmi.bzhi.32" "x86.bmi.bzhi.64": "I:II" Machine(["bzhi $2, $1, $0", "=r,r,r"]);
+    "aarch64.hint": "v:w" Machine(["hint $0", "n"]);
+    "aarch64.isb": "v:w" Machine(["isb $0", "n"]);
+    "aarch64.dmb": "v:w" Machine(["dmb $0", "n"]);
+    "aarch64.dsb": "v:w" Machine(["dsb $0", "n"]);
+    "riscv.pause": "v:" Machine(["pause", ""]);
+    "ppc.sync": "v:" Machine(["sync", ""]);
+    "ppc.lwsync": "v:" Machine(["lwsync", ""]);
+    "ppc.isync": "v:" Machine(["isync", ""]);
 
     "abs": "I:Ii" Lanewise(Abs);
     "smin": "I:II" Lanewise(Min(Signed));

@@ -14,6 +14,7 @@
 //! - Stack arguments are loads and stores of the slots [`INCOMING`] and [`OUTGOING`].
 //! - A `call_runtime` is one instruction of the x87. Its immediate is its row, and it lists any address.
 
+mod assembly;
 mod branches;
 mod calls;
 mod compounds;
@@ -39,7 +40,7 @@ mod expand {
     include!(concat!(env!("OUT_DIR"), "/expand.rs"));
 }
 
-use crate::{FrameNeeds, LowerError, Settings};
+use crate::{FrameNeeds, InlineAssembly, LowerError, Settings};
 use planish_arch::{Assignment, Register, VaField};
 use planish_ssa::analysis::FlowGraph;
 use planish_ssa::*;
@@ -85,6 +86,7 @@ impl Buffers {
 pub(crate) struct Transfers {
     pub registers: Vec<Register>,
     each: Vec<Transfer>,
+    pub assemblies: Vec<InlineAssembly>,
 }
 
 impl Transfers {
@@ -143,6 +145,7 @@ pub(crate) fn run(
     let Buffers { edits, state } = buffers;
     state.transfers.registers.clear();
     state.transfers.each.clear();
+    state.transfers.assemblies.clear();
     state.arrived.clear();
     state.incoming_copies.clear();
     state.x87_scratch = None;
@@ -219,6 +222,7 @@ impl Legaliser<'_, '_> {
         let inst = self.inst(value);
         match inst.op {
             Op::Call | Op::CallRuntime | Op::TailCall => return self.visit_call(value),
+            Op::Asm => return self.visit_assembly(value),
             Op::Extract | Op::High => return self.project(value),
             Op::Trunc if self.type_of(inst.arg(0)) == Type::I128 => return self.project(value),
             Op::Branch => return self.split_branch(&inst),

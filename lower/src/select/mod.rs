@@ -8,6 +8,7 @@
 //! value is only later found to be the temporary that its rule yields. `numbering` settles all that
 //! as it turns them round.
 
+mod assembly;
 mod blocks;
 mod context;
 mod nil_checks;
@@ -203,6 +204,7 @@ impl Selector<'_> {
                 self.last_inst().action = Action::TailCall;
                 self.note_stack_arguments(inst);
             }
+            Op::Asm => self.assembly(inst),
             Op::Return => {
                 self.prepare_to_send(inst);
                 self.push_action(Action::Return);

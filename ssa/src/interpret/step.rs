@@ -22,6 +22,7 @@ impl Interpreter<'_> {
             }
             (Op::CallRuntime, ..) => self.call_routine(inst, &list),
             (Op::Return, ..) => self.leave(&list),
+            (Op::Asm, ..) => self.deliver(&self.blank_assembly(inst)?),
             (Op::Make, ..) => self.deliver(&list),
             (Op::Trap, ..) => self.trap(inst.trap_code()),
             (Op::Try, ..) => self.guard(inst),
@@ -53,6 +54,24 @@ impl Interpreter<'_> {
     #[inline]
     fn type_of(&self, value: Value) -> Type {
         self.frame().code.function[value].ty
+    }
+
+    /// What an `asm` without instructions yields: its tied inputs, and zeros. No other can be run.
+    fn blank_assembly(&self, inst: &Inst) -> Outcome<Words> {
+        let function = self.frame().code.function;
+        let assembly = &function.assemblies[inst.assembly()];
+        if !assembly.template().trim().is_empty() {
+            return Err(Cause::Unsupported("the interpreter cannot run inline assembly".into()));
+        }
+        let outputs = assembly.operands().iter().enumerate().filter(|(_, it)| it.is_output());
+        let mut words = Words::new();
+        for ((number, _), leaf) in outputs.zip(self.module.types.leaves(inst.ty)) {
+            let mut inputs = assembly.inputs().zip(function.list_of(inst));
+            let tied = inputs.find(|(input, _)| input.role == AsmRole::Tied(number));
+            let bits = tied.map_or(0, |(_, &argument)| self.word(argument));
+            words.push(leaf.ty.unsigned(bits as i64));
+        }
+        Ok(words)
     }
 
     /// What an instruction that stays in its block yields.

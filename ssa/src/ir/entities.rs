@@ -26,6 +26,8 @@ entities! {
     SignatureId "sig";
     /// What a `try` of one function stops.
     Landing "landing";
+    /// A piece of inline assembly in one function.
+    AssemblyId "asm";
     /// A source position of one function.
     PositionId "pos";
     /// A block of one function's source, or a call that was inlined into it.

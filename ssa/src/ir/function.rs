@@ -9,6 +9,7 @@ use super::*;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use std::ops::{Index, IndexMut, Range};
+use std::sync::Arc;
 
 /// The body of a function.
 #[derive(Clone, Debug)]
@@ -30,6 +31,8 @@ pub struct Function {
     pub signatures: PrimaryMap<SignatureId, Signature>,
     /// What its `try`s stop.
     pub landings: PrimaryMap<Landing, LandingData>,
+    /// Its inline assembly.
+    pub assemblies: PrimaryMap<AssemblyId, Arc<Assembly>>,
     /// The source positions that [`position_of`](Self::position_of) refers to.
     pub positions: PrimaryMap<PositionId, Position>,
     /// Where each instruction came from.
@@ -117,6 +120,7 @@ impl Function {
             slots: PrimaryMap::new(),
             signatures: PrimaryMap::new(),
             landings: PrimaryMap::new(),
+            assemblies: PrimaryMap::new(),
             positions: PrimaryMap::new(),
             position_of: SecondaryMap::new(),
             scopes: PrimaryMap::new(),
@@ -139,6 +143,7 @@ impl Function {
             slots,
             signatures,
             landings,
+            assemblies,
             positions,
             position_of,
             scopes,
@@ -155,6 +160,7 @@ impl Function {
         copy_table(slots, &other.slots);
         copy_table(signatures, &other.signatures);
         copy_table(landings, &other.landings);
+        copy_table(assemblies, &other.assemblies);
         copy_table(positions, &other.positions);
         position_of.clone_from(&other.position_of);
         copy_table(scopes, &other.scopes);

@@ -152,6 +152,11 @@ impl Inst {
         SignatureId::from_bits(self.immediate())
     }
 
+    /// The immediate, as a piece of inline assembly.
+    pub fn assembly(&self) -> AssemblyId {
+        AssemblyId::from_bits(self.immediate())
+    }
+
     /// The immediate, as a variable.
     #[inline]
     pub fn variable(&self) -> Variable {

@@ -1,5 +1,6 @@
 //! The data of the IR: a [`Module`] of symbols, whose [`Function`]s are blocks of [`Inst`]s.
 
+mod assembly;
 mod bindings;
 mod entities;
 mod function;
@@ -16,6 +17,7 @@ mod source;
 mod trap;
 mod types;
 
+pub use assembly::*;
 pub use bindings::*;
 pub use entities::*;
 pub use function::*;

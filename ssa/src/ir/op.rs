@@ -61,6 +61,8 @@ pub enum Operand {
     Signature,
     /// What a `try` stops.
     Landing,
+    /// A template of inline assembly, with its constraints.
+    Assembly,
     /// A variable of the source.
     Variable,
     /// A routine of the runtime library.

@@ -356,6 +356,9 @@ op_table! {
     /// The selector with which this function's clauses catch the type that a symbol stands for.
     SelectorOf "selector_of" (symbol: [Symbol]) -> i32, Pure;
 
+    /// Runs inline assembly, and yields its output, or an aggregate of several.
+    Asm "asm" (assembly: [Assembly], arguments: [List]) -> Declared, Barrier;
+
     /// Traps if `pointer` is nil, and yields it, so that accesses through the result stay below.
     Nilcheck "nilcheck" (pointer: ptr, code: [TrapCode]) -> ptr, Check;
     /// Traps unless `index < length`, unsigned, and yields `index`.

@@ -125,6 +125,7 @@ impl Context<'_> {
             Operand::Signature => {
                 (self.function.signatures.is_valid(inst.signature()), "signature")
             }
+            Operand::Assembly => (self.function.assemblies.is_valid(inst.assembly()), "template"),
             Operand::Variable => (self.function.variables.is_valid(inst.variable()), "variable"),
             Operand::TrapCode => return check_trap_code(inst.trap_code()),
             Operand::Routine => (inst.routine().is_some(), "routine"),
@@ -193,6 +194,10 @@ impl Context<'_> {
                 self.use_all("`return`", "value", list, result.into_iter())?;
             }
             Op::Bind | Op::Unbind => super::source::check_marker(function, inst)?,
+            Op::Asm => {
+                list.iter().try_for_each(|&argument| self.use_value(argument).map(drop))?;
+                super::assembly::check(types, function, inst)?;
+            }
             Op::Alloca => check_alignment(inst.immediate())?,
             Op::VaStart => require!(
                 function.signature.variadic_after.is_some(),

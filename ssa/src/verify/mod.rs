@@ -3,6 +3,7 @@
 //! The verifier trusts no handle and no field. It looks only at blocks that the entry reaches:
 //! the others are garbage that passes leave behind.
 
+mod assembly;
 mod availability;
 mod body;
 mod form;

@@ -123,6 +123,7 @@ impl Splitter<'_> {
             Op::Call | Op::CallRuntime | Op::TailCall | Op::Return | Op::VaArg => {
                 return self.cross_boundary(editor, value);
             }
+            Op::Asm => return self.cross_boundary(editor, value),
             op if op.has_edges() => return self.split_edge_args(editor, inst.edges()),
             _ if !inst.ty.is_compound() && !any_compound(editor.function(), inst.args()) => {
                 return Edit::Keep;

@@ -162,6 +162,9 @@ impl Copier {
                 editor.function_mut()[call].marks = inst.marks;
                 return call;
             }
+            if inst.op == Op::Asm {
+                return editor.assembly(callee.assemblies[inst.assembly()].clone(), inst.ty, &list);
+            }
             inst = inst.with_list(editor.function_mut().add_list(&list));
         }
         if inst.op == Op::Try {

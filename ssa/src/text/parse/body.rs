@@ -56,6 +56,7 @@ pub struct Statement<'a> {
     pub symbol: Option<Token<'a>>,
     pub signature: Option<Signature>,
     pub landing: Option<Box<WrittenLanding<'a>>>,
+    pub assembly: Option<Box<Assembly>>,
     pub position: Option<Position>,
     /// The single values, then the list.
     pub terms: Range<usize>,
@@ -202,6 +203,7 @@ impl<'a> Parser<'a> {
             symbol: None,
             signature: None,
             landing: op.info().takes(Operand::Landing).then(Box::default),
+            assembly: None,
             position: None,
             terms: first_term..first_term,
             edges: first_edge..first_edge,
@@ -269,6 +271,12 @@ impl<'a> Parser<'a> {
                 let routine = Routine::from_name(lexer.token.text);
                 statement.immediate = routine.ok_or_else(|| lexer.expected("a routine"))? as u32;
                 lexer.advance();
+            }
+            Operand::Assembly => {
+                let (start, template) = (lexer.token, lexer.string()?);
+                lexer.expect(",")?;
+                let assembly = Assembly::new(&template, &lexer.string()?);
+                statement.assembly = Some(assembly.map_err(|cause| start.error(cause))?.into());
             }
             Operand::TrapCode => statement.immediate = self.trap_code()?.0,
             Operand::Variable => {
@@ -343,6 +351,14 @@ impl<'a> Parser<'a> {
                 statement.marks = statement.marks | Marks::aligned(align);
             } else if info.takes(Operand::AliasClass) && lexer.eat("class") {
                 statement.immediate = lexer.number("an alias class")?;
+            } else if let Some(assembly) =
+                statement.assembly.as_mut().filter(|_| lexer.eat("intel"))
+            {
+                assembly.is_intel = true;
+            } else if let Some(assembly) =
+                statement.assembly.as_mut().filter(|_| lexer.eat("aligned_stack"))
+            {
+                assembly.aligns_stack = true;
             } else if lexer.eat("at") {
                 statement.position = Some(self.source.position(lexer, body)?);
             } else {

@@ -169,6 +169,11 @@ impl Builder<'_> {
                 }
                 args
             }
+            None if let Some(assembly) = statement.assembly.clone() => {
+                let id = self.builder.function_mut().assemblies.push(assembly.into());
+                inst = inst.with_immediate(id.as_u32());
+                self.list(terms, std::iter::empty(), true)?
+            }
             None if inst.op == Op::Return => {
                 let result = Some(self.body.signature.result.ty).filter(|&ty| ty != Type::VOID);
                 self.list(terms, result.into_iter(), false)?

@@ -4,7 +4,7 @@ use super::{Printer, direct_callee};
 use crate::ir::*;
 use crate::soft_float::constant_bits;
 use crate::text::inference::{Bindings, needs_suffix, signature_of_call, value_rules};
-use crate::text::literal::write_float;
+use crate::text::literal::{write_float, write_quoted};
 use crate::text::words::{FLAGS, ORDERINGS};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use std::fmt::{self, Write};
@@ -163,7 +163,7 @@ impl Printer<'_> {
         }
         self.out.push_str(info.name);
         let mut bindings = Bindings::default();
-        if needs_suffix(info) {
+        if needs_suffix(info) || inst.op == Op::Asm && inst.ty != Type::VOID {
             write!(self.out, ".{}", inst.ty)?;
             bindings.bind(info.result, inst.ty);
         }
@@ -181,6 +181,8 @@ impl Printer<'_> {
                     self.operand(lead, function, arg, expected == Some(function.type_of(arg)))?;
                     bindings.bind(rule, function.type_of(arg));
                 }
+                Operand::Assembly => self.assembly(function, inst)?,
+                Operand::List if inst.op == Op::Asm => self.assembly_arguments(function, inst)?,
                 Operand::List if index > 0 => self.call_arguments(function, inst)?,
                 Operand::List => {
                     for &member in list(function, inst) {
@@ -269,6 +271,28 @@ impl Printer<'_> {
             self.out.push_str(" as ");
             self.signature(signature, None)
         })
+    }
+
+    fn assembly(&mut self, function: &Function, inst: &Inst) -> fmt::Result {
+        let Some(assembly) = function.assemblies.get(inst.assembly()) else {
+            return self.out.write_str(" ?");
+        };
+        self.out.push(' ');
+        write_quoted(&mut self.out, assembly.template().as_bytes())?;
+        self.out.push_str(", ");
+        write_quoted(&mut self.out, assembly.constraints().as_bytes())
+    }
+
+    /// Writes the arguments of an `asm`, and starts its attributes.
+    fn assembly_arguments(&mut self, function: &Function, inst: &Inst) -> fmt::Result {
+        self.arguments(function, list(function, inst), 0)?;
+        if let Some(assembly) = function.assemblies.get(inst.assembly()) {
+            let flags = [("intel", assembly.is_intel), ("aligned_stack", assembly.aligns_stack)];
+            for (word, _) in flags.into_iter().filter(|&(_, is_set)| is_set) {
+                self.attribute().push_str(word);
+            }
+        }
+        Ok(())
     }
 
     /// Writes values in parentheses. The types of the first `known` go without saying.
