@@ -188,18 +188,23 @@ impl Layout<'_> {
     /// out all but a single float.
     pub fn homogeneous_floats(&self, most: u32) -> Option<impl ExactSizeIterator<Item = Scalar>> {
         let first = *self.fields.first()?;
-        let is_alike = |field: &Scalar| field.class == Class::Float && (field.bytes, field.wide) == (first.bytes, first.wide);
+        let is_alike = |field: &Scalar| {
+            field.class == Class::Float && (field.bytes, field.wide) == (first.bytes, first.wide)
+        };
         let count = self.size / first.bytes;
         let member = move |index| Scalar { offset: index * first.bytes, ..first };
-        let most = if self.has_empty_array { 1 + u32::from(first.wide == Some(WideFloat::DoubleDouble)) } else { most };
+        let most = if self.has_empty_array {
+            1 + u32::from(first.wide == Some(WideFloat::DoubleDouble))
+        } else {
+            most
+        };
         (count <= most && self.fields.iter().all(is_alike)).then(|| (0..count).map(member))
     }
 }
 
 /// The integers that cover `size` bytes: whole words, and what is left.
 pub fn words(size: u32) -> impl ExactSizeIterator<Item = Scalar> + Clone {
-    let word =
-        move |offset: u32| Scalar { bytes: (size - offset).min(8), offset, ..Scalar::WORD };
+    let word = move |offset: u32| Scalar { bytes: (size - offset).min(8), offset, ..Scalar::WORD };
     (0..size).step_by(8).map(word)
 }
 

@@ -120,8 +120,7 @@ impl Options {
     /// `memcpy`, on its own account. It fails if no routine has the name `routine`.
     pub fn rename_routine(mut self, routine: &str, replacement: &str) -> Result<Options, Error> {
         let Some(routine) = routine_names().find(|&known| known == routine) else {
-            let known =
-                routine_names().collect::<Vec<_>>().join(", ");
+            let known = routine_names().collect::<Vec<_>>().join(", ");
             return Err(Error::new(format_args!(
                 "`{routine}` is not a routine that code calls; these are: {known}"
             )));

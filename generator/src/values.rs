@@ -134,9 +134,12 @@ impl Body<'_, '_> {
     }
 
     fn scalar(&mut self, kind: Kind) -> Value {
-        let is_allowed = |form: &&Form| !form.operands.iter().any(|&ty| self.world.avoided.contains(ty));
-        let ops = FORMS[kind.ty().index()].iter().filter(|forms| forms.iter().any(|it| is_allowed(&it)));
-        let forms: Vec<&Form> = self.dice.pick(&Vec::from_iter(ops)).iter().filter(is_allowed).collect();
+        let is_allowed =
+            |form: &&Form| !form.operands.iter().any(|&ty| self.world.avoided.contains(ty));
+        let ops =
+            FORMS[kind.ty().index()].iter().filter(|forms| forms.iter().any(|it| is_allowed(&it)));
+        let forms: Vec<&Form> =
+            self.dice.pick(&Vec::from_iter(ops)).iter().filter(is_allowed).collect();
         let usual = |form: &&&Form| form.operands.last() == Some(&self.world.favourite_type);
         let favoured = forms.iter().find(usual).filter(|_| forms.len() > 1 && self.dice.one_in(2));
         let form = favoured.unwrap_or_else(|| &forms[self.dice.below(forms.len())]);
@@ -145,12 +148,15 @@ impl Body<'_, '_> {
         let changes_nan = may_change_nan(form.op);
         let mixes_bits = matches!(form.op, Op::Fcopysign | Op::Bitcast | Op::Shuffle | Op::Blend);
         let is_loose = changes_nan || matches!(kind, Kind::Loose(_)) && !mixes_bits;
-        let operand =
-            |ty: Type| if ty.lane().is_float() && is_loose { Kind::Loose(ty) } else { Kind::Plain(ty) };
+        let operand = |ty: Type| {
+            if ty.lane().is_float() && is_loose { Kind::Loose(ty) } else { Kind::Plain(ty) }
+        };
         let mut args: Vec<Value> =
             form.operands.iter().map(|&ty| self.value(operand(ty))).collect();
         // Only the x87's own arithmetic takes any bits for a number or a NaN.
-        for (arg, _) in args.iter_mut().zip(&form.operands).filter(|it| changes_nan && *it.1 == Type::F80) {
+        for (arg, _) in
+            args.iter_mut().zip(&form.operands).filter(|it| changes_nan && *it.1 == Type::F80)
+        {
             let one = self.builder.float_constant(Type::F80, 1.0);
             *arg = self.builder.binary(Op::Fmul, *arg, one);
         }
@@ -162,8 +168,11 @@ impl Body<'_, '_> {
             inst = inst.with_immediate(self.trap_code().0);
         }
         let value = self.builder.emit(inst);
-        let own =
-            if form.result.lane().is_float() && changes_nan { Kind::Loose(form.result) } else { kind };
+        let own = if form.result.lane().is_float() && changes_nan {
+            Kind::Loose(form.result)
+        } else {
+            kind
+        };
         if self.dice.one_in(5) {
             self.keep(value, own);
         }
@@ -213,7 +222,8 @@ impl Body<'_, '_> {
             // Indices that are known, and keep lanes whole, have the most rules.
             Op::Shuffle if self.dice.one_in(2) => {
                 let ty = self.world.scalar_type(TypeSet::INT_VECTOR);
-                let picks = std::iter::repeat_with(|| self.dice.below(2 * ty.lane_count() as usize) as u32);
+                let picks =
+                    std::iter::repeat_with(|| self.dice.below(2 * ty.lane_count() as usize) as u32);
                 let indices = lanes::shuffle_indices(ty, picks.take(ty.lane_count() as usize));
                 args[2] = self.builder.vector_constant(Type::I8X16, indices);
             }

@@ -67,11 +67,12 @@ impl Program {
         Program { module: world.module, entry, observed, avoided: world.avoided }
     }
 
-    /// Whether a target, named by its triple, has all the floats that it may use, and their libraries.
+    /// Whether a target, named by its triple, has its exceptions and all the floats that it may use.
     pub fn suits(&self, triple: &str) -> bool {
-        [(Type::F128, "linux"), (Type::F80, "x86_64"), (Type::IBM128, "powerpc64le")]
-            .iter()
-            .all(|&(ty, part)| self.avoided.contains(ty) || triple.contains(part))
+        let has_exceptions = self.module.functions().any(|(_, body)| body.personality().is_some());
+        let floats = [(Type::F128, "linux"), (Type::F80, "x86_64"), (Type::IBM128, "powerpc64le")];
+        (!has_exceptions || triple.contains("linux"))
+            && floats.iter().all(|&(ty, part)| self.avoided.contains(ty) || triple.contains(part))
     }
 }
 
@@ -258,7 +259,9 @@ impl<'a> World<'a> {
         };
         // A union that crosses a call as an `f80` loses its padding.
         let shape = match shape {
-            Aggregate::Union(members) if !self.avoided.contains(Type::F80) => Aggregate::Struct(members),
+            Aggregate::Union(members) if !self.avoided.contains(Type::F80) => {
+                Aggregate::Struct(members)
+            }
             shape => shape,
         };
         self.module.types.intern(shape).expect("it is within the limits")

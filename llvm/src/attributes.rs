@@ -113,7 +113,9 @@ impl Attributes {
 
     fn cross(&mut self, crossing: Crossing) {
         self.crossing = match self.crossing {
-            Crossing::Unsupported(offset) | Crossing::StackAligned(offset) => Crossing::Unsupported(offset),
+            Crossing::Unsupported(offset) | Crossing::StackAligned(offset) => {
+                Crossing::Unsupported(offset)
+            }
             _ => crossing,
         };
     }

@@ -6,8 +6,10 @@
 
 use crate::{CaughtTypes, InlineAssembly, Whereabouts};
 use planish_arch as arch;
+use planish_arch::{
+    Access, Anchor, Class, Label, Machine, Memory, Register, RegisterSet, Role, RowId,
+};
 use planish_ssa::{Landing, PositionId, Symbol, TrapCode};
-use planish_arch::{Access, Anchor, Class, Label, Machine, Memory, Register, RegisterSet, Role, RowId};
 use regalloc2::{
     Allocation, Block, Inst, InstRange, Operand, OperandConstraint, OperandKind, Output, PReg,
     PRegSet, RegClass, VReg,
@@ -279,7 +281,8 @@ impl MachineFunction {
             neighbours: Vec::new(),
             passed: Vec::new(),
             vreg_count: 0,
-            call_clobbers: [RegisterSet::EMPTY, half_preserved].map(|more| machine.caller_saved.iter().chain(more.iter()).map(to_preg).collect()),
+            call_clobbers: [RegisterSet::EMPTY, half_preserved]
+                .map(|more| machine.caller_saved.iter().chain(more.iter()).map(to_preg).collect()),
         }
     }
 

@@ -6,8 +6,8 @@
 //!
 //! This crate is internal: only what the `planish` crate exports is a stable interface.
 
-mod caught;
 mod assembly;
+mod caught;
 mod function;
 mod legalise;
 mod machines;
@@ -15,8 +15,8 @@ mod select;
 pub mod trace;
 mod whereabouts;
 
-pub use caught::CaughtTypes;
 pub use assembly::*;
+pub use caught::CaughtTypes;
 pub use function::*;
 pub use whereabouts::*;
 

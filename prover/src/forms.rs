@@ -35,7 +35,8 @@ pub fn is_scalar(op: Op) -> bool {
 /// Whether `op` leaves the bits of a NaN that it yields unspecified.
 pub fn may_change_nan(op: Op) -> bool {
     let moves = [Op::Fneg, Op::Fabs, Op::Fcopysign, Op::Select, Op::Bitcast];
-    let lane_moves = [Op::FromHalves, Op::Splat, Op::ExtractLane, Op::InsertLane, Op::Shuffle, Op::Blend];
+    let lane_moves =
+        [Op::FromHalves, Op::Splat, Op::ExtractLane, Op::InsertLane, Op::Shuffle, Op::Blend];
     is_scalar(op) && !moves.contains(&op) && !lane_moves.contains(&op)
 }
 
@@ -63,7 +64,9 @@ pub fn widths_agree(op: Op, to: Type, from: Type) -> bool {
     op.info().traits.iter().all(|fact| match fact {
         Trait::Widens => to.bits() > from.bits(),
         Trait::Narrows => to.bits() < from.bits(),
-        Trait::Reinterprets => to != from && to.bytes() == from.bytes() && to.is_vector() == from.is_vector(),
+        Trait::Reinterprets => {
+            to != from && to.bytes() == from.bytes() && to.is_vector() == from.is_vector()
+        }
         Trait::Lanewise => to.lane_count() == from.lane_count(),
         Trait::HasLane => to.lane() == from.lane(),
         _ => true,

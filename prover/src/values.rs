@@ -85,7 +85,9 @@ pub fn draw(ty: Type, random: &mut Rng) -> u128 {
     static EDGES: LazyLock<Vec<Vec<u128>>> = LazyLock::new(|| for_each_type(edges));
     let edges = &EDGES[ty.index()];
     match random.u8(..8) {
-        1..6 if ty.is_vector() => lanes::join(ty, std::iter::repeat_with(|| draw(ty.lane(), random))),
+        1..6 if ty.is_vector() => {
+            lanes::join(ty, std::iter::repeat_with(|| draw(ty.lane(), random)))
+        }
         // Mostly of a size that its sum with another shows, and that an integer holds.
         1 | 2 if ty.is_soft_float() => {
             let near = f64::from(random.i32(..)) * 2f64.powi(random.i32(-45..40));

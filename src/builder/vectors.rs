@@ -60,7 +60,10 @@ impl FunctionBuilder<'_> {
                 return Err(format!("`shuffle_lanes` takes vectors, not {}", body.describe(ty)));
             }
             if picks.len() != count || picks.iter().any(|&pick| usize::from(pick) >= 2 * count) {
-                return Err(format!("a shuffle of {ty} picks {count} lanes, each below {}", 2 * count));
+                return Err(format!(
+                    "a shuffle of {ty} picks {count} lanes, each below {}",
+                    2 * count
+                ));
             }
             let indices = lanes::shuffle_indices(ty, picks.iter().copied().map(u32::from));
             Ok(body.inner.vector_constant(ir::Type::I8X16, indices))

@@ -67,7 +67,9 @@ pub(crate) fn evaluate(op: Op, result: Type, ty: Type, args: [u128; 3]) -> Optio
             u128::from_le_bytes(z.to_le_bytes().map(pick))
         }
         Op::Blend => x & y | !x & z,
-        Op::SignBits => split(ty, x).rfold(0, |bits, lane| bits << 1 | lane >> (ty.lane_bits() - 1)),
+        Op::SignBits => {
+            split(ty, x).rfold(0, |bits, lane| bits << 1 | lane >> (ty.lane_bits() - 1))
+        }
         _ => {
             let is_shift = matches!(op, Op::Shl | Op::Ushr | Op::Sshr);
             let y = if is_shift { splat(ty, y) } else { y };

@@ -79,7 +79,8 @@ impl Shape {
             _ => &[],
         };
         let has = |&(ty, _): &(Type, u32)| !ty.is_soft_float() || floats.contains(&ty);
-        let suits = |&shape: &Shape| Some(shape) != disputed && scalars(shape.ty(), 0).iter().all(has);
+        let suits =
+            |&shape: &Shape| Some(shape) != disputed && scalars(shape.ty(), 0).iter().all(has);
         Shape::all().into_iter().filter(suits).collect()
     }
 
@@ -204,7 +205,9 @@ fn declare(ty: Type, name: &str) -> String {
         (_, Type::F64) => format!("double {name}"),
         _ if ty.is_soft_float() => format!("c_{ty} {name}"),
         (_, Type::I128) => format!("__int128 {name}"),
-        _ if ty.is_vector() => declare(ty.lane(), &format!("__attribute__((vector_size(16))) {name}")),
+        _ if ty.is_vector() => {
+            declare(ty.lane(), &format!("__attribute__((vector_size(16))) {name}"))
+        }
         _ => format!("int{}_t {name}", ty.bits()),
     }
 }

@@ -45,9 +45,7 @@ fn graft(caller: &Variant, arguments: &[Node], callee: &Variant) -> Option<Varia
     }
     for test in &callee.tests.types {
         if let Head::Type(name) = &arguments[test.paths[0][0]].head {
-            TypeSet::from_bits(test.allowed)
-                .contains(Type::from_name(name)?)
-                .then_some(())?;
+            TypeSet::from_bits(test.allowed).contains(Type::from_name(name)?).then_some(())?;
         } else {
             let paths = test.paths.iter().map(relocate).collect::<Option<_>>()?;
             tests.types.push(TypeTest { paths, ..test.clone() });

@@ -104,7 +104,9 @@ impl Expression {
 
     fn arguments(&self, record: &Record) -> Option<Vec<u128>> {
         let is_usable = |ty, bits| is_canonical(ty, bits) || !may_change_nan(self.form.op);
-        let value = |(source, ty): (&Source, Type)| source.value(ty, record).filter(|&bits| is_usable(ty, bits));
+        let value = |(source, ty): (&Source, Type)| {
+            source.value(ty, record).filter(|&bits| is_usable(ty, bits))
+        };
         self.typed_operands().map(value).collect()
     }
 

@@ -132,7 +132,8 @@ impl Dice {
         loop {
             let forms = &NESTABLE[self.random.usize(..NESTABLE.len())];
             // A soft float would keep a probe of other types from some machines.
-            let fits = |form: &&Form| form.result == ty && form.has_soft_float() == ty.is_soft_float();
+            let fits =
+                |form: &&Form| form.result == ty && form.has_soft_float() == ty.is_soft_float();
             let fitting: Vec<_> = forms.iter().filter(fits).collect();
             if let Some(form) = self.random.choice(fitting) {
                 return form.clone();

@@ -69,7 +69,11 @@ pub static PRELUDE: LazyLock<Module> = LazyLock::new(|| {
 /// The prelude is for every machine, and C's convention has no place for another machine's float.
 pub fn identity_signature(ty: Type) -> Signature {
     let is_portable = !matches!(ty, Type::F80 | Type::IBM128);
-    Signature::new([ty], ty).with_convention(if is_portable { Convention::C } else { Convention::Fast })
+    Signature::new([ty], ty).with_convention(if is_portable {
+        Convention::C
+    } else {
+        Convention::Fast
+    })
 }
 
 pub fn identity_name(ty: Type) -> String {

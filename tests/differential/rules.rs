@@ -169,7 +169,9 @@ impl Translator<'_> {
             (Some(Op::Iconst | Op::Fconst), _) => {
                 Source::Constant(ty.unsigned(self.constants[path]).into())
             }
-            (Some(Op::Vconst), _) => Source::Constant(lanes::splat(ty, self.constants[path] as u128)),
+            (Some(Op::Vconst), _) => {
+                Source::Constant(lanes::splat(ty, self.constants[path] as u128))
+            }
             (Some(Op::SlotAddress), _) => self.dice.pointer(Origin::Slot, &no_access),
             (Some(Op::SymbolAddress), _) => {
                 let name = self.dice.pick(&ANCHORS);

@@ -18,7 +18,8 @@ impl Suite {
     /// Fails, showing one probe, unless the engine agrees on them all.
     pub fn check(&self, engine: Engine) -> Result<()> {
         let cases = self.probes.iter().zip(&self.expected).filter(|case| engine.can_run(case.0));
-        let (probes, expected): (Vec<_>, Vec<_>) = cases.map(|(a, b)| (a.clone(), b.clone())).unzip();
+        let (probes, expected): (Vec<_>, Vec<_>) =
+            cases.map(|(a, b)| (a.clone(), b.clone())).unzip();
         let Err(error) = compare(engine, &probes, &expected) else { return Ok(()) };
         let (probe, error) = reduce(engine, &probes, &expected, error);
         let text = text::print(&probe::module_of(probe).0);

@@ -44,7 +44,8 @@ pub(super) const NEAR: Place = |distance, size| field::<5, 14>(distance >> 2, si
 pub(super) const FAR: Place = |distance, size| field::<5, 19>(distance >> 2, size);
 pub(super) const FARTHEST: Place = |distance, size| field::<0, 26>(distance >> 2, size);
 /// A lane's number stands above a one, whose place gives the lane's size.
-pub(super) const ELEMENT: Place = |index, size| ((2 * index as u32 + 1) * u32::from(size / 8)) << 16;
+pub(super) const ELEMENT: Place =
+    |index, size| ((2 * index as u32 + 1) * u32::from(size / 8)) << 16;
 pub(super) const LEFT: Place = |count, size| (u32::from(size) + count as u32) << 16;
 pub(super) const RIGHT: Place = |count, size| (2 * u32::from(size) - count as u32) << 16;
 pub(super) const BYTE: Place = |byte, _| (byte as u32 >> 5) << 16 | (byte as u32 & 31) << 5;

@@ -12,9 +12,9 @@ mod table;
 pub use table::Opcode;
 
 use crate::Class::{Float, Int};
-use crate::{WideFloat, 
+use crate::{
     FrameRules, Link, Machine, ObjectFormat, ObjectRules, Register, RegisterSet, RelocationKind,
-    Saving, VectorRules, word,
+    Saving, VectorRules, WideFloat, word,
 };
 
 const X: [Register; 31] = Register::run(Register::int(0));
@@ -56,7 +56,10 @@ const LINUX: Machine = Machine {
     has_select: true,
     widens_singles: false,
     long_double: Some(WideFloat::Quad),
-    vectors: Some(VectorRules { encode_move: frame::encode_vector_move, half_preserved: RegisterSet::EMPTY.with(Float, 8..=15) }),
+    vectors: Some(VectorRules {
+        encode_move: frame::encode_vector_move,
+        half_preserved: RegisterSet::EMPTY.with(Float, 8..=15),
+    }),
 
     caller_saved: CALLER_SAVED,
     callee_saved: RegisterSet::EMPTY.with(Int, 19..=29).with(Float, 8..=15),

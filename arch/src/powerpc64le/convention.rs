@@ -6,8 +6,8 @@
 use super::{LINKAGE_AREA, Opcode, R};
 use crate::VariadicPlace::Incoming;
 use crate::{
-    Assignment, Class, WideFloat, Convention, Layout, Location, Piece, Register, Scalar, Shape, VaField,
-    VaList, VariadicEntry, VectorBank, words,
+    Assignment, Class, Convention, Layout, Location, Piece, Register, Scalar, Shape, VaField,
+    VaList, VariadicEntry, VectorBank, WideFloat, words,
 };
 
 const INTS: &[Register] = &Register::run::<8>(R[3]);
@@ -28,7 +28,11 @@ pub(super) const ELF_V2: Convention = Convention {
     returned_pointer: None,
     sign_extends_i32: false,
     fast: [INTS, FLOATS],
-    vector_bank: VectorBank::Apart { first: FIRST_VECTOR_HALF, send: Opcode::send_half.id(), receive: Opcode::receive_half.id() },
+    vector_bank: VectorBank::Apart {
+        first: FIRST_VECTOR_HALF,
+        send: Opcode::send_half.id(),
+        receive: Opcode::receive_half.id(),
+    },
     variadic_entry,
     va_list: VaList { align, ..VaList::POINTER },
 };
@@ -68,7 +72,12 @@ fn argument(assignment: &mut Assignment, shape: Shape) {
 }
 
 /// Puts a vector in the next of `vectors` registers, or anything else in the next of `others`.
-fn in_register(assignment: &mut Assignment, scalar: Scalar, others: &[Register], vectors: u8) -> bool {
+fn in_register(
+    assignment: &mut Assignment,
+    scalar: Scalar,
+    others: &[Register],
+    vectors: u8,
+) -> bool {
     if !scalar.is_vector() {
         return assignment.in_register(scalar, others);
     }
@@ -121,11 +130,18 @@ fn place(
 
 fn result(assignment: &mut Assignment, shape: Shape) -> bool {
     let Shape::Aggregate(layout @ Layout { size, .. }) = shape else {
-        return shape.scalars().iter().all(|&scalar| in_register(assignment, scalar, RESULTS[usize::from(is_float(&scalar))], VECTOR_RESULTS));
+        return shape.scalars().iter().all(|&scalar| {
+            in_register(assignment, scalar, RESULTS[usize::from(is_float(&scalar))], VECTOR_RESULTS)
+        });
     };
     // One float beside an empty array is passed as a float, but is not returned as one.
-    match layout.homogeneous_floats(8).filter(|_| !layout.has_empty_array && is_float(&layout.fields[0])) {
-        Some(mut floats) => floats.all(|float| in_register(assignment, float, FLOATS, VECTOR_RESULTS)),
+    match layout
+        .homogeneous_floats(8)
+        .filter(|_| !layout.has_empty_array && is_float(&layout.fields[0]))
+    {
+        Some(mut floats) => {
+            floats.all(|float| in_register(assignment, float, FLOATS, VECTOR_RESULTS))
+        }
         None => size <= 16 && words(size).all(|word| assignment.in_register(word, INTS)),
     }
 }

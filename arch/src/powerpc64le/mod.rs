@@ -15,9 +15,9 @@ mod table;
 pub use table::Opcode;
 
 use crate::Class::{Float, Int};
-use crate::{WideFloat, 
+use crate::{
     FrameRules, Link, Machine, ObjectFormat, ObjectRules, Register, RegisterSet, RelocationKind,
-    Saving, word,
+    Saving, WideFloat, word,
 };
 
 const R: [Register; 32] = Register::run(Register::int(0));

@@ -3,8 +3,8 @@
 use super::{R, RAX, RCX, RDI, RDX, RSI, XMM};
 use crate::VariadicPlace::{Incoming, Saved};
 use crate::{
-    Assignment, Class, Location, Piece, WideFloat, Convention, Layout, Register, Scalar, Shape, VaBank, VaField, VaList,
-    VariadicEntry, VectorBank, words,
+    Assignment, Class, Convention, Layout, Location, Piece, Register, Scalar, Shape, VaBank,
+    VaField, VaList, VariadicEntry, VectorBank, WideFloat, words,
 };
 
 /// The registers of each class.
@@ -45,13 +45,16 @@ fn is_x87(scalar: &Scalar) -> bool {
 /// everything in it is, and one that is all padding is left out. The two halves of a vector go as
 /// one, unless a union puts an integer over the lower or anything over the upper.
 fn eightbytes(layout: Layout) -> Option<Vec<Scalar>> {
-    let holds_int = |word| layout.fields.iter().any(|it| it.class == Class::Int && it.offset / 8 == word);
+    let holds_int =
+        |word| layout.fields.iter().any(|it| it.class == Class::Int && it.offset / 8 == word);
     if layout.fields.iter().any(is_x87) && !(holds_int(0) && holds_int(1)) {
         return None;
     }
     let is_low_float = |field: &Scalar| field.class == Class::Float && field.offset < 8;
     let vector = layout.fields.iter().find(|field| field.is_vector());
-    if let Some(&vector) = vector.filter(|_| layout.size == 16 && layout.fields.iter().all(is_low_float)) {
+    if let Some(&vector) =
+        vector.filter(|_| layout.size == 16 && layout.fields.iter().all(is_low_float))
+    {
         return Some(vec![vector]);
     }
     let classify = |word: Scalar| {
@@ -86,7 +89,9 @@ fn argument(assignment: &mut Assignment, shape: Shape) {
 
 fn result(assignment: &mut Assignment, shape: Shape) -> bool {
     match shape {
-        Shape::Aggregate(Layout { fields: fields @ [first, ..], size: 16, .. }) if fields.iter().all(is_x87) => {
+        Shape::Aggregate(Layout { fields: fields @ [first, ..], size: 16, .. })
+            if fields.iter().all(is_x87) =>
+        {
             result(assignment, Shape::Scalar(*first))
         }
         Shape::Aggregate(layout) => {

@@ -14,9 +14,9 @@ mod windows;
 pub use table::Opcode;
 
 use crate::Class::{Float, Int};
-use crate::{WideFloat, 
+use crate::{
     FrameRules, Link, Machine, ObjectFormat, ObjectRules, Register, RegisterSet, RelocationKind,
-    Saving, VectorRules,
+    Saving, VectorRules, WideFloat,
 };
 
 const RAX: Register = Register::int(0);
@@ -71,17 +71,16 @@ pub(crate) static WINDOWS: Machine = Machine {
 const LINUX: Machine = Machine {
     name: "x86_64",
     features: &["popcnt", "sse41", "lzcnt", "bmi1", "bmi2", "fma", "ssse3", "sse42"],
-    cpus: &[
-        ("x86-64", 0),
-        ("x86-64-v2", V2),
-        ("x86-64-v3", V2 | LZCNT | BMI1 | BMI2 | FMA),
-    ],
+    cpus: &[("x86-64", 0), ("x86-64-v2", V2), ("x86-64-v3", V2 | LZCNT | BMI1 | BMI2 | FMA)],
     host_features,
     has_fast_unaligned_access: true,
     has_select: true,
     widens_singles: false,
     long_double: Some(WideFloat::X87),
-    vectors: Some(VectorRules { encode_move: frame::encode_vector_move, half_preserved: RegisterSet::EMPTY }),
+    vectors: Some(VectorRules {
+        encode_move: frame::encode_vector_move,
+        half_preserved: RegisterSet::EMPTY,
+    }),
 
     caller_saved: CALLER_SAVED,
     callee_saved: RegisterSet::EMPTY.with(Int, 3..=3).with(Int, 5..=5).with(Int, 12..=15),

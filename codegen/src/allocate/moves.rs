@@ -114,8 +114,7 @@ impl Buffers {
         let destroyed: Places = destroyed.map(|each| 1 << number_of(each)).sum();
         self.effects.clear();
         self.effects.extend((0..).zip(&function.insts).map(|(number, inst)| {
-            let mut places =
-                [0, if inst.action == Action::Call { destroyed } else { 0 }];
+            let mut places = [0, if inst.action == Action::Call { destroyed } else { 0 }];
             for (operand, &place) in
                 function.inst_operands(Inst(number)).iter().zip(inst.places(output))
             {

@@ -27,7 +27,7 @@ impl Writer<'_> {
         listing: &Listing,
     ) -> Result<(), Error> {
         line!(self, ".Lend_{function}:");
-        self.named_section(SECTION, 1)?;
+        self.named_section(SECTION, None, 1)?;
         line!(self, ".Ltable_{function}:");
         // The header holds the length of the call sites, so their distances have a fixed size.
         let sizes = table.call_sites().map(|site| 12 + Leb128::unsigned(site.action.into()).len());
@@ -54,7 +54,7 @@ impl Writer<'_> {
     pub(super) fn exception_cells(&mut self, functions: &[(Symbol, Code)]) -> Result<(), Error> {
         let tables = functions.iter().filter_map(|(_, code)| code.exceptions.as_deref());
         for symbol in tables.flat_map(ExceptionTable::symbols).collect::<BTreeSet<_>>() {
-            self.named_section(CELL_SECTION, 8)?;
+            self.named_section(CELL_SECTION, None, 8)?;
             line!(self, ".Lcell_{symbol}:\n\t.8byte {}", self.names[symbol.index()]);
         }
         Ok(())

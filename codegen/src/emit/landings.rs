@@ -5,10 +5,12 @@
 //! branch's second edge. What it moves of the call's result is garbage, and is not live there.
 
 use super::{Emitter, Flow};
+use crate::Error;
 use crate::exceptions::{ExceptionTable, GuardedCall};
 use cranelift_entity::SecondaryMap;
 use planish_arch::{Label, Move};
 use planish_lower::{Action, Area, MachineFunction};
+use planish_ssa::Module;
 use regalloc2::{Block, Edit, Function, Inst, InstOrEdit, Output};
 use rustc_hash::FxHashMap;
 
@@ -33,11 +35,14 @@ impl Emitter {
     /// Emits the stubs of the guarded calls, if there are any, and yields their table.
     pub(super) fn emit_landings(
         &mut self,
+        module: &Module,
         source: &planish_ssa::Function,
         function: &MachineFunction,
         allocation: &Output,
-    ) -> Option<Box<ExceptionTable>> {
-        let personality = source.personality().filter(|_| !self.guards.is_empty())?;
+    ) -> Result<Option<Box<ExceptionTable>>, Error> {
+        let Some(personality) = source.personality().filter(|_| !self.guards.is_empty()) else {
+            return Ok(None);
+        };
         let mut table = ExceptionTable::new(personality, &function.caught_types);
         let (mut actions, mut shared) =
             (SecondaryMap::<_, Option<u32>>::new(), FxHashMap::default());
@@ -48,10 +53,13 @@ impl Emitter {
             tail.pop();
             let target = function.block_succs(block)[1];
             let key = tail.is_empty().then(|| self.layout.destination(target));
-            let pad = shared.get(&key).copied().unwrap_or_else(|| {
-                self.landed_calls.push(call);
-                self.emit_stub(function, allocation, &tail, target)
-            });
+            let pad = match shared.get(&key) {
+                Some(&pad) => pad,
+                None => {
+                    self.landed_calls.push(call);
+                    self.emit_stub(module, function, allocation, &tail, target)?
+                }
+            };
             shared.extend(key.map(|_| (key, pad)));
 
             let landing =
@@ -60,16 +68,17 @@ impl Emitter {
             let action = *actions[landing].get_or_insert_with(add);
             table.guarded_calls.push(GuardedCall { start, end, pad, action });
         }
-        Some(Box::new(table))
+        Ok(Some(Box::new(table)))
     }
 
     fn emit_stub(
         &mut self,
+        module: &Module,
         function: &MachineFunction,
         allocation: &Output,
         tail: &[InstOrEdit],
         target: Block,
-    ) -> Label {
+    ) -> Result<Label, Error> {
         let stub = self.asm.label_here();
         self.note_start();
         if let Some(record) = function.exception_record {
@@ -82,14 +91,22 @@ impl Emitter {
         }
         for item in tail {
             match *item {
-                InstOrEdit::Edit(&Edit::Move { from, to }) => self.emit_move(from, to),
+                InstOrEdit::Edit(&Edit::Move { from, to }) => {
+                    self.emit_move(from, to, function.frame.holds_vectors)
+                }
                 InstOrEdit::Inst(inst) => {
                     let flow = Flow { successors: &[], next: None };
-                    self.emit_inst(function, &function.insts[inst.index()], allocation, flow);
+                    self.emit_inst(
+                        module,
+                        function,
+                        &function.insts[inst.index()],
+                        allocation,
+                        flow,
+                    )?;
                 }
             }
         }
         self.go_to(target, None);
-        stub
+        Ok(stub)
     }
 }

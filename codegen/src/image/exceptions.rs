@@ -27,7 +27,8 @@ impl Image {
         let header = table.header(dwarf::DW_EH_PE_uleb128, sites.len());
         let types = vec![0; 4 * table.types.len()];
         let bytes = [&header[..], &sites, &table.actions, &types, &table.filters].concat();
-        let start = self.append_constant(SECTION, 1, &bytes)?;
+        let section = self.section(SECTION, Access::READ)?;
+        let start = self.append(section, 1, &bytes, bytes.len() as u64)?;
         let first_type = (header.len() + sites.len() + table.actions.len()) as u64;
         for (offset, ty) in (first_type..).step_by(4).zip(&table.types) {
             if let &Some(ty) = ty {

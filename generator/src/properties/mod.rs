@@ -43,9 +43,6 @@ static TARGETS: LazyLock<[Target; 10]> = LazyLock::new(|| {
     .map(|names| target(names).expect("Planish supports it"))
 });
 
-/// How many of them come first and are for Linux, which alone has exceptions.
-const LINUX_TARGETS: usize = 6;
-
 const OPTION_BYTES: usize = 8;
 
 /// Checks the program that the bytes stand for. A failure or a panic is reported with its text.

@@ -38,7 +38,9 @@ impl Body<'_, '_> {
     fn accessed_type(&mut self, ty: Ty) -> Result<Type> {
         let accessed = match ty.whole_scalar() {
             Some(float @ (Type::F16 | Type::F32 | Type::F64)) => float.bits_type(),
-            Some(scalar) if scalar.is_integer() && scalar != Type::BOOL || scalar == Type::PTR => scalar,
+            Some(scalar) if scalar.is_int() && scalar != Type::BOOL || scalar == Type::PTR => {
+                scalar
+            }
             _ => {
                 let ty = self.unit.types.describe(ty);
                 return Err(unsupported(self.start, format_args!("an atomic access to {ty}")));

@@ -206,7 +206,9 @@ impl Body<'_, '_> {
     /// `x` as a `ty`, which is its own type or else another float.
     pub(super) fn as_float(&mut self, x: Operand, ty: Ty) -> Operand {
         match ty.scalar().filter(|_| ty != x.ty) {
-            Some(float) => Operand { value: self.builder.convert(Op::Fconvert, float, x.value), ty },
+            Some(float) => {
+                Operand { value: self.builder.convert(Op::Fconvert, float, x.value), ty }
+            }
             None => x,
         }
     }

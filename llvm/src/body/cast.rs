@@ -111,7 +111,8 @@ impl Body<'_, '_> {
             }
             (Cast::NarrowFloat | Cast::WidenFloat, ..) if from.is_float() && to.is_float() => {
                 let (from, to) = (from.scalar()?, to.scalar()?);
-                let (narrow, wide) = if let Cast::NarrowFloat = cast { (to, from) } else { (from, to) };
+                let (narrow, wide) =
+                    if let Cast::NarrowFloat = cast { (to, from) } else { (from, to) };
                 (narrow.bits() < wide.bits()).then(|| self.builder.convert(Op::Fconvert, to, x))?
             }
             (Cast::FromFloat(sign), _, Some(to)) if from.is_float() => {

@@ -61,7 +61,11 @@ impl Crossings<'_, '_> {
         let is_narrow = ty.int_bits().is_some_and(|bits| bits <= 32);
         let passing = match attributes.crossing {
             // An array is aligned there as its members are, and clang says no more than that of `fp128`.
-            Crossing::StackAligned(_) if carrier.is_aggregate() && self.unit.module.types.align(carrier) == 16 => Passing::Group,
+            Crossing::StackAligned(_)
+                if carrier.is_aggregate() && self.unit.module.types.align(carrier) == 16 =>
+            {
+                Passing::Group
+            }
             Crossing::Unsupported(offset) | Crossing::StackAligned(offset) => {
                 let attribute = self.unit.text.at(offset as usize).peek_word();
                 return Err(unsupported(

@@ -26,7 +26,10 @@ fn unsupported_instructions_are_named() {
     refuses_body("§%y = load x86_mmx, ptr %p", "a value of type x86_mmx is not supported");
     refuses_body("§%y = sitofp i32 %x to bfloat", "a value of type bfloat is not supported");
     refuses_body("§%y = fadd bfloat 0xR3F80, 0xR3F80", "a value of type bfloat is not supported");
-    refuses_body("call void asm §unwind \"nop\", \"\"()", "inline assembly that may unwind is not supported");
+    refuses_body(
+        "call void asm §unwind \"nop\", \"\"()",
+        "inline assembly that may unwind is not supported",
+    );
     refuses_body("call §preserve_mostcc void @g()", "calling convention `preserve_mostcc`");
     refuses_body("call void @g(ptr §nest %p)", "the attribute `nest`");
     refuses_body("call void @g() §[ \"deopt\"() ]", "operand bundle");

@@ -9,7 +9,9 @@ impl Legaliser<'_, '_> {
         match self.type_of(value) {
             Type::VOID => {}
             ty if ty.is_compound() => _ = self.state.arrived.insert(value, scalars),
-            ty if ty.is_vector() => return Edit::Replace(self.join_halves(ty, [scalars[0], scalars[1]])),
+            ty if ty.is_vector() => {
+                return Edit::Replace(self.join_halves(ty, [scalars[0], scalars[1]]));
+            }
             _ => return Edit::Replace(scalars[0]),
         }
         Edit::Remove

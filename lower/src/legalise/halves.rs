@@ -31,7 +31,12 @@ pub(super) fn split_params(function: &mut Function, flow: &FlowGraph) -> bool {
 
 /// Gives the edges the arguments that [`split_params`] has left them wanting, once all else is legal.
 pub(super) fn split_arguments(editor: &mut Editor, flow: &FlowGraph) {
-    for edge in flow.order().iter().flat_map(|&block| editor.function().edges_from(block).iter()).collect::<Vec<_>>() {
+    for edge in flow
+        .order()
+        .iter()
+        .flat_map(|&block| editor.function().edges_from(block).iter())
+        .collect::<Vec<_>>()
+    {
         let mut arguments = Values::new();
         for argument in Values::from_slice(editor.function().edge_args(edge)) {
             match known_halves(editor, argument) {
@@ -109,16 +114,23 @@ impl Legaliser<'_, '_> {
         let (ty, [low, high]) = (self.type_of(vector), self.halves(vector));
         let width = i64::from(ty.lane_bits());
         // A shift takes its count modulo 64, and the next bit tells the half.
-        let (start, is_high) = match self.inst(index).as_int().map(|index| index.wrapping_mul(width)) {
-            Some(start) => (self.constant(Type::I64, start & 63), Ok(start & 64 != 0)),
-            None => {
-                let start = self.binary_constant(Op::Shl, index, width.ilog2().into());
-                let half = self.binary_constant(Op::And, start, 64);
-                (start, Err(self.binary_constant(Op::Ne, half, 0)))
-            }
-        };
+        let (start, is_high) =
+            match self.inst(index).as_int().map(|index| index.wrapping_mul(width)) {
+                Some(start) => (self.constant(Type::I64, start & 63), Ok(start & 64 != 0)),
+                None => {
+                    let start = self.binary_constant(Op::Shl, index, width.ilog2().into());
+                    let half = self.binary_constant(Op::And, start, 64);
+                    (start, Err(self.binary_constant(Op::Ne, half, 0)))
+                }
+            };
         let choose = |this: &mut Self, if_high, if_low| match is_high {
-            Ok(is_high) => if is_high { if_high } else { if_low },
+            Ok(is_high) => {
+                if is_high {
+                    if_high
+                } else {
+                    if_low
+                }
+            }
             Err(is_high) => this.select(is_high, if_high, if_low),
         };
         let half = choose(self, high, low);

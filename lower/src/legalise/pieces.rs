@@ -65,12 +65,18 @@ impl Legaliser<'_, '_> {
             match piece.location {
                 Location::Register(register) if piece.bytes == 16 => {
                     let low = leaves_in(leaves, piece).start;
-                    sent.push(register, self.join_halves(Type::I64X2, [scalars[low], scalars[low + 1]]));
+                    sent.push(
+                        register,
+                        self.join_halves(Type::I64X2, [scalars[low], scalars[low + 1]]),
+                    );
                 }
                 Location::Register(register) => {
                     let whole = match parts.collect::<SmallVec<[_; 8]>>()[..] {
                         // RISC-V wants ones above an `f16`, and no other machine minds them.
-                        [(half, 0)] if (self.type_of(half), register.class()) == (Type::I16, Class::Float) => {
+                        [(half, 0)]
+                            if (self.type_of(half), register.class())
+                                == (Type::I16, Class::Float) =>
+                        {
                             let word = self.convert(Op::Zext, Type::I64, half);
                             self.binary_constant(Op::Or, word, !0xffff)
                         }
@@ -133,7 +139,10 @@ impl Legaliser<'_, '_> {
                     let whole = self.arrival(Type::I64X2, register);
                     scalars.extend(self.halves(whole));
                 }
-                (Location::Register(register), [leaf]) if leaf.offset == piece.offset && (leaf.ty != Type::I16 || register.class() == Class::Int) => {
+                (Location::Register(register), [leaf])
+                    if leaf.offset == piece.offset
+                        && (leaf.ty != Type::I16 || register.class() == Class::Int) =>
+                {
                     let whole = self.arrival(twin(leaf.ty, register.class()), register);
                     scalars.push(self.reinterpret(whole, leaf.ty));
                 }

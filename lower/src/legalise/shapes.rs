@@ -35,10 +35,14 @@ pub(super) fn with_shape<R>(
         Passing::ResultPointer => Shape::ResultPointer,
         _ if ty == Type::I128 => Shape::Wide,
         _ if !ty.is_compound() => Shape::Scalar(scalar(ty, 0)),
-        _ if !is_fast && !ty.is_aggregate() && ty != Type::IBM128 => Shape::Scalar(soft_float(ty, 0)),
+        _ if !is_fast && !ty.is_aggregate() && ty != Type::IBM128 => {
+            Shape::Scalar(soft_float(ty, 0))
+        }
         Passing::Natural if !is_fast && ty.is_aggregate() => {
             let Contents { fields, has_union, has_empty_array } = contents(types, ty);
-            fields.iter().for_each(|field| push_scalars(types, field.ty, field.offset, &mut scalars));
+            fields
+                .iter()
+                .for_each(|field| push_scalars(types, field.ty, field.offset, &mut scalars));
             let has_pointer = fields.iter().any(|field| field.ty == Type::PTR);
             let (size, align) = (types.size(ty), types.align(ty));
             Shape::Aggregate(Layout {
@@ -72,7 +76,9 @@ fn soft_float(ty: Type, offset: u32) -> Scalar {
 /// Lists the leaves of a value at `start`, but with each soft float as C's conventions see it.
 fn push_scalars(types: &Types, ty: Type, start: u32, scalars: &mut Scalars) {
     match ty {
-        Type::IBM128 => scalars.extend([0, 8].map(|at| Scalar { bytes: 8, ..soft_float(ty, start + at) })),
+        Type::IBM128 => {
+            scalars.extend([0, 8].map(|at| Scalar { bytes: 8, ..soft_float(ty, start + at) }))
+        }
         _ if ty.is_soft_float() => scalars.push(soft_float(ty, start)),
         _ if ty.is_aggregate() => {
             for member in types.members(ty) {

@@ -35,7 +35,8 @@ impl Legaliser<'_, '_> {
 
     pub(super) fn expand_shuffle(&mut self, inst: Inst) -> Value {
         let (x, y) = (inst.arg(0), inst.arg(1));
-        let Some(indices) = lanes::known(self.function(), inst.arg(2)).map(u128::to_le_bytes) else {
+        let Some(indices) = lanes::known(self.function(), inst.arg(2)).map(u128::to_le_bytes)
+        else {
             return self.shuffle_through_memory(inst);
         };
         // The same lanes are taken from each source alone, and then chosen between.
@@ -56,7 +57,8 @@ impl Legaliser<'_, '_> {
             let size = ty.lane().bytes();
             indices.into_iter().step_by(size as usize).map(move |first| u32::from(first) / size)
         };
-        let keeps_whole = |&ty: &Type| lanes::shuffle_indices(ty, picks(ty)).to_le_bytes() == indices;
+        let keeps_whole =
+            |&ty: &Type| lanes::shuffle_indices(ty, picks(ty)).to_le_bytes() == indices;
         let ty = [Type::I64X2, Type::I32X4, Type::I16X8].into_iter().find(keeps_whole);
         let ty = ty.unwrap_or(Type::I8X16);
         let lanes = sources.map(|source| {

@@ -49,7 +49,8 @@ impl Legaliser<'_, '_> {
                 self.recast(blended, ty)
             }
             Op::Fneg | Op::Fabs => {
-                let (op, bits) = if inst.op == Op::Fneg { (Op::Xor, sign) } else { (Op::And, !sign) };
+                let (op, bits) =
+                    if inst.op == Op::Fneg { (Op::Xor, sign) } else { (Op::And, !sign) };
                 let x = self.recast(x, ints);
                 let changed = self.binary_constant(op, x, bits);
                 self.recast(changed, ty)
@@ -71,7 +72,8 @@ impl Legaliser<'_, '_> {
             }
             Op::Smin | Op::Smax | Op::Umin | Op::Umax => {
                 let is_signed = matches!(inst.op, Op::Smin | Op::Smax);
-                let is_less = self.binary(if is_signed { Op::LanesSlt } else { Op::LanesUlt }, x, y);
+                let is_less =
+                    self.binary(if is_signed { Op::LanesSlt } else { Op::LanesUlt }, x, y);
                 let is_least = matches!(inst.op, Op::Smin | Op::Umin);
                 if is_least { self.blend(is_less, x, y) } else { self.blend(is_less, y, x) }
             }
@@ -124,7 +126,8 @@ impl Legaliser<'_, '_> {
         let (width, count) = (i64::from(ty.lane_bits()), i64::from(ty.lane_count() / 2));
         let factor: i64 = (0..count).map(|lane| 1 << (lane * (width - 1))).sum();
         let [low, high] = self.halves(vector).map(|half| {
-            let signs = self.binary_constant(Op::And, half, lanes::splat(ty, 1 << (width - 1)) as i64);
+            let signs =
+                self.binary_constant(Op::And, half, lanes::splat(ty, 1 << (width - 1)) as i64);
             let together = self.binary_constant(Op::Mul, signs, factor);
             self.binary_constant(Op::Ushr, together, 64 - count)
         });

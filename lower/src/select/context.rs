@@ -96,7 +96,8 @@ impl Selector<'_> {
         let inst = Inst::constant(ty, bits);
         if ty.is_vector() {
             self.out.frame.holds_vectors = true;
-            return self.in_prelude(&inst, |selector| (selector.settings.rules.apply)(selector, &inst));
+            return self
+                .in_prelude(&inst, |selector| (selector.settings.rules.apply)(selector, &inst));
         }
         self.in_prelude(&inst, |selector| {
             (selector.settings.rules.constant)(selector, ty, inst.bits())

@@ -304,7 +304,8 @@ impl Selector<'_> {
 
     /// Fills the vector registers that the allocator does not have, which leaves it nothing to do for them.
     fn send_halves(&mut self, inst: &Inst, bank: VectorBank) {
-        let registers = &self.transfers.registers[self.transfers.of(inst).first_register as usize..];
+        let registers =
+            &self.transfers.registers[self.transfers.of(inst).first_register as usize..];
         for (index, &register) in registers.iter().enumerate().take(self.buffers.sent.len()) {
             if let Some(half) = bank.half(register) {
                 let reg = std::mem::replace(&mut self.buffers.sent[index], Reg::NONE);

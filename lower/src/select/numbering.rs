@@ -119,8 +119,11 @@ pub(super) fn finish(function: &Function, buffers: &mut Buffers, out: &mut Machi
         let first_param = out.passed.len();
         if let Source::Block(block) = plan.source(index) {
             out.passed.extend(function.params(block).iter().map(|&param| {
-                let class =
-                    if function[param].ty.is_float_or_vector() { RegClass::Float } else { RegClass::Int };
+                let class = if function[param].ty.is_float_or_vector() {
+                    RegClass::Float
+                } else {
+                    RegClass::Int
+                };
                 let extension =
                     out.machine.word_extension.filter(|_| function[param].ty == Type::I32);
                 numbering.define(

@@ -312,11 +312,14 @@ impl TypeSet {
     /// What C's default argument promotions leave.
     pub const PROMOTED: TypeSet = TypeSet(
         Self::of(&[Type::I32, Type::I64, Type::I128, Type::PTR, Type::F64]).0 | Self::AGGREGATE.0,
-    ).union(Self::VECTOR).union(Self::SOFT_FLOAT);
+    )
+    .union(Self::VECTOR)
+    .union(Self::SOFT_FLOAT);
     /// Every aggregate.
     pub const AGGREGATE: TypeSet = TypeSet(1 << Type::BUILT_IN_COUNT);
     /// Every type that a value can have.
-    pub const ANY: TypeSet = TypeSet(Self::DISCRETE.0 | Self::FLOAT.0 | Self::AGGREGATE.0).union(Self::VECTOR);
+    pub const ANY: TypeSet =
+        TypeSet(Self::DISCRETE.0 | Self::FLOAT.0 | Self::AGGREGATE.0).union(Self::VECTOR);
 
     /// The set of these types.
     pub const fn of(types: &[Type]) -> TypeSet {

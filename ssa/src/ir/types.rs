@@ -176,7 +176,17 @@ impl Types {
             end = offset + self.size(ty);
         }
         let size = end.next_multiple_of(align);
-        Ok(Layout { shape: shape.clone(), size, align, depth, weight, scalars, members, leaves, words })
+        Ok(Layout {
+            shape: shape.clone(),
+            size,
+            align,
+            depth,
+            weight,
+            scalars,
+            members,
+            leaves,
+            words,
+        })
     }
 
     #[inline]

@@ -53,8 +53,8 @@ fn way(function: &Function, flow: &FlowGraph, edge: Edge) -> Way {
     let block = function.edges[edge].target;
     let is_cheap = |&value: &Value| {
         let inst = &function[value];
-        let is_slow =
-            inst.ty.is_float_or_vector() || matches!(inst.op, Op::Smulhi | Op::Umulhi | Op::ThreadAddress);
+        let is_slow = inst.ty.is_float_or_vector()
+            || matches!(inst.op, Op::Smulhi | Op::Umulhi | Op::ThreadAddress);
         inst.op.effect() == Effect::Pure && !is_slow && function.is_scalar(inst)
     };
     match function.insts(block) {

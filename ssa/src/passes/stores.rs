@@ -38,7 +38,7 @@ pub(super) fn run(context: Context, aliases: &mut Aliases) -> bool {
                 }
                 // The store of an aggregate or an `f80` leaves its padding alone. An earlier store may be of any class.
                 let has_padding = |ty: Type| ty.is_aggregate() || ty == Type::F80;
- let is_solid = inst.op != Op::Store || !has_padding(function[inst.arg(1)].ty);
+                let is_solid = inst.op != Op::Store || !has_padding(function[inst.arg(1)].ty);
                 if is_solid && later.len() < MAX_PENDING {
                     later.push(Access { class: 0, ..write });
                 }

@@ -50,7 +50,7 @@ impl Buffers {
         }
 
         self.shuffler.start(output.num_spillslots);
-        let scratch = bank.preferred - bank.preserved | plan.used;
+        let scratch = (bank.preferred - bank.preserved) | plan.used;
         for edge in &plan.edges {
             let moves = plan.edge_moves[edge.moves.clone()].iter();
             let moves = moves.filter(|it| is_needed(it.to)).filter_map(

@@ -73,7 +73,8 @@ impl Legaliser<'_, '_> {
     /// Says whether the machine has a type, and refuses the function if not.
     fn require_float(&mut self, ty: Type) -> bool {
         let machine = self.settings.machine;
-        let has_it = !matches!(ty, Type::F80 | Type::IBM128) || format_of(ty) == machine.long_double;
+        let has_it =
+            !matches!(ty, Type::F80 | Type::IBM128) || format_of(ty) == machine.long_double;
         if !has_it {
             let home = if ty == Type::F80 { "x86_64" } else { "powerpc64le" };
             self.state.error = Some(LowerError(format!(

@@ -219,7 +219,8 @@ impl Expander<'_, '_> {
         for (op, left, right, bits) in
             [(Op::Fle, x, start, least), (Op::Fle, end, x, greatest), (Op::Funordered, x, x, 0)]
         {
-            let (holds, fixed) = (self.test(op, left, right), Split::constant(self.editor, ty, bits));
+            let (holds, fixed) =
+                (self.test(op, left, right), Split::constant(self.editor, ty, bits));
             result = self.select(holds, fixed, result);
         }
         result

@@ -30,8 +30,10 @@ pub(super) fn widen(editor: &mut Editor, ty: Type, half: Value) -> Value {
     let shifted = editor.binary_constant(Op::Shl, magnitude, extra_bits.into());
     let normal = editor.binary_constant(Op::Add, shifted, power(ty, LEAST_EXPONENT - 1));
     let special = editor.binary_constant(Op::Or, shifted, crate::soft_float::infinity(ty) as i64);
-    let (units, unit) =
-        (editor.convert(Op::SintToFloat, ty, magnitude), editor.constant(ty, power(ty, UNIT_EXPONENT)));
+    let (units, unit) = (
+        editor.convert(Op::SintToFloat, ty, magnitude),
+        editor.constant(ty, power(ty, UNIT_EXPONENT)),
+    );
     let subnormal = editor.binary(Op::Fmul, units, unit);
     let subnormal = editor.convert(Op::Bitcast, word, subnormal);
 

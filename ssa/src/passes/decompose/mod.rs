@@ -185,7 +185,11 @@ impl Splitter<'_> {
                 let split = |&arg| Split::new(editor.type_of(arg), &self.leaves(editor, arg));
                 let args: Vec<Split> = inst.args().iter().map(split).collect();
                 let leaves = floats::expand(editor, inst.op, inst.ty, &args).leaves();
-                if inst.ty.is_compound() { self.define(value, &leaves) } else { Edit::Replace(leaves[0]) }
+                if inst.ty.is_compound() {
+                    self.define(value, &leaves)
+                } else {
+                    Edit::Replace(leaves[0])
+                }
             }
             _ => {
                 let operands = self.flatten(editor, inst.args().into());

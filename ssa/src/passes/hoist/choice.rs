@@ -193,7 +193,8 @@ impl Chooser {
     /// An estimate of the registers that the loop leaves unused, for integers and for floats.
     fn free_registers(&mut self, function: &Function, loops: &Loops, own: &Loop) -> [i32; 2] {
         let (mut taken, mut has_call) = ([0; 2], false);
-        let mut take = |value: Value| taken[usize::from(function[value].ty.is_float_or_vector())] += 1;
+        let mut take =
+            |value: Value| taken[usize::from(function[value].ty.is_float_or_vector())] += 1;
         for &block in
             loops.blocks(own).iter().take(MAX_COUNTED).filter(|&&it| loops.headed_by(it).is_some())
         {

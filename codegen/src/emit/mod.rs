@@ -93,7 +93,9 @@ impl Emitter {
             for item in self.layout.moves.items(function, allocation, block) {
                 self.note_start();
                 match item {
-                    InstOrEdit::Edit(&Edit::Move { from, to }) => self.emit_move(from, to, function.frame.holds_vectors),
+                    InstOrEdit::Edit(&Edit::Move { from, to }) => {
+                        self.emit_move(from, to, function.frame.holds_vectors)
+                    }
                     InstOrEdit::Inst(number) => {
                         let start = (Some(number) == guarded).then(|| self.asm.label_here());
                         let inst = &function.insts[number.index()];
@@ -112,7 +114,7 @@ impl Emitter {
             self.emit_trap();
             self.traps.push((self.asm.label_last(), number));
         }
-        let exceptions = self.emit_landings(source, function, allocation);
+        let exceptions = self.emit_landings(module, source, function, allocation)?;
         self.note_start();
         self.asm.finish().map_err(|_| Error::new("it is longer than the longest branch"))?;
         let notes = self.take_notes(source, function, allocation);
@@ -148,7 +150,9 @@ impl Emitter {
         };
         let (Move::Copy(register, _) | Move::Load(register, _) | Move::Store(register, _)) = wanted;
         let encode = match &self.machine.vectors {
-            Some(vectors) if holds_vectors && register.class() == Class::Float => vectors.encode_move,
+            Some(vectors) if holds_vectors && register.class() == Class::Float => {
+                vectors.encode_move
+            }
             _ => self.machine.encode_move,
         };
         encode(&mut self.asm, wanted);
