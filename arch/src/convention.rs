@@ -245,6 +245,8 @@ pub struct Assignment {
     pub taken_vectors: u8,
     /// Where the stack arguments so far end. They start after the frame's linkage area.
     pub stack: u32,
+    /// Whether an argument of no size has found no register left, so that it counts as on the stack.
+    pub has_empty_on_stack: bool,
     /// The pieces of the value being placed.
     pub pieces: Vec<Piece>,
     /// Whether the caller makes a copy of that value, and the one piece is the copy's address.

@@ -14,11 +14,13 @@ pub enum Form {
     Sroa,
     /// After LLVM's optimiser, without its vectorisers.
     Optimised,
+    /// As plain `clang -O2` writes it.
+    Vectorised,
 }
 
 impl Form {
-    /// All that clang writes by itself, which are those that the tests go through.
-    pub const ALL: [Form; 2] = [Form::Raw, Form::Optimised];
+    /// Those that the tests go through.
+    pub const ALL: [Form; 2] = [Form::Raw, Form::Vectorised];
     /// Those that the benchmarks measure.
     pub const MEASURED: [Form; 3] = [Form::Optimised, Form::Sroa, Form::Raw];
 }
@@ -29,6 +31,7 @@ impl fmt::Display for Form {
             Form::Raw => "raw",
             Form::Sroa => "sroa",
             Form::Optimised => "optimised",
+            Form::Vectorised => "vectorised",
         })
     }
 }
@@ -56,16 +59,16 @@ impl FrontEnd {
 
     /// A file of LLVM IR for each source file.
     pub fn ir_files(self, sources: &Sources, form: Form) -> Result<Vec<PathBuf>> {
-        let emit = |flags: [&str; 3]| {
-            self.compile(sources, &[&flags[..], &["-S", "-emit-llvm"]].concat(), "ll")
-        };
+        let emit =
+            |flags: &[&str]| self.compile(sources, &[flags, &["-S", "-emit-llvm"]].concat(), "ll");
         match form {
-            Form::Raw => emit(["-O2", "-Xclang", "-disable-llvm-passes"]),
+            Form::Raw => emit(&["-O2", "-Xclang", "-disable-llvm-passes"]),
             Form::Sroa => {
                 let raw = self.ir_files(sources, Form::Raw)?;
                 raw.iter().map(|file| after_passes(file, "sroa")).collect()
             }
-            Form::Optimised => emit(["-O2", "-fno-vectorize", "-fno-slp-vectorize"]),
+            Form::Optimised => emit(&["-O2", "-fno-vectorize", "-fno-slp-vectorize"]),
+            Form::Vectorised => emit(&["-O2"]),
         }
     }
 

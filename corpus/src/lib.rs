@@ -1,4 +1,4 @@
-//! What the end-to-end tests and the benchmarks share: five real C [`Program`]s, clang as their
+//! What the end-to-end tests and the benchmarks share: six real C [`Program`]s, clang as their
 //! [`FrontEnd`], the [`Machine`]s that run them, and the outside [`Tool`]s that all this needs.
 //!
 //! The programs' sources come with crates that Cargo fetches and never builds. What clang makes of

@@ -1,4 +1,4 @@
-//! The five real programs. Each is a library, driven by the file of its name in `workloads/`.
+//! The real programs. Each is a library, driven by the file of its name in `workloads/`.
 
 use crate::{files_in, workspace};
 use anyhow::Result;
@@ -20,20 +20,26 @@ pub struct Program {
     pub name: &'static str,
     package: &'static str,
     directory: &'static str,
-    /// The C files of that directory that are not part of the library.
+    /// The directories below that one that hold more of the library.
+    parts: &'static [&'static str],
+    /// The C files there that are not part of the library.
     left_out: &'static [&'static str],
     flags: &'static [&'static str],
 }
 
 impl Program {
-    /// All five.
-    pub const ALL: [Program; 5] = [Self::SQLITE, Self::LUA, Self::ZLIB, Self::BZIP2, Self::LZ4];
+    /// All of them.
+    pub const ALL: [Program; 6] =
+        [Self::SQLITE, Self::LUA, Self::ZLIB, Self::BZIP2, Self::LZ4, Self::ZSTD];
+    /// Those without inline assembly, nearly all of which Cranelift can compile too.
+    pub const PLAIN: [Program; 5] = [Self::SQLITE, Self::LUA, Self::ZLIB, Self::BZIP2, Self::LZ4];
 
     /// The database, as one large file.
     pub const SQLITE: Program = Program {
         name: "sqlite",
         package: "libsqlite3-sys",
         directory: "sqlite3",
+        parts: &[],
         left_out: &["wasm32-wasi-vfs.c"],
         flags: &[],
     };
@@ -42,6 +48,7 @@ impl Program {
         name: "lua",
         package: "lua-src",
         directory: "lua-5.4.7",
+        parts: &[],
         left_out: &[],
         flags: &["-DLUA_USE_POSIX"],
     };
@@ -50,6 +57,7 @@ impl Program {
         name: "zlib",
         package: "libz-sys",
         directory: "src/zlib",
+        parts: &[],
         left_out: &[],
         flags: &["-DHAVE_UNISTD_H"],
     };
@@ -58,6 +66,7 @@ impl Program {
         name: "bzip2",
         package: "bzip2-sys",
         directory: "bzip2-1.0.8",
+        parts: &[],
         left_out: &["bzip2.c", "bzip2recover.c", "dlltest.c", "mk251.c", "spewG.c", "unzcrash.c"],
         flags: &[],
     };
@@ -66,8 +75,20 @@ impl Program {
         name: "lz4",
         package: "lz4-sys",
         directory: "liblz4/lib",
+        parts: &[],
         left_out: &[],
         flags: &[],
+    };
+
+    /// The compressor that has inline assembly and vector intrinsics.
+    pub const ZSTD: Program = Program {
+        name: "zstd",
+        package: "zstd-sys",
+        directory: "zstd/lib",
+        parts: &["common", "compress", "decompress"],
+        left_out: &[],
+        // This leaves out its one file of assembly, which has a twin in C.
+        flags: &["-DZSTD_DISABLE_ASM"],
     };
 
     /// Where the library's sources are.
@@ -81,6 +102,9 @@ impl Program {
         let workloads = Path::new(env!("CARGO_MANIFEST_DIR")).join("workloads");
 
         let mut files = files_in(&directory, "c")?;
+        for part in self.parts {
+            files.extend(files_in(&directory.join(part), "c")?);
+        }
         files.retain(|file| !self.left_out.iter().any(|name| file.ends_with(name)));
         files.push(workloads.join(format!("{}.c", self.name)));
 

@@ -123,11 +123,12 @@ impl Attributes {
 
 /// Takes a `"key"` or a `"key"="value"`.
 fn skip_string_attribute(text: &mut Cursor) -> Result {
-    text.string()?;
-    if text.eat(b'=') {
-        text.string()?;
-    }
-    Ok(())
+    string_attribute(text).map(drop)
+}
+
+/// Takes a `"key"` or a `"key"="value"`, and gives both.
+fn string_attribute<'a>(text: &mut Cursor<'a>) -> Result<[&'a str; 2]> {
+    Ok([text.string()?, if text.eat(b'=') { text.string()? } else { "" }])
 }
 
 /// Takes a calling convention if one is next. The inner error is for one that is not C's.
@@ -160,6 +161,7 @@ impl Traits {
     pub const COLD: Traits = Traits(8);
     pub const NAKED: Traits = Traits(16);
     pub const NULL_IS_VALID: Traits = Traits(32);
+    pub const AVX: Traits = Traits(64);
 
     pub fn contains(self, traits: Traits) -> bool {
         self.0 & traits.0 != 0
@@ -210,7 +212,11 @@ impl Traits {
         text.expect(b'{')?;
         while !text.eat(b'}') {
             if text.peek() == b'"' {
-                skip_string_attribute(text)?;
+                if let ["target-features", features] = string_attribute(text)?
+                    && features.contains("+avx")
+                {
+                    traits |= Traits::AVX;
+                }
                 continue;
             }
             match text.word() {

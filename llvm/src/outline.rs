@@ -83,7 +83,9 @@ impl<'a> Walk<'_, 'a> {
             "attributes" => {
                 let name = text.name(b'#')?;
                 text.expect(b'=')?;
-                *unit.attribute_groups.entry(name) = Traits::parse_group(text)?;
+                let traits = Traits::parse_group(text)?;
+                unit.uses_avx |= traits.contains(Traits::AVX);
+                *unit.attribute_groups.entry(name) = traits;
             }
             "target" => self.target()?,
             "source_filename" => {
@@ -116,6 +118,7 @@ impl<'a> Walk<'_, 'a> {
             (_, "") => {}
             (start, triple) if is_triple => {
                 self.unit.dialect = target::Dialect::of(triple, start)?;
+                self.unit.types.packs_vectors = self.unit.dialect.has_vector_registers();
                 self.unit.module.triple = Some(triple.into());
             }
             (start, layout) => {

@@ -28,6 +28,11 @@ pub enum System {
 }
 
 impl Dialect {
+    /// Whether Planish computes in the machine's vector registers.
+    pub fn has_vector_registers(self) -> bool {
+        matches!(self.machine, None | Some(Machine::X86_64 | Machine::Aarch64))
+    }
+
     /// Refuses a triple whose IR means something that the reader does not assume.
     pub fn of(triple: &str, offset: usize) -> Result<Dialect> {
         let mut parts = triple.split('-');

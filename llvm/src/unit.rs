@@ -20,6 +20,8 @@ pub struct Unit<'a> {
     pub text: Cursor<'a>,
     pub module: Module,
     pub dialect: Dialect,
+    /// Whether any function is compiled for AVX, whose registers take wider vectors across calls.
+    pub uses_avx: bool,
     pub types: TypeTable<'a>,
     pub metadata: Metadata<'a>,
     pub source: Source,
@@ -90,6 +92,7 @@ impl<'a> Unit<'a> {
             text: Cursor::new(source),
             module: Module::new(),
             dialect: Dialect::default(),
+            uses_avx: false,
             types: TypeTable::new(),
             metadata: Metadata::new(source),
             source: Source::default(),

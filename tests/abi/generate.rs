@@ -3,6 +3,7 @@
 use crate::shapes::Shape;
 use fastrand::Rng;
 use planish_corpus::Machine;
+use planish_ssa::Type;
 use std::fmt;
 
 /// How many arguments the walk through all pairs puts in one signature.
@@ -39,7 +40,7 @@ pub fn signatures(machine: Machine, seed: u64) -> Vec<Signature> {
         let named = random.usize(1..10);
         let mut pick = |is_named: bool| loop {
             let shape = shapes[random.usize(..shapes.len())];
-            if is_named || shape.survives_promotion() {
+            if is_named || shape.may_be_unnamed(machine) {
                 break shape;
             }
         };
@@ -76,7 +77,7 @@ fn at_each_register(machine: Machine, shape: Shape, random: &mut Rng) -> Vec<Sig
     let mut taken: Vec<_> = (0..=all_ints + 1).map(|ints| (ints, 0)).collect();
     if shape.has_float() {
         // A float takes at least four bytes, so with more registers left than that nothing changes.
-        let first = all_floats.saturating_sub(shape.size() as usize / 4).max(1);
+        let first = all_floats.saturating_sub(shape.size().div_ceil(4) as usize).max(1);
         taken.extend((first..=all_floats + 1).map(|floats| (0, floats)));
         taken.extend([0, 1].into_iter().flat_map(|ints_left| {
             [0, 1].map(|floats_left| (all_ints - ints_left, all_floats - floats_left))
@@ -90,7 +91,10 @@ fn at_each_register(machine: Machine, shape: Shape, random: &mut Rng) -> Vec<Sig
         // A hidden result pointer would take a register, so only the first has this result.
         let result = all.is_empty().then_some(shape);
         let ordinary = Signature { params: params(vec![float; floats]), result, named: None };
-        if machine.name == "powerpc64le" && ints == 0 && floats >= 8 {
+        // Even between its own functions, GCC 12 loses the half of an `ibm128` that finds no float register
+        // left but an integer one.
+        let loses_half = floats % 2 == 0 && shape.holds(Type::IBM128);
+        if machine.name == "powerpc64le" && ints == 0 && floats >= 8 && !loses_half {
             // Only packed floats can use up the float registers and leave integer ones.
             let mut packed = vec![Shape::named("[8 x f32]")];
             packed.extend(vec![Shape::named("{f32, f32}"); (floats - 8) / 2]);
@@ -99,7 +103,7 @@ fn at_each_register(machine: Machine, shape: Shape, random: &mut Rng) -> Vec<Sig
         }
         // Only near the last register does an unnamed argument meet anything new.
         let is_telling = ints + floats <= 2 || ints + 2 >= all_ints || floats + 2 >= all_floats;
-        if shape.survives_promotion() && is_telling && ints + floats > 0 {
+        if shape.may_be_unnamed(machine) && is_telling && ints + floats > 0 {
             let named = Some(random.usize(1..=ints + floats));
             all.push(Signature { named, ..ordinary.clone() });
         }

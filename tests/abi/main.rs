@@ -66,7 +66,7 @@ fn test_coverage(machine: Machine, signatures: &[Signature]) -> Result<()> {
         ensure!(signatures.iter().any(|s| s.result == Some(shape)), "{name} is never a result");
         let is_unnamed = |s: &Signature| s.params[s.named_params().len()..].contains(&shape);
         let is_ever_unnamed = signatures.iter().any(is_unnamed);
-        ensure!(is_ever_unnamed == shape.survives_promotion(), "{name} as an unnamed argument");
+        ensure!(is_ever_unnamed == shape.may_be_unnamed(machine), "{name} as an unnamed argument");
         let last_floats = (floats - 1..=floats + 1).filter(|_| shape.has_float());
         let fillers = (0..=ints + 1).map(|n| ("i64", n)).chain(last_floats.map(|n| ("f64", n)));
         for (filler, count) in fillers {

@@ -107,9 +107,18 @@ impl Shape {
         (ty == Type::BOOL || passing != Passing::Natural).then(|| passing == Passing::SignExtended)
     }
 
-    /// Whether C passes it unchanged as an unnamed argument.
-    pub fn survives_promotion(self) -> bool {
-        ![Type::BOOL, Type::I8, Type::I16, Type::F32].contains(&self.ty())
+    /// Whether the system's compiler passes it unchanged as an unnamed argument.
+    pub fn may_be_unnamed(self, machine: Machine) -> bool {
+        let is_of_vectors = self.ty().is_aggregate()
+            && (16..=64).contains(&self.size())
+            && scalars(self.ty(), 0).iter().all(|(ty, _)| ty.is_vector());
+        // There clang 19 aligns such an aggregate in `va_arg`, as we do, but not when it passes one.
+        let is_disputed = machine.name == "aarch64_macos" && is_of_vectors;
+        !is_disputed && ![Type::BOOL, Type::I8, Type::I16, Type::F32].contains(&self.ty())
+    }
+
+    pub fn holds(self, scalar: Type) -> bool {
+        scalars(self.ty(), 0).iter().any(|&(ty, _)| ty == scalar)
     }
 
     pub fn has_float(self) -> bool {

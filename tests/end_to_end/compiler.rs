@@ -30,9 +30,10 @@ const FILES: [(&str, &str); 4] = [
 ];
 
 type Test = fn(&Project) -> Result<()>;
+type BoxedTest = Box<dyn Fn(&Project) -> Result<()> + Send>;
 
 pub fn tests(machine: Machine) -> Vec<Trial> {
-    let trial = |name: &str, tools: &[Tool], test: Box<dyn Fn(&Project) -> Result<()> + Send>| {
+    let trial = |name: &str, tools: &[Tool], test: BoxedTest| {
         let tools = machine.tools().chain([Tool::CLANG]).chain(tools.iter().copied());
         test_needing(format!("{}::cc::{name}", machine.name), tools, move || {
             let project = Project::new()?;

@@ -30,7 +30,7 @@ pub fn tests(machine: Machine) -> Result<Vec<Trial>> {
                         .map(|setting| (usual, setting)),
                 );
             }
-            if form == Form::Optimised {
+            if form == Form::Vectorised {
                 cases.push((usual, fastest.through_assembly()));
                 cases.extend(
                     machine.richest_cpu.map(|cpu| (usual, Setting { cpu: Some(cpu), ..fastest })),

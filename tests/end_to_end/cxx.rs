@@ -15,9 +15,9 @@ pub fn tests(machine: Machine) -> Result<Vec<Trial>> {
         (Form::Raw, plain, false),
         (Form::Raw, quick, false),
         (Form::Raw, best, true),
-        (Form::Optimised, plain, false),
-        (Form::Optimised, quick.through_assembly(), true),
-        (Form::Optimised, best, false),
+        (Form::Vectorised, plain, false),
+        (Form::Vectorised, quick.through_assembly(), true),
+        (Form::Vectorised, best, false),
     ];
     let test = |file: &PathBuf, (form, setting, is_default)| {
         let (stem, file) = (file.file_stem().unwrap_or_default().display(), file.clone());

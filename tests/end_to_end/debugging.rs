@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 /// Each build, with the percentage of the variables that it must show whole.
 const BUILDS: [(Form, u8, usize); 3] =
-    [(Form::Raw, 0, 100), (Form::Raw, 2, 40), (Form::Optimised, 2, 30)];
+    [(Form::Raw, 0, 100), (Form::Raw, 2, 40), (Form::Vectorised, 2, 30)];
 
 pub fn tests(machine: Machine) -> Vec<Trial> {
     let mut tests = Vec::new();
@@ -65,12 +65,12 @@ fn check(
     // LLVM's optimiser leaves some descriptions stale, and then llc's build shows the same.
     let peers = match form {
         Form::Raw => Vec::new(),
-        Form::Sroa | Form::Optimised => stacks(machine, &front_end.llc_objects(&sources, form)?)?,
+        _ => stacks(machine, &front_end.llc_objects(&sources, form)?)?,
     };
     let mut tally = Tally::default();
     for (stop, (stack, truth)) in ours.iter().zip(&truths).enumerate() {
         let places = |stack: &[Frame]| Vec::from_iter(stack.iter().map(Frame::place));
-        let is_whole = form == Form::Optimised || places(stack) == places(truth);
+        let is_whole = form == Form::Vectorised || places(stack) == places(truth);
         ensure!(is_whole, "the backtrace is {:#?}, not {:#?}", places(stack), places(truth));
         tally.add(stack, truth, peers.get(stop).map_or(&[], Vec::as_slice));
     }

@@ -45,8 +45,8 @@ pub fn tests(machine: Machine) -> Vec<Trial> {
                         .with_context(|| format!("{form}, {setting}"))
                 };
                 check(Form::Raw, Setting::unchecked(0))?;
-                check(Form::Optimised, Setting::unchecked(2))?;
-                check(Form::Optimised, Setting::unchecked(2).through_assembly())
+                check(Form::Vectorised, Setting::unchecked(2))?;
+                check(Form::Vectorised, Setting::unchecked(2).through_assembly())
             }));
         }
     }

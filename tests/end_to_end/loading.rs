@@ -29,7 +29,7 @@ pub fn tests(machine: Machine) -> Vec<Trial> {
             front_end.tools(),
             move || {
                 let sources = single(c_file(&format!("{program}.c")));
-                let actual = run(machine, &front_end.ir_files(&sources, Form::Optimised)?[0])?;
+                let actual = run(machine, &front_end.ir_files(&sources, Form::Vectorised)?[0])?;
                 check_same(&clang_output(Machine::host()?, &sources, &[])?, &actual)
             },
         )

@@ -1,4 +1,4 @@
-//! The five real programs print what their clang builds print, and compile to the same bytes on any
+//! The real programs print what their clang builds print, and compile to the same bytes on any
 //! number of threads.
 
 use crate::build::{
@@ -43,13 +43,15 @@ fn test(program: Program, front_end: FrontEnd, form: Form, setting: Setting) -> 
         (form, setting.level, setting.checks),
         (Form::Raw, 2, Checks::Faulting)
             | (Form::Raw, 0, Checks::Unchecked)
-            | (Form::Optimised, 1, Checks::Explicit)
-            | (Form::Optimised, 2, Checks::Unchecked)
+            | (Form::Vectorised, 1, Checks::Explicit)
+            | (Form::Vectorised, 2, Checks::Unchecked)
     );
     // Under an emulator, which is slow, the default run has one program for each machine.
     let is_sampled = match machine.is_host() {
         true => is_sampled,
-        false => program.name == Program::LUA.name && (form, setting.level) == (Form::Optimised, 2),
+        false => {
+            program.name == Program::LUA.name && (form, setting.level) == (Form::Vectorised, 2)
+        }
     };
     let test = test_needing(name, front_end.tools(), move || {
         let sources = program.sources()?;

@@ -100,6 +100,7 @@ fn place(
     bytes: std::ops::Range<u32>,
     floats: impl IntoIterator<Item = Scalar>,
 ) {
+    assignment.has_empty_on_stack |= bytes.is_empty() && assignment.stack >= REGISTERS_END;
     let mut placed = bytes.start;
     for float in floats.into_iter().take_while(is_float) {
         if assignment.is_unnamed || !in_register(assignment, float, FLOATS, VECTOR_ARGUMENTS) {
@@ -148,7 +149,8 @@ fn result(assignment: &mut Assignment, shape: Shape) -> bool {
 
 /// The save area is there, with all eight doublewords, only if the callee may need it.
 fn finish(assignment: &mut Assignment) {
-    let is_needed = assignment.is_variadic || assignment.stack > REGISTERS_END;
+    let is_needed =
+        assignment.is_variadic || assignment.stack > REGISTERS_END || assignment.has_empty_on_stack;
     assignment.stack = if is_needed { assignment.stack.max(REGISTERS_END) } else { LINKAGE_AREA };
 }
 

@@ -25,8 +25,8 @@ const INT_BANK: VaBank = VaBank {
 const BANKS: [VaBank; 2] = [INT_BANK, VaBank { counter: 4, limit: 176, step: 16, ..INT_BANK }];
 
 pub(super) const SYSTEM_V: Convention = Convention {
-    argument,
-    result,
+    argument: argument::<false>,
+    result: result::<false>,
     finish,
     returned_pointer: Some(RAX),
     sign_extends_i32: false,
@@ -37,6 +37,10 @@ pub(super) const SYSTEM_V: Convention = Convention {
     va_list: VaList { size: 24, stack: 8, align: |shape| shape.align(), banks: Some(BANKS) },
 };
 
+/// Apple keeps to an older edition, in which the upper half of an `f80` may go in a vector register alone.
+pub(super) const APPLE: Convention =
+    Convention { argument: argument::<true>, result: result::<true>, ..SYSTEM_V };
+
 fn is_x87(scalar: &Scalar) -> bool {
     scalar.wide == Some(WideFloat::X87)
 }
@@ -44,10 +48,13 @@ fn is_x87(scalar: &Scalar) -> bool {
 /// The eightbytes of an aggregate that is small enough for registers. One is a float only if
 /// everything in it is, and one that is all padding is left out. The two halves of a vector go as
 /// one, unless a union puts an integer over the lower or anything over the upper.
-fn eightbytes(layout: Layout) -> Option<Vec<Scalar>> {
+fn eightbytes(layout: Layout, is_apple: bool) -> Option<Vec<Scalar>> {
     let holds_int =
         |word| layout.fields.iter().any(|it| it.class == Class::Int && it.offset / 8 == word);
-    if layout.fields.iter().any(is_x87) && !(holds_int(0) && holds_int(1)) {
+    let reaches_upper = |it: &Scalar| it.offset + it.bytes > 8;
+    let upper_is_alone =
+        is_apple && layout.fields.iter().filter(|it| reaches_upper(it)).all(is_x87);
+    if layout.fields.iter().any(is_x87) && !(holds_int(0) && (holds_int(1) || upper_is_alone)) {
         return None;
     }
     let is_low_float = |field: &Scalar| field.class == Class::Float && field.offset < 8;
@@ -58,7 +65,7 @@ fn eightbytes(layout: Layout) -> Option<Vec<Scalar>> {
         return Some(vec![vector]);
     }
     let classify = |word: Scalar| {
-        let is_in_word = |field: &&Scalar| field.offset / 8 == word.offset / 8 || field.is_vector();
+        let is_in_word = |field: &&Scalar| field.offset / 8 == word.offset / 8 || field.bytes > 8;
         let mut fields = layout.fields.iter().filter(is_in_word);
         let first = fields.next()?.class;
         let has_int = fields.any(|field| field.class == Class::Int);
@@ -67,14 +74,16 @@ fn eightbytes(layout: Layout) -> Option<Vec<Scalar>> {
     (layout.size <= 16).then(|| words(layout.size).filter_map(classify).collect())
 }
 
-fn argument(assignment: &mut Assignment, shape: Shape) {
+fn argument<const IS_APPLE: bool>(assignment: &mut Assignment, shape: Shape) {
     match shape {
         Shape::Copy { size, align } => assignment.on_stack(0, size, align),
         Shape::Wide if !assignment.has(2, ARGUMENTS[0]) => assignment.on_stack(0, 16, 16),
         // An aggregate is never split between registers and the stack.
         Shape::Aggregate(layout) => {
             let taken = assignment.taken;
-            if !eightbytes(layout).is_some_and(|all| assignment.all_in_registers(&all, ARGUMENTS)) {
+            if !eightbytes(layout, IS_APPLE)
+                .is_some_and(|all| assignment.all_in_registers(&all, ARGUMENTS))
+            {
                 assignment.taken = taken;
                 assignment.pieces.clear();
                 assignment.on_stack(0, layout.size, layout.align);
@@ -87,16 +96,15 @@ fn argument(assignment: &mut Assignment, shape: Shape) {
     }
 }
 
-fn result(assignment: &mut Assignment, shape: Shape) -> bool {
+fn result<const IS_APPLE: bool>(assignment: &mut Assignment, shape: Shape) -> bool {
     match shape {
         Shape::Aggregate(Layout { fields: fields @ [first, ..], size: 16, .. })
             if fields.iter().all(is_x87) =>
         {
-            result(assignment, Shape::Scalar(*first))
+            result::<IS_APPLE>(assignment, Shape::Scalar(*first))
         }
-        Shape::Aggregate(layout) => {
-            eightbytes(layout).is_some_and(|all| assignment.all_in_registers(&all, RESULTS))
-        }
+        Shape::Aggregate(layout) => eightbytes(layout, IS_APPLE)
+            .is_some_and(|all| assignment.all_in_registers(&all, RESULTS)),
         Shape::Group { scalars, .. } if scalars.iter().all(Scalar::is_vector) => {
             assignment.all_in_registers(scalars, [RESULTS[0], &XMM[..4]])
         }

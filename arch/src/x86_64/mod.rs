@@ -53,6 +53,7 @@ pub(crate) static MACHINE: Machine = LINUX;
 
 pub(crate) static MACOS: Machine = Machine {
     callee_saved: RegisterSet::EMPTY.with(Int, 3..=3).with(Int, 12..=15),
+    convention: convention::APPLE,
     frame: FrameRules { chains_frames: true, ..LINUX.frame },
     object: ObjectRules { format: ObjectFormat::MachO, ..LINUX.object },
     ..LINUX

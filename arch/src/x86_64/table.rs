@@ -361,6 +361,27 @@ instruction_table! { Format, super::encode::encode;
     roundss_from "roundss {2}, {1}, {0}" []      (FMOD, FUSE, IMM8) plain(0x0f3a0a).prefix(0x66).reg(0).rm(1).imm8(), needs(SSE41);
     roundsd_from "roundsd {2}, {1}, {0}" []      (FMOD, FUSE, IMM8) plain(0x0f3a0b).prefix(0x66).reg(0).rm(1).imm8(), needs(SSE41);
 
+    // Vectors: what only a machine's own intrinsics ask for.
+    pmaddwd    "pmaddwd {1}, {0}"             []      (FMOD, FUSE)        sse(0x0ff5);
+    psadbw     "psadbw {1}, {0}"              []      (FMOD, FUSE)        sse(0x0ff6);
+    pmulhw     "pmulhw {1}, {0}"              []      (FMOD, FUSE)        sse(0x0fe5);
+    pmulhuw    "pmulhuw {1}, {0}"             []      (FMOD, FUSE)        sse(0x0fe4);
+    pavgb      "pavgb {1}, {0}"               []      (FMOD, FUSE)        sse(0x0fe0);
+    pavgw      "pavgw {1}, {0}"               []      (FMOD, FUSE)        sse(0x0fe3);
+    packusdw   "packusdw {1}, {0}"            []      (FMOD, FUSE)        sse(0x0f382b), needs(SSE41);
+    pmaddubsw  "pmaddubsw {1}, {0}"           []      (FMOD, FUSE)        sse(0x0f3804), needs(SSSE3);
+    pmulhrsw   "pmulhrsw {1}, {0}"            []      (FMOD, FUSE)        sse(0x0f380b), needs(SSSE3);
+    aesenc     "aesenc {1}, {0}"              []      (FMOD, FUSE)        sse(0x0f38dc);
+    aesenclast "aesenclast {1}, {0}"          []      (FMOD, FUSE)        sse(0x0f38dd);
+    aesdec     "aesdec {1}, {0}"              []      (FMOD, FUSE)        sse(0x0f38de);
+    aesdeclast "aesdeclast {1}, {0}"          []      (FMOD, FUSE)        sse(0x0f38df);
+    aesimc     "aesimc {1}, {0}"              []      (FDEF, FUSE)        sse(0x0f38db);
+    aeskeygenassist "aeskeygenassist {2}, {1}, {0}" []      (FDEF, FUSE, IMM8)  sse(0x0f3adf).imm8();
+    pclmulqdq  "pclmulqdq {2}, {1}, {0}"      []      (FMOD, FUSE, IMM8)  sse(0x0f3a44).imm8();
+    cvtps2dq   "cvtps2dq {1}, {0}"            []      (FDEF, FUSE)        sse(0x0f5b);
+    rcpps      "rcpps {1}, {0}"               []      (FDEF, FUSE)        plain(0x0f53).reg(0).rm(1);
+    rsqrtps    "rsqrtps {1}, {0}"             []      (FDEF, FUSE)        plain(0x0f52).reg(0).rm(1);
+
     // Carries, double shifts and single bits.
     adc       "adc{:s} {1}, {0}"    [8 16 32 64] (MOD, USE)    int(0x11).reg(1).rm(0);
     adc_ri    "adc{:s} {1}, {0}"    [8 16 32 64] (MOD, IMM)    int(0x81).digit(2).rm(0).short_imm();

@@ -107,6 +107,11 @@ impl Body<'_, '_> {
 
     fn integer_binary(&mut self, op: Op) -> Result<Operand> {
         let operands = self.operand_pair()?;
+        if operands[0].ty.scalar().is_none()
+            && let Some(result) = self.packed_integer_binary(op, operands)
+        {
+            return result;
+        }
         self.lanewise(operands, |body, pair| body.integer_lane(op, pair))
     }
 
@@ -122,10 +127,7 @@ impl Body<'_, '_> {
 
     fn float_binary(&mut self, op: Op) -> Result<Operand> {
         let operands = self.operand_pair()?;
-        self.lanewise(operands, |body, [x, y]| {
-            body.float_type(x.ty)?;
-            Ok(Operand { value: body.builder.binary(op, x.value, y.value), ..x })
-        })
+        self.float_operation(op, operands)
     }
 
     fn float_remainder(&mut self) -> Result<Operand> {
@@ -135,10 +137,7 @@ impl Body<'_, '_> {
 
     fn float_negation(&mut self) -> Result<Operand> {
         let operand = self.first_operand()?;
-        self.lanewise([operand], |body, [x]| {
-            body.float_type(x.ty)?;
-            Ok(Operand { value: body.builder.unary(Op::Fneg, x.value), ..x })
-        })
+        self.float_operation(Op::Fneg, [operand])
     }
 
     pub(super) fn compare_integers(&mut self) -> Result<Operand> {
@@ -158,7 +157,13 @@ impl Body<'_, '_> {
             _ => return Err(before.expected("a comparison, such as `eq` or `slt`")),
         };
         let [x, y] = self.operand_pair()?;
-        self.lanewise(if is_swapped { [y, x] } else { [x, y] }, |body, [x, y]| {
+        let operands = if is_swapped { [y, x] } else { [x, y] };
+        if x.ty.scalar().is_none()
+            && let Some(result) = self.packed_integer_comparison(op, operands)
+        {
+            return result;
+        }
+        self.lanewise(operands, |body, [x, y]| {
             let value = match x.ty.int_bits() {
                 Some(bits) => body.int(bits).compare(op, x.value, y.value),
                 None if x.ty == Ty::PTR => {
@@ -179,6 +184,9 @@ impl Body<'_, '_> {
         let predicate = Predicate::from_name(self.text.word());
         let predicate = predicate.ok_or_else(|| before.expected("a comparison, such as `oeq`"))?;
         let operands = self.operand_pair()?;
+        if let Some(result) = self.packed_float_comparison(predicate, operands) {
+            return result;
+        }
         self.lanewise(operands, |body, [x, y]| {
             body.float_type(x.ty)?;
             let value = predicate.compare(&mut body.builder, x.value, y.value);
@@ -198,7 +206,7 @@ impl Body<'_, '_> {
         if condition.ty == Ty::BOOL {
             choose(self, operands)
         } else {
-            self.lanewise(operands, choose)
+            self.packed_select(operands).unwrap_or_else(|| self.lanewise(operands, choose))
         }
     }
 }

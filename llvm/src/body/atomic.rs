@@ -4,7 +4,6 @@
 use super::{Body, Operand};
 use crate::Result;
 use crate::cursor::unsupported;
-use crate::expand::bits::reinterpret;
 use crate::expand::integer::Sign::{Signed, Unsigned};
 use crate::types::Ty;
 use planish_ssa::{Emit, Inst, Marks, Op, Ordering, Type, Value};
@@ -89,7 +88,7 @@ impl Body<'_, '_> {
     /// The `ty` whose bits an atomic access has read.
     fn accessed_value(&mut self, bits: Value, ty: Ty) -> Result<Operand> {
         let lowered = self.lower(ty)?;
-        Ok(Operand { value: reinterpret(&mut self.builder, bits, lowered), ty })
+        Ok(Operand { value: self.builder.recast(bits, lowered), ty })
     }
 
     pub(super) fn atomic_load(&mut self, ty: Ty, address: Value) -> Result<Operand> {
@@ -100,7 +99,7 @@ impl Body<'_, '_> {
 
     pub(super) fn atomic_store(&mut self, address: Value, x: Operand) -> Result {
         let (ordering, accessed) = (self.ordering()?, self.accessed_type(x.ty)?);
-        let bits = reinterpret(&mut self.builder, x.value, accessed);
+        let bits = self.builder.recast(x.value, accessed);
         self.atomic(Op::AtomicStore, Type::VOID, &[address, bits], ordering);
         Ok(())
     }
@@ -137,7 +136,7 @@ impl Body<'_, '_> {
         let (address, x) = (self.access_address()?, self.next_operand()?);
         let (ordering, accessed) = (self.ordering()?, self.accessed_type(x.ty)?);
         let (op, value) = match (operation, x.ty.int_bits()) {
-            ("xchg", _) => (Op::AtomicSwap, reinterpret(&mut self.builder, x.value, accessed)),
+            ("xchg", _) => (Op::AtomicSwap, self.builder.recast(x.value, accessed)),
             ("add", Some(_)) => (Op::AtomicAdd, x.value),
             ("sub", Some(_)) => (Op::AtomicAdd, self.builder.unary(Op::Neg, x.value)),
             ("and", Some(_)) => (Op::AtomicAnd, x.value),
@@ -174,7 +173,7 @@ impl Body<'_, '_> {
             let ty = self.unit.types.describe(x.ty);
             return Err(unsupported(self.start, format_args!("`atomicrmw {operation}` on {ty}")));
         };
-        let new = reinterpret(&mut self.builder, new, accessed);
+        let new = self.builder.recast(new, accessed);
         let found = self.atomic(Op::CompareSwap, accessed, &[address, guess, new], ordering);
         let succeeded = self.builder.binary(Op::Eq, found, guess);
         self.builder.branch(succeeded, (done, &[]), (attempt, &[found]));

@@ -2,13 +2,13 @@
 
 use super::{Body, Operand};
 use crate::Result;
-use crate::expand::bits;
+
 use crate::expand::integer::Sign::{self, Signed, Unsigned};
 use crate::types::{Kind, Ty};
 use planish_ssa::{Emit, Op, Type, Value};
 
 #[derive(Clone, Copy)]
-enum Cast {
+pub(super) enum Cast {
     Truncate,
     Extend(Sign),
     NarrowFloat,
@@ -81,7 +81,12 @@ impl Body<'_, '_> {
             };
             return self.wide_resize(sign, x, to).map(Some);
         }
-        let (lane, _) = types.lanes(to);
+        let (lane, count) = types.lanes(to);
+        if count.is_some()
+            && let Some(result) = self.packed_cast(cast, x, to)
+        {
+            return result.map(Some);
+        }
         let result = self.lanewise([x], |body, [x]| {
             let value = body.convert(cast, x, lane).ok_or_else(|| refuse(body))?;
             Ok(Operand { value, ty: lane })
@@ -131,31 +136,5 @@ impl Body<'_, '_> {
             }
             _ => return None,
         })
-    }
-
-    /// The bits of a scalar or a vector, as another of the same size.
-    pub(super) fn reinterpret(&mut self, x: Operand, to: Ty) -> Result<Value> {
-        if x.ty == to {
-            return Ok(x.value);
-        }
-        let [(from_lane, from_count), (to_lane, to_count)] =
-            [x.ty, to].map(|ty| match self.unit.types.wide_bits(ty) {
-                Some(bits) => (Ty::I64, Some(bits.div_ceil(64))),
-                None => self.unit.types.lanes(ty),
-            });
-        let (lane_type, whole_type) = (self.lower(to_lane)?, self.lower(to)?);
-        if from_count.is_none() && to_count.is_none() {
-            return Ok(bits::reinterpret(&mut self.builder, x.value, whole_type));
-        }
-        let mut lanes = if from_count.is_some() { self.members(x.value) } else { vec![x.value] };
-        lanes.iter_mut().for_each(|lane| *lane = bits::as_integer(&mut self.builder, *lane));
-        let [from_bits, to_bits] = [from_lane, to_lane].map(|ty| self.unit.types.scalar_bits(ty));
-        let mut lanes = bits::regroup(&mut self.builder, &lanes, from_bits, to_bits);
-        // The spare bits of a wide integer are in no lane.
-        lanes.truncate(to_count.unwrap_or(1) as usize);
-        lanes
-            .iter_mut()
-            .for_each(|lane| *lane = bits::reinterpret(&mut self.builder, *lane, lane_type));
-        Ok(if to_count.is_some() { self.builder.make(whole_type, &lanes) } else { lanes[0] })
     }
 }

@@ -95,6 +95,7 @@ impl<'a> Body<'_, 'a> {
                     b'i' if takes_wide => matches!(self.unit.types.kind(ty), Kind::Int(_)),
                     b'i' => ty.int_bits().is_some(),
                     b'f' => ty.is_float(),
+                    b'x' => self.unit.types.dense_packing(ty).is_some(),
                     b'w' => ty == Ty::I32,
                     b'q' => ty == Ty::I64,
                     b'p' => ty == Ty::PTR,
@@ -150,6 +151,9 @@ impl<'a> Body<'_, 'a> {
                 return self.wide_intrinsic(function, row, ty, operands);
             }
             Meaning::Lanewise(function) => {
+                if let Some(result) = self.packed_intrinsic(function, ty, operands) {
+                    return result;
+                }
                 let (lane, _) = self.unit.types.lanes(ty);
                 return self
                     .map_lanes(operands, &mut |body, lanes| body.lane(function, row, lane, lanes));
@@ -159,6 +163,9 @@ impl<'a> Body<'_, 'a> {
             Meaning::MathPair(through_memory) => {
                 return self.math_pair(row, through_memory, operands[0]);
             }
+            Meaning::MachinePieces(text) => return self.machine_pieces(text, ty, operands),
+            Meaning::ShiftOut(op) => return self.shift_out(op, operands[0], operands[1].value),
+            Meaning::LaneSigns => self.lane_signs(operands[0]),
             Meaning::Identity => return Ok(operands[0]),
             Meaning::Expect => {
                 let likely = self.builder.function()[operands[1].value].as_int();
@@ -273,8 +280,11 @@ impl<'a> Body<'_, 'a> {
     fn reduce(&mut self, function: Lanewise, row: &Row, operands: &[Operand]) -> Result<Operand> {
         let vector = operands[operands.len() - 1];
         let (ty, _) = self.vector_shape(vector.ty)?;
+        if let Some(value) = self.packed_reduction(function, vector) {
+            return Ok(Operand { value, ty });
+        }
         let mut lanes: Vec<_> =
-            self.members(vector.value).into_iter().map(|value| Operand { value, ty }).collect();
+            self.parts_of(vector).into_iter().map(|value| Operand { value, ty }).collect();
         if let [start, _] = *operands {
             self.unit.types.check(start.ty, ty, self.start)?;
             lanes.insert(0, start);

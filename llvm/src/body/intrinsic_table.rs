@@ -8,8 +8,9 @@ pub struct Row {
     /// Its name, between `llvm.` and the types that follow.
     pub name: &'static str,
     /// A letter for its result, a colon, and one for each argument. `I` is one integer type
-    /// throughout, `F` one float type and `T` one of any type; `i` is any integer, `w` is `i32`, `q` is `i64`, `p`
-    /// is `ptr`, `v` is `void`, and `_` is anything. Vectors count as their lanes where that makes sense.
+    /// throughout, `F` one float type, `X` one packed vector and `T` one of any type; `i` is any integer,
+    /// `x` any packed vector, `w` is `i32`, `q` is `i64`, `p` is `ptr`, `v` is `void`, and `_` is anything.
+    /// Vectors count as their lanes where that makes sense.
     pub shape: &'static str,
     pub meaning: Meaning,
 }
@@ -45,6 +46,12 @@ pub enum Meaning {
     ClearCache,
     /// A template of inline assembly, and its constraints.
     Machine([&'static str; 2]),
+    /// The same for an instruction on one vector register, which is run on each piece of a longer vector.
+    MachinePieces([&'static str; 2]),
+    /// A shift of every lane by one count, which may shift all its bits out.
+    ShiftOut(Op),
+    /// The number whose bits are the signs of the lanes.
+    LaneSigns,
     /// A function of `math.h` that gives the last so many of its two results through pointers.
     MathPair(usize),
 }
@@ -147,6 +154,51 @@ static ROWS: &[Row] = rows! {
     "ppc.sync": "v:" Machine(["sync", ""]);
     "ppc.lwsync": "v:" Machine(["lwsync", ""]);
     "ppc.isync": "v:" Machine(["isync", ""]);
+
+    "x86.sse2.packsswb.128" "x86.avx2.packsswb": "x:xx" MachinePieces(["packsswb $2, $0", "=x,0,x"]);
+    "x86.sse2.packssdw.128" "x86.avx2.packssdw": "x:xx" MachinePieces(["packssdw $2, $0", "=x,0,x"]);
+    "x86.sse2.packuswb.128" "x86.avx2.packuswb": "x:xx" MachinePieces(["packuswb $2, $0", "=x,0,x"]);
+    "x86.sse41.packusdw" "x86.avx2.packusdw": "x:xx" MachinePieces(["packusdw $2, $0", "=x,0,x"]);
+    "x86.ssse3.pshuf.b.128" "x86.avx2.pshuf.b": "x:xx" MachinePieces(["pshufb $2, $0", "=x,0,x"]);
+    "x86.sse2.pmadd.wd" "x86.avx2.pmadd.wd": "x:xx" MachinePieces(["pmaddwd $2, $0", "=x,0,x"]);
+    "x86.ssse3.pmadd.ub.sw.128" "x86.avx2.pmadd.ub.sw": "x:xx" MachinePieces(["pmaddubsw $2, $0", "=x,0,x"]);
+    "x86.sse2.psad.bw" "x86.avx2.psad.bw": "x:xx" MachinePieces(["psadbw $2, $0", "=x,0,x"]);
+    "x86.sse2.pmulh.w" "x86.avx2.pmulh.w": "x:xx" MachinePieces(["pmulhw $2, $0", "=x,0,x"]);
+    "x86.sse2.pmulhu.w" "x86.avx2.pmulhu.w": "x:xx" MachinePieces(["pmulhuw $2, $0", "=x,0,x"]);
+    "x86.ssse3.pmul.hr.sw.128" "x86.avx2.pmul.hr.sw": "x:xx" MachinePieces(["pmulhrsw $2, $0", "=x,0,x"]);
+    "x86.sse2.pavg.b" "x86.avx2.pavg.b": "x:xx" MachinePieces(["pavgb $2, $0", "=x,0,x"]);
+    "x86.sse2.pavg.w" "x86.avx2.pavg.w": "x:xx" MachinePieces(["pavgw $2, $0", "=x,0,x"]);
+    "x86.sse2.psll.w" "x86.avx2.psll.w": "x:xx" MachinePieces(["psllw $2, $0", "=x,0,x"]);
+    "x86.sse2.psll.d" "x86.avx2.psll.d": "x:xx" MachinePieces(["pslld $2, $0", "=x,0,x"]);
+    "x86.sse2.psll.q" "x86.avx2.psll.q": "x:xx" MachinePieces(["psllq $2, $0", "=x,0,x"]);
+    "x86.sse2.psrl.w" "x86.avx2.psrl.w": "x:xx" MachinePieces(["psrlw $2, $0", "=x,0,x"]);
+    "x86.sse2.psrl.d" "x86.avx2.psrl.d": "x:xx" MachinePieces(["psrld $2, $0", "=x,0,x"]);
+    "x86.sse2.psrl.q" "x86.avx2.psrl.q": "x:xx" MachinePieces(["psrlq $2, $0", "=x,0,x"]);
+    "x86.sse2.psra.w" "x86.avx2.psra.w": "x:xx" MachinePieces(["psraw $2, $0", "=x,0,x"]);
+    "x86.sse2.psra.d" "x86.avx2.psra.d": "x:xx" MachinePieces(["psrad $2, $0", "=x,0,x"]);
+    "x86.sse.min.ps" "x86.avx.min.ps.256": "x:xx" MachinePieces(["minps $2, $0", "=x,0,x"]);
+    "x86.sse.max.ps" "x86.avx.max.ps.256": "x:xx" MachinePieces(["maxps $2, $0", "=x,0,x"]);
+    "x86.sse2.min.pd" "x86.avx.min.pd.256": "x:xx" MachinePieces(["minpd $2, $0", "=x,0,x"]);
+    "x86.sse2.max.pd" "x86.avx.max.pd.256": "x:xx" MachinePieces(["maxpd $2, $0", "=x,0,x"]);
+    "x86.aesni.aesenc": "x:xx" MachinePieces(["aesenc $2, $0", "=x,0,x"]);
+    "x86.aesni.aesenclast": "x:xx" MachinePieces(["aesenclast $2, $0", "=x,0,x"]);
+    "x86.aesni.aesdec": "x:xx" MachinePieces(["aesdec $2, $0", "=x,0,x"]);
+    "x86.aesni.aesdeclast": "x:xx" MachinePieces(["aesdeclast $2, $0", "=x,0,x"]);
+    "x86.sse2.cvtps2dq" "x86.avx.cvt.ps2dq.256": "x:x" MachinePieces(["cvtps2dq $1, $0", "=x,x"]);
+    "x86.sse2.cvttps2dq" "x86.avx.cvtt.ps2dq.256": "x:x" MachinePieces(["cvttps2dq $1, $0", "=x,x"]);
+    "x86.sse.rcp.ps" "x86.avx.rcp.ps.256": "x:x" MachinePieces(["rcpps $1, $0", "=x,x"]);
+    "x86.sse.rsqrt.ps" "x86.avx.rsqrt.ps.256": "x:x" MachinePieces(["rsqrtps $1, $0", "=x,x"]);
+    "x86.aesni.aesimc": "x:x" MachinePieces(["aesimc $1, $0", "=x,x"]);
+    "x86.pclmulqdq": "x:xxi" MachinePieces(["pclmulqdq $3, $2, $0", "=x,0,x,n"]);
+    "x86.aesni.aeskeygenassist": "x:xi" MachinePieces(["aeskeygenassist $2, $1, $0", "=x,x,n"]);
+    "x86.sse2.pslli.w" "x86.sse2.pslli.d" "x86.sse2.pslli.q": "X:Xw" ShiftOut(Op::Shl);
+    "x86.avx2.pslli.w" "x86.avx2.pslli.d" "x86.avx2.pslli.q": "X:Xw" ShiftOut(Op::Shl);
+    "x86.sse2.psrli.w" "x86.sse2.psrli.d" "x86.sse2.psrli.q": "X:Xw" ShiftOut(Op::Ushr);
+    "x86.avx2.psrli.w" "x86.avx2.psrli.d" "x86.avx2.psrli.q": "X:Xw" ShiftOut(Op::Ushr);
+    "x86.sse2.psrai.w" "x86.sse2.psrai.d": "X:Xw" ShiftOut(Op::Sshr);
+    "x86.avx2.psrai.w" "x86.avx2.psrai.d": "X:Xw" ShiftOut(Op::Sshr);
+    "x86.sse2.pmovmskb.128" "x86.sse.movmsk.ps" "x86.sse2.movmsk.pd": "w:x" LaneSigns;
+    "x86.avx2.pmovmskb" "x86.avx.movmsk.ps.256" "x86.avx.movmsk.pd.256": "w:x" LaneSigns;
 
     "abs": "I:Ii" Lanewise(Abs);
     "smin": "I:II" Lanewise(Min(Signed));

@@ -248,7 +248,7 @@ impl Body<'_, '_> {
     }
 
     /// The integer that a vector is in memory, if its lanes are not whole bytes.
-    fn packed_form(&self, ty: Ty) -> Result<Option<Ty>> {
+    fn integer_form(&self, ty: Ty) -> Result<Option<Ty>> {
         let (lane, count) = self.unit.types.lanes(ty);
         if count.is_none() || self.unit.types.scalar_bits(lane).is_multiple_of(8) {
             return Ok(None);
@@ -271,9 +271,12 @@ impl Body<'_, '_> {
             let limbs = self.wide(bits).load(address, marks);
             return Ok(self.builder.make(lowered, &limbs));
         }
-        if let Some(packed) = self.packed_form(ty)? {
-            let value = self.load_in_parts(packed, address, marks)?;
-            return self.reinterpret(Operand { value, ty: packed }, ty);
+        if let Some(packing) = self.unit.types.dense_packing(ty) {
+            return self.load_packed(ty, packing, address, marks);
+        }
+        if let Some(integer) = self.integer_form(ty)? {
+            let value = self.load_in_parts(integer, address, marks)?;
+            return self.reinterpret(Operand { value, ty: integer }, ty);
         }
         let mut members = Vec::new();
         for index in 0..self.unit.types.member_count(ty).unwrap_or(0) {
@@ -292,7 +295,9 @@ impl Body<'_, '_> {
         } else if let Some(bits) = self.unit.types.wide_bits(x.ty) {
             let limbs = self.members(x.value);
             self.wide(bits).store(address, &limbs, marks);
-        } else if let Some(ty) = self.packed_form(x.ty)? {
+        } else if self.unit.types.dense_packing(x.ty).is_some() {
+            self.store_packed(address, x, marks);
+        } else if let Some(ty) = self.integer_form(x.ty)? {
             let value = self.reinterpret(x, ty)?;
             self.store_in_parts(address, Operand { value, ty }, marks)?;
         } else {

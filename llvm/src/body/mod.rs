@@ -23,6 +23,7 @@ mod scopes;
 mod signature;
 mod unwind;
 mod variables;
+mod vector;
 mod wide;
 
 use crate::attributes::Traits;

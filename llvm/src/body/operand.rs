@@ -187,7 +187,7 @@ impl<'a> Body<'_, 'a> {
                 members.push(self.operand_of(self.unit.types.member(ty, index, self.start)?)?);
             }
             close.iter().try_for_each(|&mark| self.text.expect(mark))?;
-            return Ok(self.builder.make(lowered, &members));
+            return Ok(self.make(ty, &members)?.value);
         }
         match (self.text.word(), self.unit.types.kind(ty)) {
             (word, _) if literal::is_zero(word) => return Ok(self.zero(lowered)),
@@ -217,7 +217,7 @@ impl<'a> Body<'_, 'a> {
                 return Ok(result.value);
             }
         }
-        Ok(self.builder.make(lowered, &members))
+        Ok(self.make(ty, &members)?.value)
     }
 
     #[inline]

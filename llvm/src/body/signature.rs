@@ -1,16 +1,15 @@
 //! How values cross calls.
 //!
 //! A front end for LLVM has already fitted its types to the C convention, so nothing is classified
-//! again: an aggregate is a group of registers. Clang passes a struct of two floats as `<2 x float>`,
-//! which is the low half of a vector register, as an `f64` is. Any other vector would take a whole
-//! one. It goes as a group too, but only to a function that no other module can call.
-//!
-//! On Windows a vector of 128 bits crosses a call as C's `__int128` does, and clang uses one for that.
+//! again: an aggregate is a group of registers. A vector of 128 bits crosses as one of the IR's, and
+//! one of 64 bits in the low half of a vector register, as an `f64` does. What LLVM would pass in some
+//! other way goes only to a function that no other module can call.
 
 use super::{Body, Operand};
 use crate::Result;
 use crate::attributes::{Attributes, Crossing};
 use crate::cursor::unsupported;
+use crate::expand::bits;
 use crate::expand::integer::Sign;
 use crate::target::{Machine, System};
 use crate::types::{Kind, Ty};
@@ -55,9 +54,7 @@ impl Crossings<'_, '_> {
             // LLVM passes it in two registers there, and C by reference.
             self.claim_own_convention("passing an integer of more than 64 bits on Windows")?;
         }
-        let is_wide =
-            is_windows && self.unit.types.bits(ty) == 128 && self.unit.types.lanes(ty).1.is_some();
-        let mut carrier = if is_wide { Type::I128 } else { self.carrier(ty)? };
+        let mut carrier = self.carrier(ty)?;
         let is_narrow = ty.int_bits().is_some_and(|bits| bits <= 32);
         let passing = match attributes.crossing {
             // An array is aligned there as its members are, and clang says no more than that of `fp128`.
@@ -98,8 +95,10 @@ impl Crossings<'_, '_> {
     fn carrier(&mut self, ty: Ty) -> Result<Type> {
         let lowered = self.unit.lower(ty, self.at)?;
         let shape = match self.unit.types.kind(ty).clone() {
-            _ if is_float_pair(self.unit, ty) => return Ok(Type::F64),
-            Kind::Vector(..) => {
+            Kind::Vector(lane, count) => {
+                if let Some(carrier) = self.vector_carrier(ty, lane, count, lowered) {
+                    return Ok(carrier);
+                }
                 let vector = self.unit.types.describe(ty);
                 let construct = format!("passing the vector {vector} by the C convention");
                 return self.claim_own_convention(&construct).map(|()| lowered);
@@ -126,6 +125,26 @@ impl Crossings<'_, '_> {
         carrier.map_err(|error| SourceError::new(self.at, error.to_string()))
     }
 
+    /// The IR type that takes the same place in a call as a vector does with LLVM.
+    fn vector_carrier(&self, ty: Ty, lane: Ty, count: u32, lowered: Type) -> Option<Type> {
+        let Unit { dialect, types, .. } = &*self.unit;
+        let machine = dialect.machine.unwrap_or(Machine::X86_64);
+        let is_windows = dialect.system == System::Windows;
+        lane.whole_scalar()
+            .filter(|lane| (8..=64).contains(&lane.bits()) && machine != Machine::Riscv64)?;
+        match (types.bits(ty), machine) {
+            (128, _) => Some(if lowered.is_vector() { lowered } else { Type::I8X16 }),
+            (64, Machine::Aarch64) => Some(Type::F64),
+            (64, Machine::X86_64) if count == 1 => lane.scalar(),
+            (64, Machine::X86_64) if !is_windows => Some(Type::F64),
+            // LLVM fills it up to a power of two, and cuts that into registers.
+            (bits @ 65.., Machine::X86_64) if !is_windows && types.packing(ty).is_some() => {
+                (bits < 128 || count.is_power_of_two() && !self.unit.uses_avx).then_some(lowered)
+            }
+            _ => None,
+        }
+    }
+
     /// Refuses `construct` unless only this module's code can be on the other side of the call.
     fn claim_own_convention(&mut self, construct: &str) -> Result {
         let is_private = |&symbol: &Symbol| {
@@ -140,11 +159,13 @@ impl Crossings<'_, '_> {
     }
 }
 
-/// Whether `ty` is `<2 x float>`, on a machine whose floats lie at the bottom of its vector registers.
-fn is_float_pair(unit: &Unit, ty: Ty) -> bool {
-    unit.types.lanes(ty) == (Ty::FLOAT, Some(2))
-        && matches!(unit.dialect.machine, None | Some(Machine::X86_64 | Machine::Aarch64))
-        && unit.dialect.system != System::Windows
+/// The LLVM type whose bits a vector has when it crosses a call in a `carrier` that is not its own.
+fn bits_in(carrier: Type) -> Ty {
+    match carrier {
+        Type::F64 => Ty::DOUBLE,
+        Type::PTR => Ty::PTR,
+        _ => Ty::int(carrier.bits()),
+    }
 }
 
 impl Body<'_, '_> {
@@ -159,14 +180,18 @@ impl Body<'_, '_> {
                 Ok(self.int(bits).extended(Sign::Signed, x.value))
             }
             _ if self.builder.type_of(x.value) == param.ty => Ok(x.value),
-            _ if param.ty == Type::I128 => self.reinterpret(x, Ty::I128),
-            _ => self.send_float_pairs(x, param.ty),
+            _ => self.send_in_parts(x, param.ty),
         }
     }
 
-    fn send_float_pairs(&mut self, x: Operand, carrier: Type) -> Result<Value> {
+    fn send_in_parts(&mut self, x: Operand, carrier: Type) -> Result<Value> {
         if !carrier.is_aggregate() {
-            return self.reinterpret(x, Ty::DOUBLE);
+            let value = self.reinterpret(x, bits_in(carrier))?;
+            return Ok(if carrier.is_vector() {
+                bits::into_vector(&mut self.builder, value, carrier)
+            } else {
+                value
+            });
         }
         let mut members = self.members(x.value);
         for (index, value) in members.iter_mut().enumerate() {
@@ -197,11 +222,17 @@ impl Body<'_, '_> {
             // Only this module can have sent it.
             return Ok(value);
         }
-        if self.builder.type_of(value) == Type::I128 {
-            return self.reinterpret(Operand { value, ty: Ty::I128 }, ty);
+        let carrier = self.builder.type_of(value);
+        if self.unit.types.packing(ty).is_some() && carrier == self.lower(ty)? {
+            return Ok(value);
         }
-        if is_float_pair(self.unit, ty) {
-            return self.reinterpret(Operand { value, ty: Ty::DOUBLE }, ty);
+        if !carrier.is_aggregate() {
+            let value = if carrier.is_vector() {
+                bits::out_of_vector(&mut self.builder, value, 128)
+            } else {
+                value
+            };
+            return self.reinterpret(Operand { value, ty: bits_in(carrier) }, ty);
         }
         let mut members = self.members(value);
         for (index, member) in (0..).zip(&mut members) {

@@ -2,11 +2,25 @@
 //! memory and integers that are no whole register.
 
 use super::integer::{Int, Sign};
-use planish_ssa::{Emit, FunctionBuilder, Marks, Op, Type, Value};
+use planish_ssa::{Emit, FunctionBuilder, Inst, Marks, Op, Type, Value};
 
-/// `x` as type `ty`, which has the same size.
-pub fn reinterpret(builder: &mut FunctionBuilder, x: Value, ty: Type) -> Value {
-    if builder.type_of(x) == ty { x } else { builder.convert(Op::Bitcast, ty, x) }
+/// The vector of type `ty` that starts with the bits of an integer.
+pub fn into_vector(builder: &mut FunctionBuilder, x: Value, ty: Type) -> Value {
+    let bits = builder.type_of(x).bits();
+    let low = Int::new(builder, bits).resize(Sign::Unsigned, x, 64);
+    let high = if bits > 64 { builder.unary(Op::High, x) } else { builder.constant(Type::I64, 0) };
+    builder.emit(Inst::new(Op::FromHalves, ty, &[low, high]))
+}
+
+/// An integer that starts with a vector's first `bits` bits.
+pub fn out_of_vector(builder: &mut FunctionBuilder, vector: Value, bits: u32) -> Value {
+    let lanes = builder.recast(vector, if bits > 32 { Type::I64X2 } else { Type::I32X4 });
+    let low = builder.extract_lane(lanes, 0);
+    if bits <= 64 {
+        return low;
+    }
+    let high = builder.extract_lane(lanes, 1);
+    builder.binary(Op::Concat, low, high)
 }
 
 /// A scalar's bits as an integer.

@@ -42,6 +42,27 @@ impl Predicate {
             }
         }
     }
+
+    /// The mask of the lanes of two of the IR's vectors for which it holds.
+    pub fn compare_lanes(self, builder: &mut FunctionBuilder, x: Value, y: Value) -> Value {
+        if self.0 & Self::UNORDERED != 0 {
+            let opposite = Predicate(Self::ANY ^ self.0).compare_lanes(builder, x, y);
+            return builder.unary(Op::Not, opposite);
+        }
+        let has = |outcome| self.0 & outcome != 0;
+        let order = if has(Self::EQUAL) { Op::LanesFle } else { Op::LanesFlt };
+        match (has(Self::LESS), has(Self::GREATER)) {
+            (true, true) => {
+                let [less, greater] =
+                    [(x, y), (y, x)].map(|(x, y)| builder.compare_lanes(order, x, y));
+                builder.binary(Op::Or, less, greater)
+            }
+            (true, false) => builder.compare_lanes(order, x, y),
+            (false, true) => builder.compare_lanes(order, y, x),
+            _ if has(Self::EQUAL) => builder.compare_lanes(Op::LanesFeq, x, y),
+            _ => builder.constant(builder.type_of(x).mask(), 0),
+        }
+    }
 }
 
 /// Whether `x` is in one of the classes that `llvm.is.fpclass` names by the bits of `classes`.

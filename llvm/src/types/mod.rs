@@ -4,7 +4,10 @@
 //! laid out, or refused as a value, only when something needs that, so a module may mention what it
 //! could not compute with.
 
+mod packing;
 mod parse;
+
+pub use packing::{Packing, integer_vector};
 
 use crate::Result;
 use crate::cursor::{MAX_NESTING, unsupported};
@@ -12,6 +15,9 @@ use crate::names::{Name, NameTable};
 use planish_ssa::{Aggregate, SourceError, Type, TypeError, Types};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
+
+/// The most lanes that a value has, on every machine alike.
+const MAX_LANES: u32 = 1024;
 
 /// An LLVM type. The handle of an integer of up to 128 bits is its width.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -164,12 +170,15 @@ pub struct TypeTable<'a> {
     by_name: NameTable<'a, Option<Ty>>,
     /// The alignment of integers of more than 64 bits.
     pub wide_align: u32,
+    /// Whether the machine has vector registers, so that vectors are best kept in [pieces](Packing).
+    pub packs_vectors: bool,
 }
 
 impl<'a> TypeTable<'a> {
     pub fn new() -> Self {
         let (entries, by_kind, by_name) = Default::default();
-        let mut table = TypeTable { entries, by_kind, by_name, wide_align: 16 };
+        let mut table =
+            TypeTable { entries, by_kind, by_name, wide_align: 16, packs_vectors: true };
         let ints = (1..=Ty::MAX_INT_BITS).map(Kind::Int);
         let keywords = KEYWORDS.map(|(name, bits)| Kind::Keyword(name, bits));
         for kind in [Kind::Keyword("void", 0)].into_iter().chain(ints).chain(keywords) {
@@ -330,9 +339,9 @@ impl<'a> TypeTable<'a> {
         Ok(layout)
     }
 
-    /// The IR type that holds a value of `ty`. A vector is an array, and an integer of an odd width
-    /// lies zero-extended in the next wider one, or past 128 bits in an array of `i64`. The two types
-    /// need not have the same layout.
+    /// The IR type that holds a value of `ty`. A vector is its one [piece](Packing), or an array of its
+    /// pieces or else of its lanes. An integer of an odd width lies zero-extended in the next wider one,
+    /// or past 128 bits in an array of `i64`. The two types need not have the same layout.
     #[inline]
     pub fn lower(&mut self, ty: Ty, into: &mut Types, at: usize) -> Result<Type> {
         ty.scalar().map_or_else(|| self.lower_nested(ty, into, at, 0), Ok)
@@ -350,12 +359,18 @@ impl<'a> TypeTable<'a> {
         if matches!(kind, Kind::Vector(lane, _) if self.wide_bits(lane).is_some()) {
             return Err(unsupported(at, "a vector of integers of more than 128 bits"));
         }
+        let packing = self.packing(ty);
         let mut lower = |member| self.lower_nested(member, into, at, depth + 1);
         let shape = match kind {
             Kind::Array(member, count) => {
                 Aggregate::Array(lower(member)?, count.try_into().unwrap_or(u32::MAX))
             }
-            Kind::Vector(lane, count) => Aggregate::Array(lower(lane)?, count),
+            Kind::Vector(_, count) if count > MAX_LANES => return Err(refuse(TypeError::TooLarge)),
+            Kind::Vector(lane, count) => match packing {
+                Some(packing) if packing.piece_count() == 1 => return Ok(packing.piece),
+                Some(packing) => Aggregate::Array(packing.piece, packing.piece_count()),
+                None => Aggregate::Array(lower(lane)?, count),
+            },
             Kind::Struct { members, .. } => {
                 Aggregate::Struct(members.iter().copied().map(lower).collect::<Result<_>>()?)
             }

@@ -4,6 +4,7 @@ mod damage;
 mod errors;
 mod floats;
 mod integers;
+mod vectors;
 mod wide;
 
 use planish_llvm::{ReadOptions, read};

@@ -22,7 +22,7 @@ pub fn tests(machine: Machine) -> Vec<Trial> {
 
 fn references(front_end: FrontEnd, level: u8) -> Result<()> {
     let (sources, directory) = (single(c_file("macos/references.c")), tempfile::tempdir()?);
-    let inputs = front_end.ir_files(&sources, Form::Optimised)?;
+    let inputs = front_end.ir_files(&sources, Form::Vectorised)?;
     let ours = &Setting::unchecked(level).objects(&inputs, directory.path())?[0];
     let theirs = &front_end.reference_objects(&sources)?[0];
     check_same(&relocations(theirs)?, &relocations(ours)?)?;

@@ -19,7 +19,7 @@ pub fn tests(machine: Machine) -> Result<Vec<Trial>> {
     let front_end = FrontEnd::new(machine);
     let cases = [
         (Form::Raw, Setting::unchecked(0)),
-        (Form::Optimised, Setting::unchecked(2)),
+        (Form::Vectorised, Setting::unchecked(2)),
         (Form::Raw, Setting::checked(1, Checks::Faulting)),
     ];
     let mut tests = match machine.system {
@@ -36,12 +36,12 @@ pub fn tests(machine: Machine) -> Result<Vec<Trial>> {
             let test = test_needing(name, front_end.tools(), move || {
                 construct(&file, front_end, form, setting)
             });
-            tests.push(exhaustive_unless(form == Form::Optimised, test));
+            tests.push(exhaustive_unless(form == Form::Vectorised, test));
         }
         let test = test_needing(name("programs::lua"), front_end.tools(), move || {
             lua(front_end, form, setting)
         });
-        let is_default = form == Form::Optimised && machine.system == System::Windows;
+        let is_default = form == Form::Vectorised && machine.system == System::Windows;
         tests.push(exhaustive_unless(is_default, test));
     }
     Ok(tests)

@@ -13,7 +13,7 @@ pub fn tests() -> Vec<Trial> {
     let tools = || FrontEnd::new(MINGW).tools();
     vec![
         test_needing(name("stepping::O0"), tools(), || stepping(Form::Raw, 0)),
-        test_needing(name("stepping::O2"), tools(), || stepping(Form::Optimised, 2)),
+        test_needing(name("stepping::O2"), tools(), || stepping(Form::Vectorised, 2)),
         test_needing(name("dll::mingw"), tools(), || dll(MINGW, link_with_gcc)),
         test_needing(name("dll::msvc"), tools().chain([Tool::LLD_LINK]), || {
             dll(Machine::MSVC, link_with_lld)
@@ -34,7 +34,7 @@ type Link = fn(library: &Path, program: &Path, directory: &Path) -> Result<()>;
 fn dll(machine: Machine, link: Link) -> Result<()> {
     let directory = tempfile::tempdir()?;
     let compile = |name| -> Result<PathBuf> {
-        let inputs = FrontEnd::new(machine).ir_files(&single(c_file(name)), Form::Optimised)?;
+        let inputs = FrontEnd::new(machine).ir_files(&single(c_file(name)), Form::Vectorised)?;
         Ok(Setting::unchecked(2).objects(&inputs, directory.path())?.remove(0))
     };
     link(&compile("windows/library.c")?, &compile("windows/program.c")?, directory.path())?;

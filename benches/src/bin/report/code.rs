@@ -33,7 +33,7 @@ fn rows(form: Form) -> Vec<(&'static str, Figure)> {
         ("Share of that time in `llc`'s code", BorrowedShare),
     ];
     match form {
-        Form::Optimised => {
+        Form::Optimised | Form::Vectorised => {
             [&levels[..], &[("`-O2` against `llc -O2`", Ratio(Planish(O2), Llc(2)))]].concat()
         }
         Form::Sroa => levels.into(),

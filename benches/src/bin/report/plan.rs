@@ -27,7 +27,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn programs(&self) -> Vec<Program> {
-        chosen_or(self.program, &Program::ALL)
+        chosen_or(self.program, &Program::PLAIN)
     }
 
     /// The form that was chosen, or else those that a comparison usually takes.

@@ -74,6 +74,6 @@ impl Body<'_, '_> {
         let [from, to] = [input.ty, ty].map(|ty| self.unit.types.scalar_bits(ty));
         let value = bits::as_integer(&mut self.builder, input.value);
         let value = self.int(from).resize(Sign::Unsigned, value, to);
-        Ok(bits::reinterpret(&mut self.builder, value, lowered))
+        Ok(self.builder.recast(value, lowered))
     }
 }

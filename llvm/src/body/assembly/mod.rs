@@ -156,17 +156,13 @@ impl Body<'_, '_> {
     /// Two outputs are the low and the high half of its result.
     pub(super) fn machine_intrinsic(
         &mut self,
-        [template, constraints]: [&str; 2],
+        text: [&str; 2],
         ty: Ty,
         operands: &[Operand],
     ) -> Result<Option<Operand>> {
-        let assembly =
-            Assembly::new(template, constraints).expect("the table's rows are well formed");
-        let count = assembly.operands().iter().filter(|operand| operand.is_output()).count();
         let arguments: Vec<_> = operands.iter().map(|operand| operand.value).collect();
-        let types =
-            if ty == Ty::VOID { Vec::new() } else { vec![self.register_type(Some(ty))?; count] };
-        let value = match self.emit_assembly(assembly, &types, &arguments)?[..] {
+        let output = if ty == Ty::VOID { Type::VOID } else { self.register_type(Some(ty))? };
+        let value = match self.run_template(text, output, &arguments)?[..] {
             [low, high] => {
                 let high = self.builder.binary_constant(Op::Shl, high, 32);
                 self.builder.binary(Op::Or, low, high)
@@ -175,6 +171,19 @@ impl Body<'_, '_> {
             _ => return Ok(None),
         };
         Ok(Some(Operand { value, ty }))
+    }
+
+    /// Emits a template from the table of intrinsics, and yields its outputs, each of type `output`.
+    pub(super) fn run_template(
+        &mut self,
+        [template, constraints]: [&str; 2],
+        output: Type,
+        arguments: &[Value],
+    ) -> Result<Vec<Value>> {
+        let assembly =
+            Assembly::new(template, constraints).expect("the table's rows are well formed");
+        let count = assembly.operands().iter().filter(|operand| operand.is_output()).count();
+        self.emit_assembly(assembly, &vec![output; count], arguments)
     }
 }
 
