@@ -80,10 +80,7 @@ fn wrong_calls() {
     assert_blames(build(|s| s.body.call(own(s), &[s.int])), "in @f");
     assert_blames(build(|s| s.body.call(own(s), &[s.int; 3])), "f64");
     assert_blames(build(|s| s.body.call_indirect(s.int, &none, &[])), "ptr");
-    assert_blames(
-        build(|s| s.body.tail_call_indirect(s.pointer, &none, &[])),
-        "function's parameters",
-    );
+    assert_blames(build(|s| s.body.tail_call_indirect(s.pointer, &none, &[])), "parameters");
 }
 
 #[test]

@@ -66,10 +66,11 @@ fn a_routine_can_be_renamed() {
 fn crowded(count: usize) -> String {
     let each = |line: fn(usize) -> String| (0..count).map(line).collect::<String>();
     format!(
-        "function @f(p: ptr, c: bool) {{\n{}jump b0\n{}b{count}:\n{}return\n}}",
+        "function @f(p: ptr) {{\n{}jump b0\n{}b{count}:\n{}return\n}}",
         each(|n| format!("v{n} = load.i64 p [volatile]\n")),
         each(|n| format!(
-            "b{n}:\nbranch c, t{n}, b{0}\nt{n}:\nstore p, {n}:i64 [volatile]\njump b{0}\n",
+            "b{n}:\nc{n} = load.bool p [volatile]\nbranch c{n}, t{n}, b{0}
+            t{n}:\nstore p, {n}:i64 [volatile]\njump b{0}\n",
             n + 1
         )),
         each(|n| format!("store p, v{n} [volatile]\n")),

@@ -148,7 +148,7 @@ impl<'w, 'a> Body<'w, 'a> {
     }
 
     fn rarity(&mut self) {
-        match self.dice.below(6) {
+        match self.dice.below(7) {
             0 => self.call_routine(),
             1 if self.may_nest() => self.borrow_stack(),
             2 if self.may_nest() => self.jump_back(),
@@ -158,8 +158,24 @@ impl<'w, 'a> Body<'w, 'a> {
                 let is_nil = self.builder.binary_constant(Op::Eq, address, 0);
                 self.keep(is_nil, Kind::Plain(Type::BOOL));
             }
+            4 => self.pass_through_assembly(),
             _ => self.crowd_registers(),
         }
+    }
+
+    /// Inline assembly without instructions, whose output is the input that is tied to it.
+    fn pass_through_assembly(&mut self) {
+        let types = [Type::I8, Type::I16, Type::I32, Type::I64, Type::F32, Type::F64];
+        let ty = self.dice.pick(&types);
+        let mut constraints = String::from(self.dice.pick(&["=r,0", "=&r,0"]));
+        let mut args = vec![self.plain(ty)];
+        for _ in 0..self.dice.below(4) {
+            constraints += self.dice.pick(&[",r", ",rm", ",g"]);
+            args.push(self.plain(self.dice.pick(&types)));
+        }
+        let assembly = Assembly::new("", &constraints).expect("the constraints are well formed");
+        let output = self.builder.assembly(assembly.into(), ty, &args);
+        self.keep(output, Kind::Plain(ty));
     }
 
     pub fn keep(&mut self, value: Value, kind: Kind) {

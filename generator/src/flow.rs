@@ -263,7 +263,8 @@ impl Body<'_, '_> {
             body.statements();
             let args = [buffer, body.plain(Type::I32)];
             body.observe_from(known);
-            body.builder.call(long, &Signature::new([Type::PTR, Type::I32], Type::VOID), &args);
+            let params = [Type::PTR.into(), Param::new(Type::I32, Passing::SignExtended)];
+            body.builder.call(long, &Signature::new(params, Type::VOID), &args);
             body.builder.op(Op::Unreachable, &[]);
             false
         });

@@ -114,6 +114,8 @@ static void NAMED(all)(void) {
   }
   report("conversions");
 
+  // clang 14's `va_arg` looks for a `__float128` in the wrong place. `tests/abi` passes those.
+  if (!__builtin_types_compatible_p(REAL, long double)) return;
   REAL x = NAMED(numbers)[7];
   NAMED(mix)(NAMED(sum)(10, 1, x, 2, -x, 3, x, 4, x, 5, x, 6, -x, 7, x, 8, x, 9, x, 2, x));
   report("unnamed");

@@ -8,34 +8,36 @@
 
 enum { DEPTH = 1000000 };
 
-static NOINLINE double second(MANY);
+// For ppc64le, clang takes only a callee that it has seen defined, and that is hidden but not static.
+#define CALLEE NOINLINE __attribute__((visibility("hidden")))
 
-static NOINLINE double first(MANY) {
-  if (n == 0) return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h + 9 * i + x / y;
-  MUST return second(n - 1, i, a, b, c, d, e, f, g, h, y, x);
-}
+CALLEE double rotate(MANY);
 
-// The TOC of ppc64le rules out a tail call through a pointer.
+// There, the TOC also rules out a tail call through a pointer.
 #ifdef __powerpc64__
-#define next first
+#define next rotate
 #else
-static double (*volatile next)(MANY) = first;
+static double (*volatile next)(MANY) = rotate;
 #endif
 
-static NOINLINE double second(MANY) {
+CALLEE double rotate(MANY) {
+  if (n == 0) return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h + 9 * i + x / y;
+  if (n % 2) MUST return rotate(n - 1, i, a, b, c, d, e, f, g, h, y, x);
   volatile char frame[100];
   frame[n % 100] = 1;
-  MUST return next(n, a ^ frame[n % 100], b, c, d, e, f, i, h, g, x, y);
+  MUST return next(n - 1, a ^ frame[n % 100], b, c, d, e, f, i, h, g, x, y);
 }
 
-static NOINLINE int128_t sum(double step, long n, long total) {
+CALLEE double first(MANY) { MUST return rotate(n, b, a, d, c, f, e, h, g, i + 1, -x, y); }
+
+CALLEE int128_t sum(double step, long n, long total) {
   if (n == 0) return (int128_t)total << 60;
   MUST return sum(step, n - 1, total + step);
 }
 
 typedef struct { long words[5]; } Large;
 
-static NOINLINE Large fill(long n, long seed) {
+CALLEE Large fill(long n, long seed) {
   if (n == 0) return (Large){{seed, 2, 3, 4, -seed}};
   MUST return fill(n - 1, seed + n);
 }

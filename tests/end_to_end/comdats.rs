@@ -62,11 +62,13 @@ fn check_program(machine: Machine, setting: Setting, program: PathBuf) -> Result
     if setting.is_assembly {
         return Ok(());
     }
+    // GNU ld for Windows lists the symbol of a copy that it dropped as undefined.
+    let defined = symbols.lines().filter(|line| !line.starts_with(' '));
     for (name, file) in
         [("main", "main.cpp"), ("_Z5otherv", "other.cpp"), ("_Z6chooseii", "shared.h")]
     {
         let line =
-            symbols.lines().find(|line| line.ends_with(&format!(" {name}"))).context(name)?;
+            defined.clone().find(|line| line.ends_with(&format!(" {name}"))).context(name)?;
         let mut symbolizer = SYMBOLIZER.command();
         let place =
             output_of(symbolizer.arg("-e").arg(&program).arg(format!("0x{}", &line[..16])))?;

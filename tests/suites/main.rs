@@ -43,7 +43,7 @@ struct Arguments {
     /// Only these machines
     #[arg(long, global = true, value_delimiter = ',', value_parser = machine)]
     machine: Vec<Machine>,
-    /// Only this form: raw or optimised
+    /// Only this form: raw or vectorised
     #[arg(long, global = true, value_parser = form)]
     form: Option<Form>,
     /// This level for every run, where otherwise the three take turns
@@ -83,7 +83,7 @@ fn machine(name: &str) -> Result<Machine> {
 
 fn form(name: &str) -> Result<Form> {
     let found = Form::ALL.into_iter().find(|form| form.to_string() == name);
-    found.context("the forms are raw and optimised")
+    found.context("the forms are raw and vectorised")
 }
 
 fn seeds(text: &str) -> Result<RangeInclusive<u32>> {

@@ -34,6 +34,7 @@ pub(super) const SYNTAX: Syntax = Syntax {
     suffixes: &[],
     from_intel: None,
     all_features: ".arch armv8-a+lse+crc",
+    narrowest: 32,
     word: 4,
     unit: 4,
     operands: OperandRules {
@@ -51,7 +52,7 @@ const ALIASES: &[(&str, &str)] = &[
     ("mov {0}, {1}", "add {0}, {1}, 0"), ("mov v{0}.16b, v{1}.16b", "orr v{0}.16b, v{1}.16b, v{1}.16b"),
     ("movz {0}, {#1}", "movz {0}, {1}, lsl 0"), ("movn {0}, {#1}", "movn {0}, {1}, lsl 0"), ("movk {0}, {#1}", "movk {0}, {1}, lsl 0"),
     ("add{0} {1}, {2}, {#3}", "sub{0} {1}, {2}, -{3}"), ("sub{0} {1}, {2}, {#3}", "add{0} {1}, {2}, -{3}"),
-    ("add{0} {1}, {2}, {#3}, lsl 12", "add{0} {1}, {2}, {3} << 12"), ("sub{0} {1}, {2}, {#3}, lsl 12", "sub{0} {1}, {2}, {3} << 12"),
+    ("add{0} {1}, {2}, {#3}, lsl #12", "add{0} {1}, {2}, {3} << 12"), ("sub{0} {1}, {2}, {#3}, lsl #12", "sub{0} {1}, {2}, {3} << 12"),
     ("add{0} {1}, sp, x{2}", "add{0} {1}, sp, x{2}, uxtx 0"), ("sub{0} {1}, sp, x{2}", "sub{0} {1}, sp, x{2}, uxtx 0"),
     ("cmp {0}, {#1}", "cmn {0}, -{1}"), ("cmn {0}, {#1}", "cmp {0}, -{1}"), ("cmp sp, x{0}", "cmp sp, x{0}, uxtx 0"),
     ("cmn w{0}, {1}", "adds wzr, w{0}, {1}"), ("cmn x{0}, {1}", "adds xzr, x{0}, {1}"),
@@ -175,7 +176,7 @@ fn respell(mnemonic: &str, operands: &str) -> String {
 fn register(text: &str) -> Option<Register> {
     let int = ["x", "w"].iter().find_map(|bank| numbered(text, bank, 31)).map(Register::int);
     let float = ["b", "h", "s", "d", "q", "v"].iter().find_map(|bank| numbered(text, bank, 32));
-    let others = [("sp", SP), ("xzr", ZR), ("wzr", ZR), ("fp", FP), ("lr", X[30])];
+    let others = [("sp", SP), ("wsp", SP), ("xzr", ZR), ("wzr", ZR), ("fp", FP), ("lr", X[30])];
     int.or(float.map(Register::float)).or(look_up(&others, text))
 }
 

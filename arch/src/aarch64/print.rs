@@ -78,17 +78,13 @@ fn float_bank(size: u8) -> &'static str {
 
 pub(super) fn name(register: Register, size: u8) -> String {
     let bank = match register.class() {
-        Class::Int => {
-            if size == 64 {
-                "x"
-            } else {
-                "w"
-            }
-        }
+        Class::Int if size == 64 => "x",
+        Class::Int => "w",
         Class::Float => float_bank(size),
     };
     match register {
-        SP => "sp".into(),
+        SP if size == 64 => "sp".into(),
+        SP => "wsp".into(),
         ZR => format!("{bank}zr"),
         _ => format!("{bank}{}", register.number()),
     }

@@ -1,7 +1,7 @@
 //! Finds the instructions that a statement stands for, however it is spelled.
 //!
-//! A statement is first put in its machine's usual spelling. Then a row matches it, or else an alias
-//! rewrites it as other statements, or else it lacks a suffix of which just one fits.
+//! A statement that is not a row's own text is put in its machine's usual spelling. Then a row matches it,
+//! or else an alias rewrites it as other statements, or else it lacks a suffix of which just one fits.
 
 use super::cursor::{Anchors, Cursor};
 use super::quoted;
@@ -28,6 +28,9 @@ impl<'a> Resolver<'a> {
             (true, None) => return Err(format!("{} has no Intel syntax", machine.name)),
         };
         let statement = normalised(&statement);
+        if let Some(matched) = self.0.find(&statement).filter(|_| likely.is_empty()) {
+            return Ok(vec![matched]);
+        }
         let (mnemonic, operands) = statement.split_once('\t').unwrap_or_default();
         let mut instructions = Vec::new();
         for part in (machine.syntax.respell)(mnemonic, operands).split(';') {

@@ -59,6 +59,8 @@ pub struct Syntax {
     pub(crate) from_intel: Option<FromIntel>,
     /// The directive that lets an assembler take the rows which need a feature.
     pub(crate) all_features: &'static str,
+    /// The least size of arithmetic. A row's smaller size is that of its memory, and its numbers do not wrap.
+    pub(crate) narrowest: u8,
     /// The size of a `.word`.
     pub(crate) word: usize,
     /// What every instruction is aligned to.

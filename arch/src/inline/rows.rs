@@ -235,10 +235,15 @@ impl<'a> Attempt<'a> {
             Constraint::Any(class) | Constraint::AnyOrSpill(class) => (class, None),
             Constraint::Fixed(register) => (register.class(), Some(register)),
         };
+        let is_list = cursor.eat("{");
         let mut text = cursor.word();
         let register = (self.matcher.machine.syntax.register)(&text, class)?;
         if cursor.rest.starts_with('.') && !pattern.starts_with('.') {
             text += &cursor.name().to_ascii_lowercase();
+        }
+        if is_list {
+            cursor.expect("}")?;
+            text = format!("{{{text}}}");
         }
         let fits = register.class() == class && only.is_none_or(|only| only == register);
         fits.then_some((register, text, cursor))
@@ -272,7 +277,8 @@ impl<'a> Attempt<'a> {
             cursor.number_with(&|name| (syntax.constant)(style, name))
         };
         let written = read(&mut cursor)?;
-        let spare = if (1..64).contains(&self.matched.size) { 64 - self.matched.size } else { 0 };
+        let size = self.matched.size;
+        let spare = if (syntax.narrowest..64).contains(&size) { 64 - size } else { 0 };
         let forms =
             |number: i64| [number << spare >> spare, ((number as u64) << spare >> spare) as i64];
         let number = forms(written)

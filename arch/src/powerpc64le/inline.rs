@@ -21,6 +21,7 @@ pub(super) const SYNTAX: Syntax = Syntax {
     suffixes: &[],
     from_intel: None,
     all_features: "",
+    narrowest: 32,
     word: 2,
     unit: 4,
     operands: OperandRules {

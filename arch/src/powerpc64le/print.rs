@@ -6,6 +6,7 @@
 //! | `x` | the suffix of an access with an index |
 //! | `cc` | a condition, as the first two operands of `bc` |
 //! | `bo` | a condition, as the first of those alone |
+//! | `vs` | the number of a vector register among the VSX registers |
 //! | `symbol` | the symbol that an immediate numbers |
 //! | `-.` | the distance to a symbol from the instruction |
 
@@ -23,6 +24,7 @@ pub(super) fn print(field: Field) -> String {
         (Some(Operand::Immediate(number)), "symbol") => {
             field.listing.name(Anchor::Symbol(number as u32))
         }
+        (Some(Operand::Immediate(number)), "vs") => (number + 32).to_string(),
         (Some(Operand::Immediate(number)), _) => number.to_string(),
         (Some(Operand::Memory(address)), "x") => address.index.map_or("", |_| "x").into(),
         (Some(Operand::Memory(address)), _) => print_address(&field, &address),

@@ -128,8 +128,8 @@ instruction_table! { Format, Format::encode;
     // The vector registers, which only calls use. Each is given by its number.
     mtvrd   "mtvrd {0}, {1}"              [] (VR, USE)    word(extended(179) | 1, &[T, A]), effect(Other);
     mfvrd   "mfvrd {0}, {1}"              [] (DEF, VR)    word(extended(51) | 1, &[A, T]), effect(Other);
-    vjoin   "xxmrghd {0}+32, {1}+32, {2}+32" [] (VR, VR, VR) word(primary(60) | 10 << 3 | 7, &[T, A, B]), effect(Other);
-    vswap   "xxswapd {0}+32, {1}+32"      [] (VR, VR)     word(primary(60) | 2 << 8 | 10 << 3 | 7, &[T, A_AND_B]), effect(Other);
+    vjoin   "xxmrghd {0:vs}, {1:vs}, {2:vs}" [] (VR, VR, VR) word(primary(60) | 10 << 3 | 7, &[T, A, B]), effect(Other);
+    vswap   "xxswapd {0:vs}, {1:vs}"      [] (VR, VR)     word(primary(60) | 2 << 8 | 10 << 3 | 7, &[T, A_AND_B]), effect(Other);
     send_half    "" [] (VR, USE) Format::Sequence(sequences::send_half), effect(Other);
     receive_half "" [] (DEF, VR) Format::Sequence(sequences::receive_half), effect(Other);
 

@@ -23,6 +23,7 @@ pub(super) const SYNTAX: Syntax = Syntax {
     suffixes: &[],
     from_intel: None,
     all_features: ".option arch, +zba, +zbb",
+    narrowest: 32,
     word: 4,
     unit: 2,
     operands: OperandRules {
@@ -118,7 +119,7 @@ fn address(cursor: &mut Cursor, style: &str) -> Option<Memory> {
     }
     *cursor = start;
     if let Some(symbol) = cursor.symbol("") {
-        return style.is_empty().then_some(symbol);
+        return (style.is_empty() || cursor.eat(",") && cursor.eat(style)).then_some(symbol);
     }
     *cursor = start;
     let offset = cursor.number()?.try_into().ok()?;

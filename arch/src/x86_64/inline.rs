@@ -22,6 +22,7 @@ pub(super) const SYNTAX: Syntax = Syntax {
     suffixes: &["b", "w", "l", "q"],
     from_intel: Some(intel::translate),
     all_features: "",
+    narrowest: 8,
     word: 2,
     unit: 1,
     operands: OperandRules {
@@ -41,8 +42,8 @@ pub(super) const PREFIXES: [&str; 12] =
 
 #[rustfmt::skip]
 const ALIASES: &[(&str, &str)] = &[
-    ("movq ${#0}, {1}", "movabsq ${0}, {1}"),
-    ("imul{0} ${#1}, {2}", "imul{0} ${1}, {2}, {2}"),
+    ("movq {#0}, {1}", "movabsq ${0}, {1}"),
+    ("imul{0} {#1}, {2}", "imul{0} ${1}, {2}, {2}"),
     ("test{0} {1}, {2}", "test{0} {2}, {1}"),
     ("xchg{0} {1}, {2}", "xchg{0} {2}, {1}"),
     ("shl{0} {1}", "shl{0} $1, {1}"), ("shr{0} {1}", "shr{0} $1, {1}"), ("sar{0} {1}", "sar{0} $1, {1}"),
@@ -174,7 +175,8 @@ fn takes_memory(row: RowId, operand: usize) -> bool {
         0x0f12, 0x0f16, 0x0f20, 0x0f22, 0x0f50, 0x0f6e, 0x0f7e, 0x0f71, 0x0f72, 0x0f73, 0x0fc5,
         0x0fd7, 0x0ff7,
     ];
-    ROWS[row.index()].syntax.matches(&format!("{{{operand}")).count() == 1
+    row != Opcode::tail_rex.id()
+        && ROWS[row.index()].syntax.matches(&format!("{{{operand}")).count() == 1
         && FORMATS[row.index()]
             .opcode_with_rm(operand)
             .is_some_and(|it| !FOR_REGISTERS.contains(&it))

@@ -33,6 +33,13 @@ pub(super) fn translate(statement: &str) -> Option<(String, &'static str)> {
         }
         // The operands of these say only how wide they are.
         ("movs" | "stos" | "lods" | "scas" | "cmps", _) => operands.clear(),
+        (
+            "movsb" | "stosb" | "lodsb" | "scasb" | "cmpsb" | "movsw" | "stosw" | "movsq" | "stosq",
+            _,
+        ) => {
+            operands.clear();
+            suffix = "";
+        }
         ("movsd" | "stosd" | "lodsd" | "scasd" | "cmpsd", []) => mnemonic.replace_range(4.., "l"),
         // AT&T's names for these are each other's when the first register is not the destination.
         (name, _) if memory.is_none() && (name.starts_with("fsub") || name.starts_with("fdiv")) => {

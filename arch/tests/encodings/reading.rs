@@ -24,8 +24,8 @@ pub fn check_row(
 ) -> Result<()> {
     for index in (0..count).step_by((count / LINES) | 1) {
         let (code, text) = case(index)?;
-        // These mark a call for the linker, and are not for people to write.
-        if ["@tlsgd)", ".tlsdesccall", "-.)@"].iter().any(|it| text.contains(it)) {
+        // These are a linker's own marks and names, and are not for people to write.
+        if ["@tlsgd)", ".tlsdesccall", "-.)@", "_tls_index"].iter().any(|it| text.contains(it)) {
             continue;
         }
         let found = read(machine, &text).map_err(|cause| anyhow!("{text}{cause}"))?;

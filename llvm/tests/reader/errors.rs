@@ -33,14 +33,14 @@ fn unsupported_instructions_are_named() {
     refuses_body("call §preserve_mostcc void @g()", "calling convention `preserve_mostcc`");
     refuses_body("call void @g(ptr §nest %p)", "the attribute `nest`");
     refuses_body("call void @g() §[ \"deopt\"() ]", "operand bundle");
-    refuses_body("call void §@llvm.x86.sse2.pause()", "`llvm.x86.sse2.pause` is not supported");
+    refuses_body("call void §@llvm.x86.xtest()", "`llvm.x86.xtest` is not supported");
     refuses_body("call void §@llvm.memcpy.element.unordered.atomic.p0()", "is not supported");
     refuses_body("§%y = call ptr @llvm.returnaddress(i32 1)", "of a caller");
     refuses_body("§%y = load atomic i24, ptr %p seq_cst, align 4", "atomic access to i24");
     refuses_body("§%y = load atomic i32, ptr %p seq_cst, align 2", "not aligned");
     refuses_body("%y = load i32, ptr §addrspace(1) %p", "`addrspace`");
     refuses_body("%y = load §<vscale x 4 x i32>, ptr %p", "scalable vector");
-    refuses_body("§call void @g(<4 x i32> zeroinitializer)", "passing the vector <4 x i32>");
+    refuses_body("§call void @g(<3 x i8> zeroinitializer)", "passing the vector <3 x i8>");
     refuses_body("§%y = load [2000 x i8], ptr %p", "at most 1024");
 }
 
@@ -90,7 +90,7 @@ fn unsupported_items_are_named() {
     refuses("§@\"\\FF\" = global i8 0", "not UTF-8");
     refuses("@g = global i64 §mul (i64 ptrtoint (ptr @g to i64), i64 2)", "constant `mul`");
     refuses("@g = global [4000000000 x i8] §zeroinitializer", "at most 2147483647 bytes");
-    let private = "define internal void §@f(<4 x i32> %v) { ret void }";
+    let private = "define internal void §@f(<3 x i8> %v) { ret void }";
     refuses(&format!("{private}\n@p = global ptr @f"), "taking the address of @f");
 }
 

@@ -37,6 +37,12 @@ fn check(lane: &str, count: u32, result: &str, body: &str) {
         // Some lanes of `%x` and `%y` are equal.
         let shared = 8 * random.usize(..4);
         input.copy_within(shared..shared + 8, ROOM + shared);
+        // The byte of a lone `i1` must be 0 or 1.
+        for (name, operand) in "xyz".chars().zip(input.chunks_mut(ROOM)) {
+            if ["i1", "<1 x i1>"].iter().any(|ty| source.contains(&format!("{ty}, ptr %at{name}"))) {
+                operand[0] &= 1;
+            }
+        }
         let [in_pieces, in_lanes] = modules.each_ref().map(|module| {
             let (input_stream, output, error) =
                 (&mut io::empty(), &mut io::sink(), &mut io::sink());

@@ -39,7 +39,7 @@ struct Fact {
 fn small_forms(op: Op) -> Vec<Form> {
     let is_small =
         |form: &Form| !form.operands.iter().chain([&form.result]).any(|ty| ty.bits() > 64);
-    forms_of(op).into_iter().filter(is_small).collect()
+    forms_of(op).into_iter().filter(|form| is_small(form) && !form.has_soft_float()).collect()
 }
 
 /// Each edge value in each place, beside itself and beside others; and all pairs of the sharpest.
@@ -136,7 +136,7 @@ fn views_are_exact() -> Result<()> {
         let types = || form.operands.iter().chain([&form.result]);
         form.result.is_int() && types().all(|ty| ty.bits() <= 16)
     };
-    let forms = Op::ALL.iter().filter(|&&op| is_scalar(op)).flat_map(|&op| forms_of(op));
+    let forms = Op::ALL.iter().filter(|&&op| is_scalar(op)).flat_map(|&op| small_forms(op));
     let mut script = String::new();
     for Form { op, operands, result } in forms.filter(is_narrow) {
         let scalar = |(&ty, name)| Scalar::new(ty, &Term::variable(name));

@@ -68,8 +68,12 @@ impl Interpreter<'_> {
         for ((number, _), leaf) in outputs.zip(self.module.types.leaves(inst.ty)) {
             let mut inputs = assembly.inputs().zip(function.list_of(inst));
             let tied = inputs.find(|(input, _)| input.role == AsmRole::Tied(number));
-            let bits = tied.map_or(0, |(_, &argument)| self.word(argument));
-            words.push(leaf.ty.unsigned(bits as i64));
+            let given = tied.map_or(&[][..], |(_, &argument)| self.words(argument));
+            let [low, high] = [0, 1].map(|index| given.get(index).copied().unwrap_or(0));
+            match leaf.ty.is_vector() {
+                true => words.extend([low, high]),
+                false => words.push(leaf.ty.unsigned(low as i64)),
+            }
         }
         Ok(words)
     }

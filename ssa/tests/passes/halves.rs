@@ -19,7 +19,8 @@ fn conversion(to: Type, from: Type) -> impl Fn(u128) -> u128 {
         bits[function.params(entry)[0]] = input;
         for &value in function.body(entry) {
             let inst = &function[value];
-            assert_ne!(inst.op, Op::Fconvert);
+            let has_half = inst.ty == Type::F16 || function[inst.arg(0)].ty == Type::F16;
+            assert!(inst.op != Op::Fconvert || !has_half, "the conversion is not written out");
             let args: Vec<_> = inst.args().iter().map(|&arg| bits[arg]).collect();
             bits[value] = evaluate(inst.op, inst.ty, function[inst.arg(0)].ty, &args).unwrap();
         }

@@ -42,28 +42,24 @@ define zeroext i1 @f(i24 %x, ptr noundef nonnull %p, ptr nonnull %q) {
 define void @rethrow({ ptr, i32 } %x) personality ptr @twice {
   resume { ptr, i32 } %x
 }
-;> function @rethrow(v0: t4 group) {
+;> function @rethrow(v0: t3 group) {
 ;> b0:
 ;>     v1 = extract v0, 0
-;>     call @_Unwind_Resume(v1)
-;>     unreachable
+;>     resume v1
 ;> }
 
 attributes #0 = { returns_twice }
 !0 = !{}
 ;> type t0 = [2 x i64]
-;> type t1 = [2 x f32]
-;> type t2 = {t1, f64}
-;> type t3 = {f64, f64}
-;> type t4 = {ptr, i32}
+;> type t1 = {f32x4, f64}
+;> type t2 = {f64, f64}
+;> type t3 = {ptr, i32}
 ;>
 ;> import @narrow(i16 zeroext, i8 signext, i32 signext, i64) -> i8 signext
 ;> import @memory(ptr result, ptr byvalue(40, 16))
-;> import @groups(t0 group) -> t3 group
+;> import @groups(t0 group) -> t2 group
 ;> import @_setjmp(ptr) -> i32 returns_twice
 ;> import @twice() -> ptr returns_twice
-;>
-;> import @_Unwind_Resume(ptr)
 ; ---
 ; LLVM 14's typed pointers and constant expressions.
 %node = type { %node*, i32 (i8*, ...)*, [2 x i32] }

@@ -32,3 +32,37 @@ done:
   %answer = phi i32 [ %result, %idle ], [ %stage, %pad ]
   ret i32 %answer
 }
+;> function @catches(v0: i32) -> i32 {
+;> b0:
+;>     try b1, b5(0) [personality @routine, catch @type, filter(@type), filter(), catch any, cleanup]
+;> b1:
+;>     v1 = call @work(v0) [guarded]
+;>     jump b2
+;> b2:
+;>     try b3, b5(v1) [personality @routine, catch @type, filter(@type), filter(), catch any, cleanup]
+;> b3:
+;>     v2 = call @work(v1) [guarded]
+;>     jump b4
+;> b4:
+;>     jump b7(v2)
+;> b5(v3: i32): [cold]
+;>     v4 = make.t0 @type
+;>     v5 = make.t1
+;>     v6 = exception
+;>     v7 = selector
+;>     v8 = make.t2 v6, v7
+;>     v9 = selector_of @type
+;>     v10 = eq v7, v9
+;>     branch v10, b7(v3), b6
+;> b6:
+;>     resume v6
+;> b7(v11: i32):
+;>     return v11
+;> }
+;> type t0 = [1 x ptr]
+;> type t1 = [0 x ptr]
+;> type t2 = {ptr, i32}
+;>
+;> import @type
+;> import @routine
+;> import @work(i32) -> i32

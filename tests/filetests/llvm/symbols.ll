@@ -39,15 +39,13 @@ define available_externally void @copy() #1 {
 
 attributes #0 = { noinline memory(argmem: read) "frame-pointer"="all" alignstack=16 }
 attributes #1 = { alwaysinline }
-;> type t0 = [2 x i16]
-;>
 ;> data @.unnamed.0 [private, retained] = "\\\"\0"
 ;> data @größe [local, mutable, section ".mine", align 16] = "\xff\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x02\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
 ;> data @raw [hidden, mutable] = "\x01\0\0\xa0\x7f\0\0\0\0\0\0\x04\xc0"
 ;> data @tentative [common, mutable, align 16] = zeros 400
 ;> import @optional [weak]
 ;> data @replaceable [weak, protected, mutable, align 4] = "\x02\x01\x02\x01"
-;> data @shared [odr, mutable, align 8] = @tentative + 392
+;> data @shared [odr, discardable, mutable, comdat "shared", align 8] = @tentative + 392
 ;> data @own [internal, mutable, thread_local local_exec] = zeros 1
 ;> import @foreign [thread_local general_dynamic]
 ;> data @size [align 8] = "\x08\0\0\0\0\0\0\0"

@@ -12,7 +12,7 @@ function @f(x: f32) -> f32 {
     y = add x, x
     return y
 }
-;> case.pir:3:13: error: in @f, value y: the `x` of `add` must be one of i8, i16, i32, i64, i128, but is f32
+;> case.pir:3:13: error: in @f, value y: the `x` of `add` must be one of i8, i16, i32, i64, i128, i8x16, i16x8, i32x4, i64x2, but is f32
 ;>  3 |     y = add x, x
 ;>    |             ^
 
@@ -239,12 +239,18 @@ first:
 pad:
     return
 }
+;> case.pir:3:5: error: in @f: a `try` must lead first to a `guarded` call, before any other effect
+;>  3 |     try first, pad [personality @f, cleanup]
+;>    |     ^
 
 ; --- A guarded call without its `try`.
 function @f() {
     call @f() [guarded]
     return
 }
+;> case.pir:3:5: error: in @f: a `guarded` call must be that of a `try`
+;>  3 |     call @f() [guarded]
+;>    |     ^
 
 ; --- Another way to a guarded call.
 function @f() {
@@ -253,6 +259,9 @@ first:
     call @f() [guarded]
     return
 }
+;> case.pir:3:5: error: in @f: no other edge may lead to the block of a `try`'s call
+;>  3 |     try first, first [personality @f, cleanup]
+;>    |     ^
 
 ; --- A `try` that stops nothing.
 function @f() {
@@ -263,6 +272,9 @@ first:
 pad:
     return
 }
+;> case.pir:3:5: error: in @f: a `try` must have a clause, or be a cleanup
+;>  3 |     try first, pad [personality @f]
+;>    |     ^
 
 ; --- Two personality routines.
 import @other
@@ -277,6 +289,9 @@ second:
 pad:
     return
 }
+;> case.pir:7:5: error: in @f, block first: a function has one personality routine
+;>  7 |     try second, pad [personality @other, catch any]
+;>    |     ^
 
 ; --- A tail call in the C convention with other parameters.
 function @f(callee: ptr) {

@@ -21,10 +21,10 @@ mrs x0, sctlr_el1; mrs x0, cpacr_el1; mrs x0, ttbr0_el1; mrs x0, ttbr1_el1; mrs 
 mrs x0, esr_el1; mrs x0, far_el1; mrs x0, mair_el1; mrs x0, vbar_el1; mrs x0, hcr_el2; mrs x0, spsr_el2; mrs x0, elr_el2
 dc zva, x0; dc ivac, x0; dc cvac, x1; dc cvau, x1; dc civac, x2; ic ivau, x3; ic iallu; ic ialluis; tlbi vmalle1; tlbi vmalle1is; tlbi vae1, x0; tlbi vae1is, x0
 xpaclri; csdb; paciasp; autiasp; bti; bti j; bti jc
-.arch_extension rng
-.arch_extension dit
+.arch armv8.5-a+rng+lse+crc
 mrs x0, rndr; mrs x0, dit
 // Labels, symbols, data and alignment.
 1: subs x0, x0, 1; b.ne 1b; bne 1b; b.cs 1f; bhs 1f; cbz w0, 1f; cbnz x1, 1b; tbz w0, #3, 1b; tbnz x0, 40, 1f; b .
 1: adrp x0, symbol; add x0, x0, :lo12:symbol+8; adrp x1, :got:symbol; ldr x1, [x1, :got_lo12:symbol]; adr x2, symbol; bl symbol; b symbol
 .inst 0xd503201f; .word 5; .byte 1, 2, 3, 4; .xword -1; .p2align 5; nop; .align 3
+ldrb w1, [x2], #200; strh w1, [x2, #-200]!

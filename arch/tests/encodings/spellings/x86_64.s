@@ -22,7 +22,8 @@ call symbol; call symbol@PLT; jmp symbol
 1: again: jmp 1b; jle again; .zero 200; jpe 1b
 done: jmp .
 .byte 1, -1, 0xff; .short 0x1234; .word 7; .long -2; .quad 1 << 40; .ascii "a;#\n\"\101"; .asciz "b"; .skip 3, 7
-.p2align 4; nop; .balign 8; nop; .align 4; nop; .p2align 5,,3
+# Padding of over nine bytes is other no-ops than llvm-mc's.
+.p2align 3; nop; .balign 8; nop; .align 4; nop; .p2align 5,,3
 .intel_syntax noprefix
 mov rax, rbx; xchg rsi, rbx; add eax, 5; mov qword ptr [rdi + 8], 1; mov al, byte ptr [rsi + 4*rcx - 3]; lea rax, [rbx + rsp]; lea eax, [rcx*2 + rcx]
 movzx eax, byte ptr [rdi]; movsx rax, cx; movsxd rax, dword ptr [rdi]; inc dword ptr [rax]; shl rax, cl; shr eax, 1; imul eax, ecx, 12; mul rcx

@@ -54,8 +54,8 @@ impl Legaliser<'_, '_> {
         let inst = self.inst(value);
         let outputs = self.assembly_outputs(&inst).unwrap_or_else(|cause| {
             self.state.error = Some(LowerError(format!("in inline assembly, {cause}")));
-            let leaves = self.module.types.leaves(inst.ty);
-            leaves.iter().map(|leaf| self.arrival(leaf.ty, Register::int(0))).collect()
+            let words = self.module.types.words(inst.ty);
+            words.iter().map(|leaf| self.arrival(leaf.ty, Register::int(0))).collect()
         });
         self.define(value, outputs)
     }
@@ -64,6 +64,11 @@ impl Legaliser<'_, '_> {
         let (machine, source) =
             (self.settings.machine, self.function().assemblies[inst.assembly()].clone());
         let plan = self.plan_operands(&source, inst)?;
+        let inputs = plan.ends.iter().filter_map(|&(input, _)| Some(self.type_of(input?)));
+        let mut types = inputs.chain(plan.ends.iter().filter_map(|&(_, output)| output));
+        if !self.has_vector_registers() && types.any(Type::is_vector) {
+            return Err(format!("no vector can be in a register on {}", machine.name));
+        }
         let clobbers = source.clobbers().iter().map(|name| constraints::named(machine, name));
         let clobbered: Vec<_> = clobbers.filter_map(Result::transpose).collect::<Result<_, _>>()?;
         let choices = registers::choose(machine, &plan.demands, &clobbered)?;
@@ -118,7 +123,11 @@ impl Legaliser<'_, '_> {
         let arrived: Vec<_> = outputs
             .map(|(ty, register)| Ok((self.arrival(carrying(ty, register.class())?, register), ty)))
             .collect::<Result<_, String>>()?;
-        Ok(arrived.into_iter().map(|(value, ty)| self.as_type(value, ty)).collect())
+        let words = arrived.into_iter().flat_map(|(value, ty)| {
+            let output = self.as_type(value, ty);
+            self.scalars_of(output)
+        });
+        Ok(words.collect())
     }
 
     fn plan_operands(&mut self, source: &Assembly, inst: &Inst) -> Result<Plan, String> {
