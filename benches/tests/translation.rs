@@ -1,4 +1,4 @@
-//! Cranelift is timed on faithful translations: its verifier and both its allocators take all five
+//! Cranelift is timed on faithful translations: its verifier and both its allocators take all the
 //! programs, and they run as clang's builds do.
 
 use anyhow::{Result, ensure};

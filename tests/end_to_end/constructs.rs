@@ -1,5 +1,5 @@
 //! Each `tests/c/NAME.c` is a program about one part of C. If there is a `NAME.peer.c`, the system's
-//! compiler builds it and it is linked in.
+//! compiler builds it and it is linked in. Those in `tests/c/MACHINE/` are for that machine alone.
 
 use crate::build::{Checks, Setting, c_file, check_same, exhaustive_unless, single};
 use crate::build::{clang_output, planish_output};
@@ -17,7 +17,9 @@ pub fn programs() -> Result<Vec<PathBuf>> {
 
 pub fn tests(machine: Machine) -> Result<Vec<Trial>> {
     let mut tests = Vec::new();
-    for file in &programs()? {
+    let folder = c_file(machine.name);
+    let own = if folder.exists() { files_in(&folder, "c")? } else { Vec::new() };
+    for file in &[programs()?, own].concat() {
         for form in Form::ALL {
             let (usual, old) =
                 (FrontEnd::new(machine), FrontEnd { clang: Tool::OLD_CLANG, machine });
@@ -70,8 +72,8 @@ fn check(file: &Path, front_end: FrontEnd, form: Form, setting: Setting) -> Resu
     // The programs print the same on every machine, so clang's build for this one judges them all.
     // But on x86-64 clang's own code breaks the ABI when an `__int128` finds one register left, so
     // the calls are judged by the compiler that they must agree with. So are `long double`, which
-    // varies, and inline assembly, whose meaning is GCC's.
-    let by_gcc = ["calls.c", "long_double.c", "assembly.c"];
+    // varies, and what is written for one machine.
+    let by_gcc = ["calls.c", "long_double.c", "assembly.c", "neon.c"];
     let expected = match by_gcc.iter().any(|name| file.ends_with(name)) {
         true => {
             machine.link_and_run(&[vec![machine.object_of(file)?], peers(machine)?].concat())?

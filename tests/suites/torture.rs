@@ -81,6 +81,6 @@ impl Suite for Torture {
     }
 
     fn tolerated_refusals(&self) -> usize {
-        10
+        1
     }
 }

@@ -130,6 +130,11 @@ impl<'a> Body<'_, 'a> {
                 self.builder.emit(inst.with_marks(marks));
             }
             Meaning::Direct(op) => drop(self.builder.op(op, &values)),
+            Meaning::StoreInterleaved => {
+                let vectors: Vec<_> = arguments.iter().map(|given| given.operand).collect();
+                let last = vectors.len() - 1;
+                self.store_interleaved(&vectors[..last], values[last])?;
+            }
             Meaning::ClearCache => drop(self.call_library("__clear_cache", &values, Type::VOID)),
             _ => {
                 self.builder.check(Op::Trap, &[], TrapCode::ABORT);
@@ -165,6 +170,14 @@ impl<'a> Body<'_, 'a> {
             }
             Meaning::MachinePieces(text) => return self.machine_pieces(text, ty, operands),
             Meaning::ShiftOut(op) => return self.shift_out(op, operands[0], operands[1].value),
+            Meaning::LoadInterleaved(ways) => {
+                return self.load_interleaved(ways, ty, operands[0].value);
+            }
+            Meaning::LookUp(extends) => {
+                let (otherwise, last) = (extends.then_some(operands[0].value), operands.len() - 1);
+                return self.look_up(&operands[extends.into()..last], operands[last], otherwise);
+            }
+            Meaning::ShiftAndInsert(op) => return self.shift_and_insert(op, operands),
             Meaning::LaneSigns => self.lane_signs(operands[0]),
             Meaning::Identity => return Ok(operands[0]),
             Meaning::Expect => {

@@ -52,6 +52,14 @@ pub enum Meaning {
     ShiftOut(Op),
     /// The number whose bits are the signs of the lanes.
     LaneSigns,
+    /// A load of so many vectors, whose lanes lie in turn.
+    LoadInterleaved(u32),
+    /// A store of all but the last argument in that way.
+    StoreInterleaved,
+    /// Bytes from tables, by the last argument. With `true`, the first stands in for those that are not there.
+    LookUp(bool),
+    /// A shift of the second argument by a constant, which is filled up from the first.
+    ShiftAndInsert(Op),
     /// A function of `math.h` that gives the last so many of its two results through pointers.
     MathPair(usize),
 }
@@ -199,6 +207,34 @@ static ROWS: &[Row] = rows! {
     "x86.avx2.psrai.w" "x86.avx2.psrai.d": "X:Xw" ShiftOut(Op::Sshr);
     "x86.sse2.pmovmskb.128" "x86.sse.movmsk.ps" "x86.sse2.movmsk.pd": "w:x" LaneSigns;
     "x86.avx2.pmovmskb" "x86.avx.movmsk.ps.256" "x86.avx.movmsk.pd.256": "w:x" LaneSigns;
+
+    "aarch64.neon.ld2": "_:p" LoadInterleaved(2);
+    "aarch64.neon.ld3": "_:p" LoadInterleaved(3);
+    "aarch64.neon.ld4": "_:p" LoadInterleaved(4);
+    "aarch64.neon.st2": "v:XXp" StoreInterleaved;
+    "aarch64.neon.st3": "v:XXXp" StoreInterleaved;
+    "aarch64.neon.st4": "v:XXXXp" StoreInterleaved;
+    "aarch64.neon.tbl1": "X:xX" LookUp(false);
+    "aarch64.neon.tbl2": "X:xxX" LookUp(false);
+    "aarch64.neon.tbl3": "X:xxxX" LookUp(false);
+    "aarch64.neon.tbl4": "X:xxxxX" LookUp(false);
+    "aarch64.neon.tbx1": "X:XxX" LookUp(true);
+    "aarch64.neon.tbx2": "X:XxxX" LookUp(true);
+    "aarch64.neon.tbx3": "X:XxxxX" LookUp(true);
+    "aarch64.neon.tbx4": "X:XxxxxX" LookUp(true);
+    "aarch64.neon.vsli": "X:XXw" ShiftAndInsert(Op::Shl);
+    "aarch64.neon.vsri": "X:XXw" ShiftAndInsert(Op::Ushr);
+    "aarch64.neon.abs": "I:I" Lanewise(Abs);
+    "aarch64.neon.smin": "I:II" Lanewise(Min(Signed));
+    "aarch64.neon.smax": "I:II" Lanewise(Max(Signed));
+    "aarch64.neon.umin": "I:II" Lanewise(Min(Unsigned));
+    "aarch64.neon.umax": "I:II" Lanewise(Max(Unsigned));
+    "aarch64.neon.sqadd": "I:II" Lanewise(Saturating(Op::Add, Signed));
+    "aarch64.neon.uqadd": "I:II" Lanewise(Saturating(Op::Add, Unsigned));
+    "aarch64.neon.sqsub": "I:II" Lanewise(Saturating(Op::Sub, Signed));
+    "aarch64.neon.uqsub": "I:II" Lanewise(Saturating(Op::Sub, Unsigned));
+    "aarch64.neon.fmin": "F:FF" Lanewise(Float(Op::Fmin));
+    "aarch64.neon.fmax": "F:FF" Lanewise(Float(Op::Fmax));
 
     "abs": "I:Ii" Lanewise(Abs);
     "smin": "I:II" Lanewise(Min(Signed));

@@ -259,7 +259,7 @@ impl Body<'_, '_> {
         }
     }
 
-    fn load_in_parts(&mut self, ty: Ty, address: Value, marks: Marks) -> Result<Value> {
+    pub(super) fn load_in_parts(&mut self, ty: Ty, address: Value, marks: Marks) -> Result<Value> {
         let lowered = self.lower(ty)?;
         if ty.whole_scalar().is_some() {
             return Ok(self.builder.load(lowered, address, marks));

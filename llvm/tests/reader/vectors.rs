@@ -39,7 +39,8 @@ fn check(lane: &str, count: u32, result: &str, body: &str) {
         input.copy_within(shared..shared + 8, ROOM + shared);
         // The byte of a lone `i1` must be 0 or 1.
         for (name, operand) in "xyz".chars().zip(input.chunks_mut(ROOM)) {
-            if ["i1", "<1 x i1>"].iter().any(|ty| source.contains(&format!("{ty}, ptr %at{name}"))) {
+            if ["i1", "<1 x i1>"].iter().any(|ty| source.contains(&format!("{ty}, ptr %at{name}")))
+            {
                 operand[0] &= 1;
             }
         }

@@ -69,10 +69,7 @@ impl Legaliser<'_, '_> {
     /// An empty block that is as cold as the current one.
     pub(super) fn new_block(&mut self) -> Block {
         let current = self.editor.current_block();
-        let function = self.function_mut();
-        let block = function.add_block();
-        function.blocks[block].cold = function.blocks[current].cold;
-        block
+        self.function_mut().add_block_like(current)
     }
 
     pub(super) fn end_block(

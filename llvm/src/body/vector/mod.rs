@@ -9,6 +9,7 @@ mod arithmetic;
 mod bytes;
 mod convert;
 mod intrinsic;
+mod neon;
 mod shuffle;
 
 use super::{Body, Operand};

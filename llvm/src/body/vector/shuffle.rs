@@ -13,10 +13,20 @@ type Picks = SmallVec<[Option<u32>; 16]>;
 impl Body<'_, '_> {
     pub(in crate::body) fn shuffle(&mut self) -> Result<Operand> {
         let first = self.first_operand()?;
-        let (lane, count) = self.vector_shape(first.ty)?;
+        let (_, count) = self.vector_shape(first.ty)?;
         self.text.expect(b',')?;
         let sources = [first, Operand { value: self.operand_of(first.ty)?, ..first }];
         let picks = self.picks(2 * count)?;
+        self.rearrange(&sources, &picks)
+    }
+
+    /// The vector of these lanes, which are numbered through all the sources. Those have one type.
+    pub(super) fn rearrange(
+        &mut self,
+        sources: &[Operand],
+        picks: &[Option<u32>],
+    ) -> Result<Operand> {
+        let (lane, count) = self.vector_shape(sources[0].ty)?;
         let ty = self.unit.types.vector(lane, picks.len() as u32);
         let locate = |pick: u32| (sources[(pick / count) as usize], pick % count);
 
@@ -28,7 +38,7 @@ impl Body<'_, '_> {
             let lane = self.lane_of(source, index);
             return self.make(ty, &vec![lane; picks.len()]);
         }
-        match [first.ty, ty].map(|ty| self.unit.types.packing(ty)) {
+        match [sources[0].ty, ty].map(|ty| self.unit.types.packing(ty)) {
             [Some(from), Some(to)] if from.piece == to.piece => {
                 let pieces = picks.chunks(to.piece.lane_count() as usize);
                 let pieces: Pieces =

@@ -124,7 +124,7 @@ impl Legaliser<'_, '_> {
             .map(|(ty, register)| Ok((self.arrival(carrying(ty, register.class())?, register), ty)))
             .collect::<Result<_, String>>()?;
         let words = arrived.into_iter().flat_map(|(value, ty)| {
-            let output = self.as_type(value, ty);
+            let output = self.recast(value, ty);
             self.scalars_of(output)
         });
         Ok(words.collect())
@@ -255,7 +255,7 @@ impl Legaliser<'_, '_> {
     /// A value as it goes into one of some registers. It is extended where an argument would be.
     fn fit_for(&mut self, value: Value, registers: Allowed) -> Result<Value, String> {
         let class = class_allowed(registers).expect("these are registers");
-        let value = self.as_type(value, carrying(self.type_of(value), class)?);
+        let value = self.recast(value, carrying(self.type_of(value), class)?);
         Ok(match self.type_of(value) {
             Type::BOOL => self.convert(Op::Zext, Type::I64, value),
             Type::I32 if self.settings.machine.convention.sign_extends_i32 => {
@@ -263,10 +263,6 @@ impl Legaliser<'_, '_> {
             }
             _ => value,
         })
-    }
-
-    fn as_type(&mut self, value: Value, ty: Type) -> Value {
-        if self.type_of(value) == ty { value } else { self.convert(Op::Bitcast, ty, value) }
     }
 }
 
