@@ -65,8 +65,8 @@ fn obstacle_in(function: &Function) -> Option<&'static str> {
             Some(op.name())
         }
         Try | Resume => Some("exceptions"),
-Asm => Some("inline assembly"),
-_ if function[inst].ty.is_vector() => Some("vectors, which the translation lacks"),
+        Asm => Some("inline assembly"),
+        _ if function[inst].ty.is_vector() => Some("vectors, which the translation lacks"),
         Call if function.signatures[function[inst].signature()].returns_twice => Some("setjmp"),
         _ => None,
     })
