@@ -15,15 +15,26 @@ fn main() -> Result<()> {
     let mut criterion = defaults.measurement_time(Duration::from_secs(2)).configure_from_args();
     for form in Form::MEASURED {
         for program in Program::ALL {
-            let subject = Subject::load(program, form, Machine::host()?)?;
-            measure(&mut criterion, &format!("{}/{form}", program.name), &subject)?;
+            let (name, host) = (format!("{}/{form}", program.name), Machine::host()?);
+            let (subject, backends) = match program.is_plain() {
+                true => (Subject::load(program, form, host)?, &Backend::ALL[..]),
+                false => {
+                    (Subject::load_whole(program, form, host)?, &LEVELS.map(Backend::Planish)[..])
+                }
+            };
+            measure(&mut criterion, &name, &subject, backends)?;
         }
     }
     criterion.final_summary();
     Ok(())
 }
 
-fn measure(criterion: &mut Criterion, name: &str, subject: &Subject) -> Result<()> {
+fn measure(
+    criterion: &mut Criterion,
+    name: &str,
+    subject: &Subject,
+    backends: &[Backend],
+) -> Result<()> {
     let (functions, left_out) = (subject.function_count(), &subject.left_out);
     eprintln!(
         "{name}: {functions} functions; {} left out: {}",
@@ -34,7 +45,7 @@ fn measure(criterion: &mut Criterion, name: &str, subject: &Subject) -> Result<(
     let mut group = criterion.benchmark_group(name);
     group.sampling_mode(SamplingMode::Flat);
     group.throughput(Throughput::Elements(subject.inst_count() as u64));
-    for backend in Backend::ALL {
+    for &backend in backends {
         let mut contender = Contender::new(subject, backend);
         group.bench_function(backend.to_string(), |bencher| {
             repeat(bencher, || Ok(contender.run()?.1))

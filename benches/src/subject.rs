@@ -1,7 +1,7 @@
 //! A program as both backends are given it: the same functions, op for op.
 
 use crate::cranelift::{self, Effort, Translation};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use planish_codegen::Target;
 use planish_corpus::{Form, FrontEnd, Machine, Program};
 use planish_llvm::ReadOptions;
@@ -29,30 +29,47 @@ pub struct Subject {
 impl Subject {
     /// Reads and translates a program. Cranelift's verifier checks the translation.
     pub fn load(program: Program, form: Form, machine: Machine) -> Result<Subject> {
+        ensure!(program.is_plain(), "Cranelift cannot express enough of {}", program.name);
+        Subject::read(program, form, machine, Subject::add)
+    }
+
+    /// Reads all of a program, for Planish alone.
+    pub fn load_whole(program: Program, form: Form, machine: Machine) -> Result<Subject> {
+        Subject::read(program, form, machine, |subject, module| {
+            subject.modules.push(module);
+            Ok(())
+        })
+    }
+
+    fn read(
+        program: Program,
+        form: Form,
+        machine: Machine,
+        add: fn(&mut Subject, Module) -> Result<()>,
+    ) -> Result<Subject> {
         let target = Target::parse(machine.triple)?;
         let (modules, translations, left_out, whole_inst_count) = Default::default();
         let mut subject =
             Subject { machine, target, modules, translations, left_out, whole_inst_count };
         for file in FrontEnd::new(machine).ir_files(&program.sources()?, form)? {
-            subject.add(&file).with_context(|| file.display().to_string())?;
+            let mut module = read_module(&file, &ReadOptions::new())?;
+            // Cranelift leaves these jobs to its front end.
+            let passes = [Pass::InlineAlways, Pass::Prune, Pass::Decompose];
+            Optimizer::default().run_on_module(&passes, &mut module)?;
+            subject.whole_inst_count += inst_count(&module);
+            add(&mut subject, module).with_context(|| file.display().to_string())?;
         }
         Ok(subject)
     }
 
-    fn add(&mut self, file: &Path) -> Result<()> {
-        let mut module = read_module(file, &ReadOptions::new())?;
-        // Cranelift leaves these jobs to its front end.
-        let mut optimizer = Optimizer::default();
-        optimizer
-            .run_on_module(&[Pass::InlineAlways, Pass::Prune, Pass::Decompose], &mut module)?;
-        self.whole_inst_count += inst_count(&module);
+    fn add(&mut self, mut module: Module) -> Result<()> {
         self.left_out.extend(
             leave_out_obstacles(&mut module)
                 .into_iter()
                 .map(|(name, reason)| format!("{name} ({reason})")),
         );
         let before = module.functions().map(|(symbol, _)| symbol).collect::<Vec<_>>();
-        optimizer.run_on_module(&[Pass::Prune], &mut module)?;
+        Optimizer::default().run_on_module(&[Pass::Prune], &mut module)?;
         let orphans = before.into_iter().filter(|&symbol| module[symbol].function().is_none());
         self.left_out
             .extend(orphans.map(|symbol| format!("{} (now unused)", module[symbol].name())));

@@ -1,5 +1,5 @@
-//! Cranelift is timed on faithful translations: its verifier and both its allocators take all the
-//! programs, and they run as clang's builds do.
+//! Cranelift is timed on faithful translations: its verifier and both its allocators take the five
+//! plain programs, and they run as clang's builds do.
 
 use anyhow::{Result, ensure};
 use libtest_mimic::Arguments;
@@ -13,7 +13,7 @@ fn main() -> Result<ExitCode> {
     let others = other_shared_machines().map(|machine| (machine, Form::Optimised));
     let mut tests = Vec::new();
     for (machine, form) in Form::MEASURED.map(|form| (host, form)).into_iter().chain(others) {
-        for program in Program::ALL {
+        for program in Program::PLAIN {
             let name = format!("{}::{}::{form}", machine.name, program.name);
             let tools = FrontEnd::new(machine).tools().chain([Tool::LLC, Tool::OPT]);
             tests.push(test_needing(name, tools, move || check(machine, program, form)));

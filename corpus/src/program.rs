@@ -34,6 +34,11 @@ impl Program {
     /// Those without inline assembly, nearly all of which Cranelift can compile too.
     pub const PLAIN: [Program; 5] = [Self::SQLITE, Self::LUA, Self::ZLIB, Self::BZIP2, Self::LZ4];
 
+    /// Whether it is one of [`PLAIN`](Self::PLAIN).
+    pub fn is_plain(self) -> bool {
+        Self::PLAIN.iter().any(|plain| plain.name == self.name)
+    }
+
     /// The database, as one large file.
     pub const SQLITE: Program = Program {
         name: "sqlite",
