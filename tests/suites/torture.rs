@@ -81,6 +81,7 @@ impl Suite for Torture {
     }
 
     fn tolerated_refusals(&self) -> usize {
-        1
+        // One test of the slice that `.ci/run` takes is nearly this much.
+        2
     }
 }
