@@ -56,7 +56,8 @@ int main(void) {
   all_long();
   all_quad();
   calls();
-  printf("%.17Lg\n", 1.0L / opaque(7));
+  // Programs for arm64 macOS are run on the C library of Linux, whose `long double` is wider.
+  if (LDBL_MANT_DIG > DBL_MANT_DIG) printf("%.17Lg\n", 1.0L / opaque(7));
 }
 
 #else
