@@ -50,6 +50,13 @@ static inline void mix_bytes(const void *data, size_t size) {
   for (size_t i = 0; i < size; i++) mix(((const unsigned char *)data)[i]);
 }
 
+// Adds the bytes of a value of any type.
+#define MIX(value)                                                                                 \
+  do {                                                                                             \
+    __auto_type result = (value);                                                                  \
+    mix_bytes(&result, sizeof result);                                                             \
+  } while (0)
+
 static inline void report(const char *what) {
   printf("%s: %016llx\n", what, (unsigned long long)digest);
   digest = 0;

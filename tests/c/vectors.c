@@ -7,12 +7,6 @@ DEFINE(own)
 
 static uint64_t pool[64];
 
-#define MIX(value)                                                                                 \
-  do {                                                                                             \
-    __auto_type result = (value);                                                                  \
-    mix_bytes(&result, sizeof result);                                                             \
-  } while (0)
-
 #define OPERANDS(lane, count)                                                                      \
   VECTOR(lane, count) x, y;                                                                        \
   memcpy(&x, pool + i, sizeof x);                                                                  \

@@ -28,7 +28,9 @@ impl<'a> Resolver<'a> {
             (true, None) => return Err(format!("{} has no Intel syntax", machine.name)),
         };
         let statement = normalised(&statement);
-        if let Some(matched) = self.0.find(&statement).filter(|_| likely.is_empty()) {
+        if likely.is_empty()
+            && let Some(matched) = self.0.find(&statement)
+        {
             return Ok(vec![matched]);
         }
         let (mnemonic, operands) = statement.split_once('\t').unwrap_or_default();

@@ -124,13 +124,8 @@ impl Legaliser<'_, '_> {
                 }
             };
         let choose = |this: &mut Self, if_high, if_low| match is_high {
-            Ok(is_high) => {
-                if is_high {
-                    if_high
-                } else {
-                    if_low
-                }
-            }
+            Ok(true) => if_high,
+            Ok(false) => if_low,
             Err(is_high) => this.select(is_high, if_high, if_low),
         };
         let half = choose(self, high, low);

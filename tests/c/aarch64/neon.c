@@ -3,12 +3,6 @@
 #include "../check.h"
 #include <arm_neon.h>
 
-#define MIX(value)                                                                                 \
-  do {                                                                                             \
-    __auto_type result = (value);                                                                  \
-    mix_bytes(&result, sizeof result);                                                             \
-  } while (0)
-
 static uint8_t pool[256], out[64];
 
 static NOINLINE void memory(const uint8_t *at) {

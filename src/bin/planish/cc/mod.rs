@@ -66,16 +66,17 @@ pub fn cc(language: Language, words: Vec<OsString>) -> Result<ExitCode, Failure>
 fn run_all(jobs: &[Job], run: impl Fn(&Job) -> Result<(), Failure>) -> ExitCode {
     let (mut missing, mut status) = (HashSet::<&OsStr>::new(), ExitCode::SUCCESS);
     for job in jobs {
+        let file = job.output().filter(|&path| path != "-");
         if !job.arguments.iter().any(|word| missing.contains(&**word)) {
             let Err(failure) = run(job) else { continue };
             status = failure.report();
-            if let Some(stale) = job.output().filter(|&path| path != "-")
+            if let Some(stale) = file
                 && fs::metadata(stale).is_ok_and(|metadata| metadata.is_file())
             {
                 _ = fs::remove_file(stale);
             }
         }
-        missing.extend(job.output().filter(|&path| path != "-"));
+        missing.extend(file);
     }
     status
 }
