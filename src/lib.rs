@@ -2,7 +2,8 @@
 //!
 //! Declare functions and data in a [`Module`], and give each function a body with a
 //! [`FunctionBuilder`]. Then [`compile`] makes an object file of the module, or a [`Jit`] puts it into
-//! memory. A module can also be read from the [`text`] form, or from [`llvm`] IR.
+//! memory. A module can also be read from the [`text`] or the [`binary`] form, or from [`llvm`] IR.
+//! [`inspect`] shows what the compiler does with it.
 //!
 //! ```
 //! use planish::{Linkage, Module, Options, Signature, Target, Type};
@@ -29,6 +30,7 @@ mod attributes;
 mod builder;
 mod data;
 mod handles;
+pub mod inspect;
 mod module;
 mod output;
 mod signature;
@@ -63,6 +65,21 @@ pub mod llvm {
     pub fn read(name: &str, source: &str, options: &ReadOptions) -> Result<Module, Diagnostic> {
         let module = planish_llvm::read(source, options);
         module.map(Module::around).map_err(|error| error.locate(name, source))
+    }
+}
+
+/// Planish's own binary form, `.pirb`, which holds what the text form does and is quicker to read.
+pub mod binary {
+    use crate::{Error, Module};
+
+    /// Reads a module. It fails if the bytes are damaged, or are from a newer release.
+    pub fn read(bytes: &[u8]) -> Result<Module, Error> {
+        planish_ssa::binary::read(bytes).map(Module::around).map_err(planish_codegen::error)
+    }
+
+    /// The binary form of a module, all of whose bodies must be finished.
+    pub fn write(module: &Module) -> Result<Vec<u8>, Error> {
+        Ok(planish_ssa::binary::write(module.read().verified()?))
     }
 }
 

@@ -11,8 +11,10 @@ pub struct Listing {
     symbols: Arc<[String]>,
     /// What tells this function's labels from those of others.
     function: usize,
-    /// The text between the holes that branches left.
-    pieces: Vec<String>,
+    /// The text, cut at the holes that branches left and where its [tag](Self::tag) changes.
+    pieces: Vec<(Option<u32>, String)>,
+    /// The piece that each hole ends.
+    holes: Vec<usize>,
     current: usize,
     /// Where in the current piece the last instruction starts.
     last_start: usize,
@@ -33,7 +35,8 @@ pub struct Field<'a> {
 impl Listing {
     /// An empty listing for the function of this number.
     pub fn new(symbols: Arc<[String]>, function: usize) -> Listing {
-        Listing { symbols, function, pieces: vec![String::new()], current: 0, last_start: 0 }
+        let (pieces, holes) = (vec![Default::default()], Vec::new());
+        Listing { symbols, function, pieces, holes, current: 0, last_start: 0 }
     }
 
     /// How an anchor is written.
@@ -57,31 +60,42 @@ impl Listing {
 
     /// Adds a line, such as a directive.
     pub fn line(&mut self, line: &str) {
-        self.pieces[self.current].extend(["\t", line, "\n"]);
+        self.pieces[self.current].1.extend(["\t", line, "\n"]);
     }
 
     /// All the text, once the assembler has finished.
     pub fn text(&self) -> String {
-        self.pieces.concat()
+        self.pieces.iter().map(|(_, text)| text.as_str()).collect()
+    }
+
+    /// Gives the lines that follow a number of the caller's choice.
+    pub fn tag(&mut self, tag: Option<u32>) {
+        self.current = self.pieces.len();
+        self.pieces.push((tag, String::new()));
+    }
+
+    /// Each line with its tag, once the assembler has finished.
+    pub fn tagged_lines(&self) -> impl Iterator<Item = (Option<u32>, &str)> {
+        self.pieces.iter().flat_map(|(tag, text)| text.lines().map(|line| (*tag, line)))
     }
 
     pub(crate) fn label(&mut self, label: Label) {
         let name = self.name(Anchor::Label(label));
-        self.pieces[self.current].extend([&name, ":\n"]);
+        self.pieces[self.current].1.extend([&name, ":\n"]);
     }
 
     pub(crate) fn label_last(&mut self, label: Label) {
         let line = self.name(Anchor::Label(label)) + ":\n";
-        self.pieces[self.current].insert_str(self.last_start, &line);
+        self.pieces[self.current].1.insert_str(self.last_start, &line);
     }
 
     pub(crate) fn leave_hole(&mut self) {
-        self.pieces.push(String::new());
-        self.current += 1;
+        self.holes.push(self.current);
+        self.tag(self.pieces[self.current].0);
     }
 
     pub(crate) fn fill_hole(&mut self, hole: usize) {
-        self.current = hole;
+        self.current = self.holes[hole];
     }
 
     #[cold]
@@ -98,7 +112,7 @@ impl Listing {
                 operand => (machine.print)(Field { instruction, operand, style, listing: self }),
             };
         }
-        self.last_start = self.pieces[self.current].len();
+        self.last_start = self.pieces[self.current].1.len();
         self.line(&line);
     }
 }

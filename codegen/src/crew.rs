@@ -26,7 +26,7 @@ impl<'a> Crew<'a> {
     ) -> Crew<'a> {
         let jobs = module.functions().count();
         let threads = match options.threads {
-            _ if jobs <= 1 || !options.scrutiny.gate.is_open() => 1,
+            _ if jobs <= 1 || options.scrutiny.needs_order() => 1,
             0 => thread::available_parallelism().map_or(1, usize::from),
             threads => threads,
         };

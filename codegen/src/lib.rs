@@ -27,7 +27,9 @@ mod inline;
 mod jit;
 mod layout;
 mod options;
+mod page;
 mod pipeline;
+mod tally;
 mod timings;
 mod worker;
 
@@ -35,8 +37,8 @@ pub use error::{Error, error};
 pub use flat::FlatImage;
 #[cfg(target_os = "linux")]
 pub use jit::{Jit, Loaded, Trap};
-pub use options::{NilChecks, Options, RegisterAllocator, with_scrutiny};
-pub use pipeline::{compile, compile_timed, compile_to_assembly};
+pub use options::{NilChecks, Options, RegisterAllocator, passes_of, with_scrutiny};
+pub use page::page;
+pub use pipeline::{compile, compile_timed, compile_to_assembly, optimise};
 pub use planish_arch::{Target, TargetError};
 pub use timings::{Stage, Timings};
-pub use worker::tuning_for;

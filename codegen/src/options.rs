@@ -2,8 +2,12 @@
 
 use crate::{Error, Target};
 use planish_lower::{routine_names, routine_of};
-use planish_ssa::passes::{OptLevel, Scrutiny};
+use planish_ssa::passes::observer::Observer;
+use planish_ssa::passes::{
+    Gate, OptLevel, Pass, Scrutiny, complete_for_code, parse_pipeline, pipeline,
+};
 use planish_ssa::{Module, Symbol};
+use std::sync::Arc;
 
 /// How a module is compiled.
 #[derive(Clone, Debug)]
@@ -11,6 +15,7 @@ use planish_ssa::{Module, Symbol};
 pub struct Options {
     pub(crate) target: Target,
     pub(crate) level: OptLevel,
+    passes: Option<Vec<Pass>>,
     pub(crate) threads: usize,
     pub(crate) register_allocator: Option<RegisterAllocator>,
     pub(crate) nil_checks: NilChecks,
@@ -20,6 +25,7 @@ pub struct Options {
     pub(crate) has_function_sections: bool,
     routine_names: Vec<(&'static str, String)>,
     pub(crate) has_debug_info: bool,
+    pub(crate) has_coverage: bool,
     pub(crate) check_allocation: bool,
     pub(crate) scrutiny: Scrutiny,
 }
@@ -52,6 +58,7 @@ impl Options {
         Options {
             target,
             level: OptLevel::default(),
+            passes: None,
             threads: 0,
             register_allocator: None,
             nil_checks: NilChecks::default(),
@@ -61,6 +68,7 @@ impl Options {
             has_function_sections: false,
             routine_names: Vec::new(),
             has_debug_info: false,
+            has_coverage: false,
             check_allocation: false,
             scrutiny: Scrutiny::default(),
         }
@@ -69,6 +77,27 @@ impl Options {
     /// Sets how hard the compiler works on the code.
     pub fn level(self, level: OptLevel) -> Options {
         Options { level, ..self }
+    }
+
+    /// Sets the passes to run in place of the level's, as names and levels with commas between them:
+    /// `"O1, prove, tidy"`. What correct code needs is added. It fails if a name is unknown, or the order
+    /// cannot work.
+    pub fn passes(self, pipeline: &str) -> Result<Options, Error> {
+        let passes = parse_pipeline(pipeline).and_then(|passes| complete_for_code(&passes));
+        Ok(Options { passes: Some(passes.map_err(Error::new)?), ..self })
+    }
+
+    /// Sets who is told what the compiler does. Without an observer nothing is recorded.
+    pub fn observer(mut self, observer: Arc<dyn Observer>) -> Options {
+        self.scrutiny.observer = Some(observer);
+        self
+    }
+
+    /// Sets whether the code counts how often each line runs. At exit it appends the counts to the file
+    /// that `PLANISH_COUNTS` names, or else to `planish.counts`, for `planish cover` to read. The module
+    /// must have positions, and the program a C library.
+    pub fn coverage(self, has_coverage: bool) -> Options {
+        Options { has_coverage, ..self }
     }
 
     /// Sets the register allocator, whatever the level. A function that is so large that backtracking
@@ -149,7 +178,15 @@ impl Options {
     }
 }
 
-/// Options with scrutiny of the optimiser. It is no method, since the methods of [`Options`] are exported.
-pub fn with_scrutiny(options: Options, scrutiny: Scrutiny) -> Options {
-    Options { scrutiny, ..options }
+// These are no methods, since the methods of `Options` are exported.
+
+/// Options under which rewrites ask a gate, and the IR may be verified after each pass.
+pub fn with_scrutiny(mut options: Options, gate: Gate, verifies_each: bool) -> Options {
+    (options.scrutiny.gate, options.scrutiny.verifies_each) = (gate, verifies_each);
+    options
+}
+
+/// The passes that were set, or else those of the level.
+pub fn passes_of(options: &Options) -> &[Pass] {
+    options.passes.as_deref().unwrap_or(pipeline(options.level))
 }

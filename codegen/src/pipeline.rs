@@ -4,11 +4,11 @@
 use crate::code::Code;
 use crate::crew::Crew;
 use crate::image::Image;
-use crate::worker::Worker;
-use crate::{Error, Options, Stage, Target, Timings, assembly, debug, formats};
+use crate::worker::{Worker, tuning_for};
+use crate::{Error, Options, Stage, Target, Timings, assembly, debug, formats, passes_of};
 use planish_arch::{Listing, ObjectFormat, architecture_of, platform_of};
-use planish_ssa::passes::{Draft, Pass, pipeline, stages};
-use planish_ssa::{Module, Symbol};
+use planish_ssa::passes::{Draft, Optimizer, Pass, stages};
+use planish_ssa::{Module, Symbol, coverage};
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -45,12 +45,40 @@ pub fn compile_to_assembly(module: &Module, options: &Options) -> Result<String,
             "debug information is not supported in assembly, only in an object file",
         ));
     }
-    let names = assembly::symbol_names(module, options)?;
-    let (purpose, mut warm) = (Purpose::Assembly(&names), None);
+    let (purpose, mut warm) = (Purpose::Assembly, None);
     let mut crew = Crew::new(module, options, purpose, &mut warm);
     let (ref module, functions) = compile_functions(module, options, purpose, &mut crew)?;
     let image = Image::lay_out(module, options, &functions, purpose)?;
-    assembly::write(module, &options.target, &image, &functions, &names)
+    assembly::write(
+        module,
+        &options.target,
+        &image,
+        &functions,
+        &assembly::symbol_names(module, options)?,
+    )
+}
+
+/// The module as the passes leave it for lowering.
+pub fn optimise(module: &Module, options: &Options) -> Result<Module, Error> {
+    let mut module = prepare(module, options, Purpose::Object)?.into_owned();
+    let mut optimizer = Optimizer::new(tuning_for(&options.target), options.scrutiny.clone());
+    optimizer
+        .run_on_module(&passes_for(options, Purpose::Object), &mut module)
+        .map_err(Error::new)?;
+    Ok(module)
+}
+
+/// The instructions of one function, each tagged with the value that it was made for. A function that
+/// has been removed has none.
+pub(crate) fn traced_listing(
+    module: &Module,
+    options: &Options,
+    symbol: Symbol,
+) -> Result<Option<Listing>, Error> {
+    let (purpose, mut warm) = (Purpose::Page(symbol), None);
+    let mut crew = Crew::new(module, options, purpose, &mut warm);
+    let (_, mut functions) = compile_functions(module, options, purpose, &mut crew)?;
+    Ok(functions.pop().and_then(|(_, code)| code.listing))
 }
 
 /// `warm` is empty, or is what an earlier call with the same options left there.
@@ -76,35 +104,42 @@ fn require_elf(target: &Target, action: &str) -> Result<(), Error> {
 
 /// What a module's code is for.
 #[derive(Clone, Copy)]
-pub(crate) enum Purpose<'a> {
+pub(crate) enum Purpose {
     Object,
-    /// Text, in which symbols have these names.
-    Assembly(&'a Arc<[String]>),
+    Assembly,
     Memory,
+    /// A page about this function, which alone goes on to its code.
+    Page(Symbol),
 }
 
-impl Purpose<'_> {
+impl Purpose {
     /// Whether the code is to come with debug information.
     pub fn is_debugged(self, options: &Options) -> bool {
         options.has_debug_info && matches!(self, Purpose::Object)
+    }
+
+    /// How each symbol is written, if the code is wanted as text.
+    fn names(self, module: &Module, options: &Options) -> Result<Option<Arc<[String]>>, Error> {
+        Ok(match self {
+            Purpose::Assembly => Some(assembly::symbol_names(module, options)?),
+            Purpose::Page(_) => Some(assembly::plain_names(module, options)),
+            Purpose::Object | Purpose::Memory => None,
+        })
     }
 }
 
 /// A module as the module-wide passes have left it, and the code of each function that it defines.
 type Compiled<'m> = (Cow<'m, Module>, Vec<(Symbol, Code)>);
 
-/// Runs the level's stages. In the last, each function goes on from its passes to its code.
+/// Runs the passes in their stages. In the last, each function goes on from its passes to its code.
 fn compile_functions<'m>(
     module: &'m Module,
     options: &Options,
     purpose: Purpose,
     crew: &mut Crew,
 ) -> Result<Compiled<'m>, Error> {
-    check_target(module, &options.target)?;
-    let mut module = Cow::Borrowed(module);
-    if !matches!(purpose, Purpose::Memory) {
-        retain_routines(&mut module, options);
-    }
+    let module = prepare(module, options, purpose)?;
+    crew.leader.start_module(&module);
     let (mut draft, all) = (Draft::new(module), passes_for(options, purpose));
     let (mut stages, mut functions) = (stages(&all).peekable(), Vec::new());
     while let Some((module_wide, passes)) = stages.next() {
@@ -119,22 +154,38 @@ fn compile_functions<'m>(
             continue;
         }
         symbols.retain(|&symbol| module[symbol].is_defined());
+        if let Purpose::Page(shown) = purpose {
+            symbols.retain(|&symbol| symbol == shown);
+        }
+        let names = purpose.names(module, options)?;
         functions = crew.map(module, &symbols, |worker, symbol| {
-            let listing = match purpose {
-                Purpose::Assembly(names) => {
-                    Some(Listing::new(names.clone(), symbol.as_u32() as usize))
-                }
-                Purpose::Object | Purpose::Memory => None,
-            };
+            let listing = names.clone().map(|names| Listing::new(names, symbol.as_u32() as usize));
             worker.compile(passes, &draft, symbol, listing)
         })?;
     }
     Ok((draft.finish(), functions))
 }
 
-/// The level's passes, fitted to what the code is for.
+/// The module as the passes are to get it.
+fn prepare<'m>(
+    module: &'m Module,
+    options: &Options,
+    purpose: Purpose,
+) -> Result<Cow<'m, Module>, Error> {
+    check_target(module, &options.target)?;
+    let mut module = Cow::Borrowed(module);
+    if options.has_coverage {
+        coverage::instrument(module.to_mut()).map_err(Error::new)?;
+    }
+    if !matches!(purpose, Purpose::Memory) {
+        retain_routines(&mut module, options);
+    }
+    Ok(module)
+}
+
+/// The passes, fitted to what the code is for.
 fn passes_for(options: &Options, purpose: Purpose) -> Vec<Pass> {
-    let mut passes = pipeline(options.level).to_vec();
+    let mut passes = passes_of(options).to_vec();
     if let Purpose::Memory = purpose {
         // The JIT gives the address of any definition, so none is unused.
         passes.retain(|&pass| pass != Pass::Prune);

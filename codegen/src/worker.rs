@@ -5,11 +5,13 @@ use crate::code::Code;
 use crate::emit::Emitter;
 use crate::pipeline::Purpose;
 use crate::timings::Clock;
-use crate::{Error, NilChecks, Options, Stage, Target, Timings};
+use crate::{Error, NilChecks, Options, Stage, Target, Timings, page, tally};
 use planish_arch::{Class, Listing, RegisterSet, machine_of};
 use planish_lower::{Demands, Lowerer};
-use planish_ssa::Symbol;
+use planish_ssa::passes::observer::Observer;
 use planish_ssa::passes::{Draft, OptLevel, Optimizer, Pass, Revision, Tuning};
+use planish_ssa::{Module, Symbol};
+use std::sync::Arc;
 
 /// One thread's share of the compiler. It owns every buffer, so that they stay warm.
 pub(crate) struct Worker {
@@ -18,12 +20,16 @@ pub(crate) struct Worker {
     lowerer: Lowerer,
     allocator: Allocator,
     emitter: Emitter,
+    observer: Option<Arc<dyn Observer>>,
+    /// Whether each instruction is to be traced to its value, by way of its position.
+    traces_values: bool,
 }
 
 impl Worker {
     pub fn new(options: &Options, purpose: Purpose) -> Worker {
         let machine = machine_of(&options.target);
-        let is_debugged = purpose.is_debugged(options);
+        let traces_values = matches!(purpose, Purpose::Page(_));
+        let is_debugged = traces_values || purpose.is_debugged(options);
         let demands = Demands {
             guard_size: (options.nil_checks == NilChecks::Faulting).then_some(options.guard_size),
             has_distant_imports: matches!(purpose, Purpose::Memory),
@@ -39,7 +45,13 @@ impl Worker {
             lowerer: Lowerer::new(&options.target, demands),
             allocator: Allocator::new(machine, options),
             emitter: Emitter::new(machine, options.level, is_debugged),
+            observer: options.scrutiny.observer.clone(),
+            traces_values,
         }
+    }
+
+    pub fn start_module(&mut self, module: &Module) {
+        self.optimizer.start_module(module);
     }
 
     pub fn start_clock(&mut self) {
@@ -75,23 +87,31 @@ impl Worker {
         symbol: Symbol,
         listing: Option<Listing>,
     ) -> Result<Code, Error> {
-        let Worker { clock, optimizer, lowerer, allocator, emitter } = self;
+        let Worker { clock, optimizer, lowerer, allocator, emitter, .. } = self;
         let function = clock.time(Stage::Optimise, || optimizer.optimise(passes, draft, symbol));
         let (function, module) = (function.map_err(Error::new)?, draft.module());
+        if self.traces_values {
+            page::number_positions_as_values(module, function);
+        }
+        let observer = self.observer.as_deref().filter(|it| it.follows(module[symbol].name()));
         let encode = || {
             let lowered = clock.time(Stage::Lower, || lowerer.lower(module, function));
             let lowered = lowered.map_err(Error::new)?;
             let allocation = clock.time(Stage::Allocate, || allocator.allocate(lowered))?;
-            clock.time(Stage::Encode, || {
-                emitter.emit(module, function, lowered, allocation, listing)
-            })
+            let emit = || emitter.emit(module, function, lowered, allocation, listing);
+            let code = clock.time(Stage::Encode, emit)?;
+            if let Some(observer) = observer {
+                tally::count(observer, lowered, allocation, &code);
+                tally::remark_on_faulting_checks(observer, module, symbol, function, lowered);
+            }
+            Ok(code)
         };
-        encode().map_err(|cause| Error::in_symbol(&module[symbol], cause))
+        encode().map_err(|cause: Error| Error::in_symbol(&module[symbol], cause))
     }
 }
 
 /// What the passes are to know of a target.
-pub fn tuning_for(target: &Target) -> Tuning {
+pub(crate) fn tuning_for(target: &Target) -> Tuning {
     let machine = machine_of(target);
     let count = |set: RegisterSet| {
         [Class::Int, Class::Float]

@@ -23,7 +23,7 @@ mod target;
 mod types;
 mod unit;
 
-use planish_ssa::{Module, SourceError};
+use planish_ssa::{Lines, Module, SourceError};
 
 type Result<T = ()> = std::result::Result<T, SourceError>;
 
@@ -56,7 +56,17 @@ impl ReadOptions {
 /// assert!(module.find("twice").is_some());
 /// ```
 pub fn read(source: &str, options: &ReadOptions) -> Result<Module> {
+    read_unit(unit::Unit::new(source)?, options)
+}
+
+/// As [`read`], for a text that is its own source: each instruction's position is its place there.
+pub fn read_as_source(name: &str, source: &str, options: &ReadOptions) -> Result<Module> {
     let mut unit = unit::Unit::new(source)?;
+    unit.own_source = Some((unit.module.files.push(name.into()), Lines::new(source)));
+    read_unit(unit, options)
+}
+
+fn read_unit(mut unit: unit::Unit, options: &ReadOptions) -> Result<Module> {
     let bodies = outline::read(&mut unit)?;
     unit.describe_symbols()?;
     let mut buffers = body::Buffers::default();

@@ -11,7 +11,7 @@ use crate::target::Dialect;
 use crate::types::{Ty, TypeTable};
 use cranelift_entity::SecondaryMap;
 use planish_ssa::verify::verify_symbols;
-use planish_ssa::{Definition, Linkage, Module, Signature, SourceError, Symbol, Type};
+use planish_ssa::{Definition, File, Lines, Linkage, Module, Signature, SourceError, Symbol, Type};
 use rustc_hash::FxHashMap;
 
 /// The state that outlives a function's body.
@@ -25,6 +25,8 @@ pub struct Unit<'a> {
     pub types: TypeTable<'a>,
     pub metadata: Metadata<'a>,
     pub source: Source,
+    /// The text as a file of the module, if positions are to point into it.
+    pub own_source: Option<(File, Lines<'a>)>,
     pub attribute_groups: NameTable<'a, Traits>,
     pub globals: SecondaryMap<Symbol, Global<'a>>,
     /// The bytes in all the data so far.
@@ -96,6 +98,7 @@ impl<'a> Unit<'a> {
             types: TypeTable::new(),
             metadata: Metadata::new(source),
             source: Source::default(),
+            own_source: None,
             attribute_groups: NameTable::for_text(source.len()),
             globals: SecondaryMap::new(),
             data_size: 0,

@@ -1,5 +1,6 @@
 //! Errors in a source text, shared by the readers of our text form and of LLVM's.
 
+use crate::Lines;
 use std::fmt;
 
 /// A fault at a byte offset of some text. It is boxed so that a reader's results stay small.
@@ -16,15 +17,13 @@ impl SourceError {
     /// The fault as a person reads it, given the text and the name of its file.
     pub fn locate(self, file: &str, source: &str) -> Diagnostic {
         let (offset, message) = *self.0;
-        let (before, after) = source.split_at(source.floor_char_boundary(offset));
-        let line_start = before.rfind(['\r', '\n']).map_or(0, |newline| newline + 1);
-        let lead = before[line_start..].trim_start_matches('\u{feff}');
-        let rest = after.split(['\r', '\n']).next().unwrap_or_default();
+        let lines = Lines::new(source);
+        let (line, lead) = lines.find(offset);
         Diagnostic {
             file: file.into(),
-            line: 1 + before.matches(['\r', '\n']).count() - before.matches("\r\n").count(),
+            line,
             column: 1 + lead.chars().count(),
-            source_line: format!("{lead}{rest}"),
+            source_line: lines.get(line).unwrap_or_default().into(),
             message,
         }
     }
@@ -62,3 +61,11 @@ impl fmt::Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
+
+/// Says that no `kind` of thing has a name, and which of the `known` names is nearest.
+pub fn unknown_name<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let scored = known.map(|known| (strsim::jaro_winkler(name, known), known));
+    let nearest = scored.reduce(|best, next| if next.0 > best.0 { next } else { best });
+    let hint = nearest.map(|(_, nearest)| format!("; the nearest is `{}`", nearest.escape_debug()));
+    format!("there is no {kind} `{}`{}", name.escape_debug(), hint.unwrap_or_default())
+}

@@ -3,7 +3,9 @@
 //! This crate is internal: only what the `planish` crate exports is a stable interface.
 
 pub mod analysis;
+pub mod binary;
 mod builder;
+pub mod coverage;
 mod diagnostic;
 mod editor;
 mod emit;
@@ -11,13 +13,15 @@ pub mod eval;
 pub mod interpret;
 mod ir;
 pub mod lanes;
+mod lines;
 pub mod passes;
 pub mod soft_float;
 pub mod text;
 pub mod verify;
 
 pub use builder::FunctionBuilder;
-pub use diagnostic::{Diagnostic, SourceError};
+pub use diagnostic::{Diagnostic, SourceError, unknown_name};
 pub use editor::{Edit, EditBuffers, Editor};
 pub use emit::Emit;
 pub use ir::*;
+pub use lines::Lines;

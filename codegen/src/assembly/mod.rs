@@ -5,7 +5,7 @@
 
 mod names;
 
-pub(crate) use names::symbol_names;
+pub(crate) use names::{plain_names, symbol_names};
 
 use crate::code::Code;
 use crate::formats::{is_function, is_nameless, section_type};

@@ -21,6 +21,13 @@ pub(crate) fn symbol_names(module: &Module, options: &Options) -> Result<Arc<[St
     own.chain(routines().map(spelled)).collect()
 }
 
+/// The same for people alone, so that no name is refused.
+pub(crate) fn plain_names(module: &Module, options: &Options) -> Arc<[String]> {
+    let routines = planish_lower::routine_names().map(|routine| options.routine_name(routine));
+    let names = module.symbols().values().map(SymbolData::name).chain(routines);
+    names.map(|name| name.escape_debug().to_string()).collect()
+}
+
 fn own_name(data: &SymbolData) -> Result<String, Error> {
     match data.name() {
         name if name.starts_with('.') => {

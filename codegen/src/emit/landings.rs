@@ -80,7 +80,7 @@ impl Emitter {
         target: Block,
     ) -> Result<Label, Error> {
         let stub = self.asm.label_here();
-        self.note_start();
+        self.note_start(|| None);
         if let Some(record) = function.exception_record {
             let mut place = self.frame.locate(Area::Locals);
             place.displacement += record as i32;

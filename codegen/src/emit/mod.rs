@@ -16,6 +16,7 @@ use planish_arch::{
     PROBE_INTERVAL, Relocation, Role,
 };
 use planish_lower::{Action, MachineFunction, MachineInst, from_preg};
+use planish_ssa::PositionId;
 use planish_ssa::passes::OptLevel;
 use regalloc2::{Allocation, Block, Edit, Function, Inst, InstOrEdit, Output};
 
@@ -91,7 +92,10 @@ impl Emitter {
             let flow = Flow { successors: function.block_succs(block), next };
             let guarded = guarded_call(function, block);
             for item in self.layout.moves.items(function, allocation, block) {
-                self.note_start();
+                self.note_start(|| match item {
+                    InstOrEdit::Inst(number) => function.whereabouts.positions[number.index()],
+                    InstOrEdit::Edit(_) => None,
+                });
                 match item {
                     InstOrEdit::Edit(&Edit::Move { from, to }) => {
                         self.emit_move(from, to, function.frame.holds_vectors)
@@ -108,23 +112,26 @@ impl Emitter {
                 }
             }
         }
-        for (number, _) in function.traps.iter().enumerate().filter(|(_, trap)| trap.is_stub) {
+        for (number, trap) in function.traps.iter().enumerate().filter(|(_, trap)| trap.is_stub) {
             self.asm.bind(Label((function.blocks.len() + number) as u32));
-            self.note_start();
+            self.note_start(|| trap.position);
             self.emit_trap();
             self.traps.push((self.asm.label_last(), number));
         }
         let exceptions = self.emit_landings(module, source, function, allocation)?;
-        self.note_start();
+        self.note_start(|| None);
         self.asm.finish().map_err(|_| Error::new("it is longer than the longest branch"))?;
         let notes = self.take_notes(source, function, allocation);
         Ok(Code { notes, exceptions, ..self.collect(source, function) })
     }
 
     #[inline]
-    fn note_start(&mut self) {
+    fn note_start(&mut self, position: impl FnOnce() -> Option<PositionId>) {
         if let Some(starts) = &mut self.starts {
             starts.push(self.asm.here());
+            if let Some(listing) = &mut self.asm.listing {
+                listing.tag(position().map(PositionId::as_u32));
+            }
         }
     }
 

@@ -102,6 +102,7 @@ pub fn read<'a>(
     body.blocks()?;
     body.read_phis()?;
     body.check_forward_uses()?;
+    body.point_into_text();
     body.finish_flow()?;
     body.finish_variables()?;
 

@@ -5,7 +5,7 @@ use super::Body;
 use crate::Result;
 use crate::source::{Location, ScopeKind};
 use planish_ssa::verify::MAX_SCOPE_DEPTH;
-use planish_ssa::{Emit, File, Position, Scope, ScopeData};
+use planish_ssa::{Effect, Emit, File, Position, Scope, ScopeData, Value};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -48,6 +48,21 @@ impl Body<'_, '_> {
         };
         let Known { scope, file, .. } = self.instance((scope, inlined_at))?;
         Ok(file.map(|file| Position::new(file, line, column).within(scope)))
+    }
+
+    /// If the text is its own source, gives what each statement has made the place of that statement.
+    pub(super) fn point_into_text(&mut self) {
+        let Some((file, lines)) = &self.unit.own_source else { return };
+        let function = self.builder.function_mut();
+        let mut end = function.values.len() as u32;
+        for &(first, offset) in self.buffers.origins.iter().rev() {
+            let position = function.positions.push(lines.position(*file, offset as usize));
+            for value in (first..std::mem::replace(&mut end, first)).map(Value::from_u32) {
+                if !matches!(function[value].op.effect(), Effect::Constant | Effect::Parameter) {
+                    function.position_of[value] = position.into();
+                }
+            }
+        }
     }
 
     pub(super) fn source_scope(&mut self, instance: Instance) -> Result<Option<Scope>> {

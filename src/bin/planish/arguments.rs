@@ -1,18 +1,25 @@
 //! The command line. These comments are its help.
 
 use crate::input::Input;
+use crate::reports::ReportOptions;
 use crate::scrutiny::ScrutinyOptions;
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use crate::terminal::HELP;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use planish::{NilChecks, OptLevel, RegisterAllocator, Target};
-use planish_ssa::passes::Pass;
+use planish_ssa::coverage::{FILE_VARIABLE, USUAL_FILE};
 use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::PathBuf;
 
-/// An SSA backend: compiles Planish IR (.pir) and LLVM IR (.ll) to object files.
+/// An SSA backend: compiles Planish IR (.pir, .pirb) and LLVM IR (.ll) to object files.
 #[derive(Parser)]
-#[command(name = "planish", version)]
+#[command(name = "planish", version, styles = HELP)]
+#[command(after_help = examples(&[
+    "planish compile hello.pir -o hello.o && cc hello.o -o hello",
+    "planish run hello.pir",
+    "planish help compile",
+]))]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -21,17 +28,40 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Compile a module to an object file
+    #[command(after_help = examples(&[
+        "planish compile hello.pir -o hello.o",
+        "planish compile hello.pir -O1 --target aarch64-linux-gnu --emit asm",
+        "planish compile hello.pir --remarks --stats",
+        "planish compile hello.pir --only-function main --html main.html",
+    ]))]
     Compile(Compile),
-    /// Verify a module, run passes on it, and print its IR
+    /// Verify a module, run passes on it, and write its IR
+    #[command(after_help = examples(&[
+        "planish opt hello.pir --passes promote,simplify,dce",
+        "planish opt hello.pir --passes O2 --print-after all --only-function main",
+        "planish opt hello.pir -o hello.pirb",
+        "planish opt --list-passes",
+    ]))]
     Opt(Opt),
     /// Compile a module into memory, and run its `main`
+    #[command(after_help = examples(&["planish run hello.pir -- one two", "planish run hello.pir --interpret"]))]
     Run(Run),
+    /// Turn the counts of programs that were compiled with --cover into lcov's format
+    #[command(after_help = examples(&[
+        "planish compile hello.pir --cover && cc hello.o -o hello && ./hello",
+        "planish cover -o hello.info && genhtml hello.info -o coverage",
+    ]))]
+    Cover(Cover),
     /// Shrink a module for as long as a command keeps failing on it
+    #[command(after_help = examples(&[
+        "planish reduce hello.pir --message fuel -- planish run --interpret --fuel 100",
+    ]))]
     Reduce(Reduce),
     /// Act as a C compiler, with clang as the front end
+    #[command(after_help = examples(&["planish cc -O2 hello.c -o hello"]))]
     Cc(CompilerLine),
     /// Act as a C++ compiler, with clang as the front end
-    #[command(name = "c++")]
+    #[command(name = "c++", after_help = examples(&["planish c++ -O2 -c hello.cpp"]))]
     Cxx(CompilerLine),
 }
 
@@ -48,12 +78,15 @@ pub struct CompilerLine {
 pub struct Compile {
     #[command(flatten)]
     pub input: Input,
-    /// The file to write, or - for standard output [default: IN's name with .o; - for text]
+    /// The file to write, or - for standard output [default: IN's name with .o or .pirb; - for text]
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
     /// How hard to work on the code
     #[arg(short = 'O', default_value = "2", value_parser = one_of(LEVELS))]
     pub level: OptLevel,
+    /// The passes to run in place of the level's, separated by commas [see: opt --list-passes]
+    #[arg(long, value_name = "LIST")]
+    pub passes: Option<Vec<String>>,
     /// The machine to compile for [default: the input's triple, or else this machine]
     #[arg(long, value_name = "TRIPLE", value_parser = Target::parse)]
     pub target: Option<Target>,
@@ -63,6 +96,9 @@ pub struct Compile {
     /// Tell debuggers of the source that the input describes, which never changes the code
     #[arg(short = 'g')]
     pub debug_info: bool,
+    /// Count how often each line runs, and append that to $PLANISH_COUNTS or planish.counts at exit
+    #[arg(long)]
+    pub cover: bool,
     /// Keep a frame pointer in every function, and a frame for every call that is not inlined
     #[arg(long)]
     pub frame_pointers: bool,
@@ -78,14 +114,19 @@ pub struct Compile {
     /// The register allocator [default: backtracking at -O2, and otherwise linear]
     #[arg(long, value_name = "NAME", value_parser = one_of(ALLOCATORS))]
     pub regalloc: Option<RegisterAllocator>,
-    /// Check each register allocation symbolically, which is slow
-    #[arg(long)]
-    pub check_allocation: bool,
-    /// Print the time of each stage and pass to standard error
+    #[command(flatten)]
+    pub reports: ReportOptions,
+    /// Write a page about one function: its source, its IR after each pass, and its code
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Print the time of each stage and pass
     #[arg(long)]
     pub time_passes: bool,
     #[command(flatten)]
     pub scrutiny: ScrutinyOptions,
+    /// Check each register allocation symbolically, which is slow
+    #[arg(long)]
+    pub check_allocation: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -94,8 +135,18 @@ pub enum Emit {
     Obj,
     /// Text for the GNU assembler
     Asm,
-    /// The IR after the level's passes
+    /// The IR after the passes, in the text form
     Ir,
+    /// The same in the binary form
+    Bin,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Form {
+    /// The text form
+    Ir,
+    /// The binary form
+    Bin,
 }
 
 const LEVELS: &[(&str, OptLevel)] =
@@ -108,13 +159,21 @@ const NIL_CHECKS: &[(&str, NilChecks)] =
 #[derive(Args)]
 pub struct Opt {
     #[command(flatten)]
-    pub input: Input,
+    pub input: Option<Input>,
     /// The file to write, or - for standard output
     #[arg(short, long, value_name = "OUT", default_value = "-")]
     pub output: PathBuf,
-    /// The passes to run, in order and separated by commas
-    #[arg(long, value_delimiter = ',', value_parser = pass())]
-    pub passes: Vec<Pass>,
+    /// What to write [default: bin if OUT ends in .pirb, and otherwise ir]
+    #[arg(long, value_name = "FORM")]
+    pub emit: Option<Form>,
+    /// The passes to run, in order and separated by commas. O0, O1 and O2 stand for a level's
+    #[arg(long, value_name = "LIST")]
+    pub passes: Vec<String>,
+    /// List the passes, and those of each level
+    #[arg(long, exclusive = true)]
+    pub list_passes: bool,
+    #[command(flatten)]
+    pub reports: ReportOptions,
     #[command(flatten)]
     pub scrutiny: ScrutinyOptions,
 }
@@ -129,9 +188,22 @@ pub struct Run {
     /// Stop the interpreter after this many instructions
     #[arg(long, value_name = "N", requires = "interpret")]
     pub fuel: Option<u64>,
+    /// Count how often each line runs, as `compile --cover` does
+    #[arg(long, conflicts_with = "interpret")]
+    pub cover: bool,
     /// The program's arguments
     #[arg(last = true, value_name = "ARGS")]
     pub arguments: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct Cover {
+    /// The files that the programs have written, which are added up
+    #[arg(value_name = "COUNTS", env = FILE_VARIABLE, default_value = USUAL_FILE)]
+    pub counts: Vec<PathBuf>,
+    /// The file to write, or - for standard output
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
+    pub output: PathBuf,
 }
 
 #[derive(Args)]
@@ -152,6 +224,11 @@ pub struct Reduce {
     pub command: Vec<OsString>,
 }
 
+fn examples(lines: &[&str]) -> String {
+    let style = HELP.get_header();
+    format!("{style}Examples:{style:#}\n  {}", lines.join("\n  "))
+}
+
 fn one_of<T: Copy + Send + Sync>(
     choices: &'static [(&str, T)],
 ) -> impl TypedValueParser<Value = T> {
@@ -162,9 +239,4 @@ fn one_of<T: Copy + Send + Sync>(
             .map(|choice| choice.1)
             .ok_or("no such choice")
     })
-}
-
-fn pass() -> impl TypedValueParser<Value = Pass> {
-    let names = Pass::ALL.iter().map(|pass| PossibleValue::new(pass.name()).help(pass.doc()));
-    PossibleValuesParser::new(names).try_map(|name| Pass::from_name(&name).ok_or("no such pass"))
 }

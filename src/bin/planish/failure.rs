@@ -1,9 +1,9 @@
 //! The ways in which the command fails, and the exit status of each.
 
+use crate::terminal::{ERROR, STRONG, painted, tell};
 use planish_ssa::Diagnostic;
 use planish_ssa::interpret::{Cause, Fault};
 use std::fmt::Display;
-use std::io::Write;
 use std::process::ExitCode;
 
 /// What to tell the user, and the status to exit with.
@@ -36,8 +36,8 @@ impl Failure {
 
     pub fn report(self) -> ExitCode {
         if !self.message.is_empty() {
-            // If standard error is closed too, the status is all that is left to say.
-            _ = writeln!(std::io::stderr(), "{}", self.message);
+            let (place, cause) = self.message.split_once("error:").unwrap_or(("", &self.message));
+            tell(format_args!("{}{}{cause}\n", painted(STRONG, place), painted(ERROR, "error:")));
         }
         ExitCode::from(self.status)
     }

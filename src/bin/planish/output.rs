@@ -17,14 +17,23 @@ impl Output {
         if path.as_os_str() == "-" { Output::Standard } else { Output::File(path.into()) }
     }
 
-    /// Where an object file goes: by default into this directory, as a C compiler's does.
-    pub fn for_object(path: Option<&Path>, input: &Input) -> Result<Output, Failure> {
-        let beside = Path::new(input.path.file_name().unwrap_or_default()).with_extension("o");
+    /// Where what is not text goes: by default into this directory, as a C compiler's object does.
+    pub fn for_bytes(
+        path: Option<&Path>,
+        input: &Input,
+        extension: &str,
+    ) -> Result<Output, Failure> {
+        let beside =
+            Path::new(input.path.file_name().unwrap_or_default()).with_extension(extension);
         let usual = if input.is_standard_input() { Path::new("-") } else { &beside };
-        match Output::apart_from(path.unwrap_or(usual), input)? {
-            Output::Standard if io::stdout().is_terminal() => {
-                Err(Failure::in_call("an object file is not for a terminal: name a file with -o"))
-            }
+        Output::apart_from(path.unwrap_or(usual), input)?.unless_terminal()
+    }
+
+    pub fn unless_terminal(self) -> Result<Output, Failure> {
+        match self {
+            Output::Standard if io::stdout().is_terminal() => Err(Failure::in_call(
+                "the output is not text, and so not for a terminal: name a file with -o",
+            )),
             output => Ok(output),
         }
     }

@@ -1,8 +1,8 @@
 //! The options that corner a fault in the optimiser.
 
+use crate::terminal;
 use clap::Args;
-use planish_ssa::passes::{Gate, Scrutiny, Tally, is_rule_or_group, rule_groups};
-use std::io::{self, Write};
+use planish_ssa::passes::{Gate, Tally, is_rule_or_group, rule_groups};
 
 #[derive(Args)]
 #[command(next_help_heading = "Cornering a fault")]
@@ -16,9 +16,9 @@ pub struct ScrutinyOptions {
     /// Stop optimising after this many rewrites, and say which was the last
     #[arg(long, value_name = "N")]
     fuel: Option<u64>,
-    /// Verify the IR after each pass, which is always done if IR is printed
+    /// Verify the IR after each pass, which is always done if IR is written
     #[arg(long)]
-    verify_each: bool,
+    pub verify_each: bool,
 }
 
 fn rule_or_group(name: &str) -> Result<String, String> {
@@ -33,12 +33,17 @@ fn rule_or_group(name: &str) -> Result<String, String> {
 }
 
 impl ScrutinyOptions {
-    /// Does some work under this scrutiny, and then says how far the fuel went.
-    pub fn apply<T>(&self, work: impl FnOnce(Scrutiny) -> T) -> T {
-        let gate = Gate::new(self.fuel, self.only_rules.as_deref(), &self.skip_rules);
-        let outcome = work(Scrutiny { gate: gate.clone(), verifies_each: self.verify_each });
+    /// A gate with a full tank.
+    pub fn gate(&self) -> Gate {
+        Gate::new(self.fuel, self.only_rules.as_deref(), &self.skip_rules)
+    }
+
+    /// Does some work under a gate, and then says how far the fuel went.
+    pub fn apply<T>(&self, work: impl FnOnce(Gate) -> T) -> T {
+        let gate = self.gate();
+        let outcome = work(gate.clone());
         if let Some(tally) = gate.tally().filter(|_| self.fuel.is_some()) {
-            _ = writeln!(io::stderr(), "note: {}", account(tally));
+            terminal::note(account(tally));
         }
         outcome
     }

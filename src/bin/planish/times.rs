@@ -1,23 +1,24 @@
 //! The table that `--time-passes` prints.
 
 use planish_codegen::{Stage, Timings};
-use planish_ssa::passes::{OptLevel, Pass, pipeline};
+use planish_ssa::passes::Pass;
 use std::fmt;
 use std::time::Duration;
 
 /// Where the time of one compilation went.
-pub struct Times {
-    pub level: OptLevel,
+pub struct Times<'a> {
+    /// The pipeline.
+    pub listed: &'a [Pass],
     pub reading: Duration,
     pub compiling: Timings,
     /// From the start to the end, which on several threads is less than the sum of the parts.
     pub elapsed: Duration,
 }
 
-impl Times {
-    /// The passes that the level may run, each once.
+impl Times<'_> {
+    /// The passes that the pipeline may run, each once.
     fn passes(&self) -> impl Iterator<Item = Pass> {
-        let listed = pipeline(self.level);
+        let listed = self.listed;
         Pass::ALL.iter().copied().filter(|pass| match pass {
             Pass::Strip => true,
             Pass::Tidy => false,
@@ -26,7 +27,7 @@ impl Times {
     }
 }
 
-impl fmt::Display for Times {
+impl fmt::Display for Times<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Times { reading, compiling, elapsed, .. } = *self;
         let total = reading + Stage::ALL.iter().map(|&stage| compiling.of(stage)).sum();

@@ -41,8 +41,14 @@ impl Inst {
     #[inline]
     pub fn constant(ty: Type, bits: i64) -> Inst {
         let scalar = if ty.is_float() { Op::Fconst } else { Op::Iconst };
-        let (op, bits) = (if ty.is_vector() { Op::Vconst } else { scalar }, ty.wrap(bits));
-        Inst::from_fields(op, ty, [bits as u32, (bits >> 32) as u32, 0])
+        Inst::new(if ty.is_vector() { Op::Vconst } else { scalar }, ty, &[])
+            .with_bits(ty.wrap(bits))
+    }
+
+    /// This with its [`bits`](Self::bits) set.
+    #[inline]
+    pub(crate) fn with_bits(self, bits: i64) -> Inst {
+        Inst { fields: [bits as u32, (bits >> 32) as u32, 0].map(Value::from_bits), ..self }
     }
 
     /// This with its [`immediate`](Self::immediate) set.
@@ -280,6 +286,17 @@ impl Marks {
     /// The mark that pointers are aligned to `bytes`, of which at most 8 is recorded.
     pub fn aligned(bytes: u64) -> Marks {
         Marks((bytes.max(1).trailing_zeros().min(3) as u8) << Self::ALIGNMENT_SHIFT)
+    }
+
+    /// What stands for them in the binary form.
+    pub(crate) fn bits(self) -> u8 {
+        self.0
+    }
+
+    /// The marks with these [`bits`](Self::bits), unless they mean nothing.
+    pub(crate) fn from_bits(bits: u8) -> Option<Marks> {
+        let ordering = |bits: u8| bits >> Self::ORDERING_SHIFT & 7;
+        (ordering(bits) <= ordering(Self::GUARDED.0)).then_some(Marks(bits))
     }
 
     /// Whether all of `marks` are set.

@@ -5,6 +5,7 @@ use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// One unit of compilation. A clone shares the definitions and the names, so it costs only the symbols.
@@ -297,6 +298,11 @@ impl Module {
             }
             _ => symbol,
         }
+    }
+
+    /// Where a source file was when the module was made.
+    pub fn path_of(&self, file: File) -> PathBuf {
+        Path::new(self.unit.as_ref().map_or("", |unit| &unit.directory)).join(&self.files[file])
     }
 
     /// The functions that have a body, in the order of their declaration.

@@ -31,6 +31,7 @@ macro_rules! routines {
     };
 }
 
+// The binary form holds their places in this list, so a new one goes last.
 routines! {
     Memcpy "memcpy" (PTR, PTR, I64) -> VOID;
     Memmove "memmove" (PTR, PTR, I64) -> VOID;

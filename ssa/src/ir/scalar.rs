@@ -8,7 +8,8 @@ use std::fmt;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Type(u16);
 
-/// The name and width in bits of each built-in type, in the order of their numbers.
+/// The name and width in bits of each built-in type, in the order of their numbers. The binary form
+/// holds those, so a new type goes last.
 const BUILT_IN: [(&str, u8); Type::BUILT_IN_COUNT] = [
     ("void", 0),
     ("bool", 1),

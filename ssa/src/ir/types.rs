@@ -200,9 +200,9 @@ impl Types {
     }
 
     /// Every aggregate, members before the types that hold them.
-    pub fn iter(&self) -> impl Iterator<Item = (Type, &Aggregate)> {
-        let types = (Type::BUILT_IN_COUNT..).map(|index| Type::from_index(index as u16));
-        types.zip(&self.layouts).map(|(ty, layout)| (ty, &layout.shape))
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (Type, &Aggregate)> {
+        let type_at = |place| Type::from_index((Type::BUILT_IN_COUNT + place) as u16);
+        self.layouts.iter().enumerate().map(move |(place, layout)| (type_at(place), &layout.shape))
     }
 
     /// The shape of an aggregate.

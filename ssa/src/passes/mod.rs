@@ -1,4 +1,4 @@
-//! The passes, and the order in which each optimisation level runs them.
+//! The passes. [`pipeline()`] has the order in which each optimisation level runs them.
 //!
 //! A pass takes verified IR and leaves verifiable IR, so any can run alone or after any other.
 //! It may leave unreachable blocks behind as garbage. `docs/passes.md` describes each.
@@ -18,8 +18,11 @@ mod gate;
 mod graph;
 mod hoist;
 mod inline;
+mod isolate;
+pub mod observer;
 mod optimizer;
 mod params;
+mod pipeline;
 mod promote;
 mod prove;
 mod prune;
@@ -32,47 +35,19 @@ mod times;
 mod twins;
 mod unroll;
 mod variables;
+mod witness;
 
 pub use draft::{Draft, Revision};
-pub use gate::{Gate, Tally, is_rule_or_group, rule_groups};
+pub use gate::{Gate, Rewrite, Tally, is_rule_or_group, rule_groups};
 pub use inline::InlineError;
-pub use optimizer::{Optimizer, PassError, Scrutiny, Tuning, stages};
+pub use isolate::isolate;
+pub use optimizer::{Optimizer, PassError, Scrutiny, Tuning};
+pub use pipeline::{OptLevel, complete_for_code, parse_pipeline, pipeline, stages};
 pub use times::PassTimes;
 
 use crate::ir::Value;
 use optimizer::Context;
 use simplify::Parts;
-
-/// How hard the compiler works on the code.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum OptLevel {
-    /// Only what correct code needs.
-    O0,
-    /// The passes that repay their time.
-    O1,
-    /// Every pass.
-    #[default]
-    O2,
-}
-
-/// The passes of a level, in order.
-#[rustfmt::skip]
-pub fn pipeline(level: OptLevel) -> &'static [Pass] {
-    use Pass::*;
-    match level {
-        OptLevel::O0 => &[InlineAlways, Decompose, Track],
-        OptLevel::O1 => &[InlineAlways, Prune, Decompose, Promote, Track, Tidy],
-        OptLevel::O2 => &[
-            InlineAlways, Prune,
-            Decompose, Promote, Track, Tidy,
-            Effects, Inline, Prune,
-            Decompose, Branches, Unroll, Thread, Promote, Track, Tidy,
-            Prove, Bytes, Hoist, Stores, Selects, Tidy,
-            Sink, Counters,
-        ],
-    }
-}
 
 macro_rules! passes {
     ($(#[doc = $doc:literal] $pass:ident $name:literal;)*) => {
@@ -161,9 +136,11 @@ impl Pass {
     /// The passes that [`Pass::Tidy`] stands for.
     pub const TIDY: &[Pass] = &[Pass::Simplify, Pass::Dce, Pass::Branches];
 
-    /// The pass of this name.
-    pub fn from_name(name: &str) -> Option<Pass> {
-        Self::ALL.iter().copied().find(|pass| pass.name() == name)
+    /// The pass of this name. The error suggests the nearest.
+    pub fn from_name(name: &str) -> Result<Pass, String> {
+        let names = Self::ALL.iter().map(|pass| pass.name());
+        let found = Self::ALL.iter().copied().find(|pass| pass.name() == name);
+        found.ok_or_else(|| crate::unknown_name("pass", name, names))
     }
 
     /// Whether it works on the whole module, and not on each function alone.

@@ -2,14 +2,16 @@
 
 use super::digest::Digest;
 use super::graph::Graph;
+use super::observer::Observer;
 use super::times::Stopwatch;
+use super::witness::Witness;
 use super::*;
 use crate::EditBuffers;
 use crate::ir::{Function, Module, Symbol};
 use crate::verify::{Verifier, VerifyError, verify_module};
 use std::borrow::Cow;
-use std::convert::Infallible;
 use std::fmt;
+use std::sync::Arc;
 
 /// What the passes know of the machine. It decides what is worth doing, never what is right.
 #[derive(Clone, Copy, Debug)]
@@ -39,13 +41,22 @@ impl Default for Tuning {
     }
 }
 
-/// The ways to corner a fault in the optimiser. By default none is taken.
+/// The ways to watch the optimiser, and to corner a fault in it. By default none is taken.
 #[derive(Clone, Debug, Default)]
 pub struct Scrutiny {
     /// Which rewrites may be made.
     pub gate: Gate,
     /// Whether each pass's result is verified.
     pub verifies_each: bool,
+    /// Who is told what the passes do.
+    pub observer: Option<Arc<dyn Observer>>,
+}
+
+impl Scrutiny {
+    /// Whether functions must be optimised in their order, by one optimiser.
+    pub fn needs_order(&self) -> bool {
+        !self.gate.is_open() || self.observer.is_some()
+    }
 }
 
 /// Why passes could not be run.
@@ -80,6 +91,7 @@ pub struct Optimizer {
     /// Whether `branches`, when it last ran, may have given `simplify` more to find.
     has_skipped_test: bool,
     stopwatch: Stopwatch,
+    witness: Option<Witness>,
     /// The copy that [`Optimizer::optimise`] edits.
     body: Option<Function>,
     graph: Graph,
@@ -107,8 +119,17 @@ pub(super) struct Context<'a> {
 
 impl Optimizer {
     /// An optimiser for a machine, under scrutiny.
-    pub fn new(tuning: Tuning, scrutiny: Scrutiny) -> Optimizer {
-        Optimizer { scrutiny, tuning, ..Optimizer::default() }
+    pub fn new(tuning: Tuning, mut scrutiny: Scrutiny) -> Optimizer {
+        let witness = scrutiny.observer.clone().map(|observer| {
+            scrutiny.gate = std::mem::take(&mut scrutiny.gate).taking_notes();
+            Witness::new(observer, scrutiny.gate.clone())
+        });
+        Optimizer { scrutiny, witness, tuning, ..Optimizer::default() }
+    }
+
+    /// Shows any observer a module that the passes are about to start on.
+    pub fn start_module(&mut self, module: &Module) {
+        self.witness.iter_mut().for_each(|witness| witness.start(module));
     }
 
     /// Keeps the time of each pass from now on.
@@ -131,11 +152,12 @@ impl Optimizer {
     pub fn run_all(&mut self, passes: &[Pass], module: &Module, function: &mut Function) {
         self.graph.invalidate();
         self.is_tidy = false;
-        let Ok(()) = self.run_walks::<Infallible>(passes, module, function, &|_, _| Ok(()));
+        self.run_walks(passes, module, None, function)
+            .expect("nothing is verified without a symbol");
     }
 
     /// As [`run_all`](Self::run_all), with any scrutiny that was asked for, on a copy of the body of
-    /// `symbol`. The next copy takes this one's memory.
+    /// `symbol`, whose last passes these are. The next copy takes this one's memory.
     pub fn optimise(
         &mut self,
         passes: &[Pass],
@@ -143,6 +165,7 @@ impl Optimizer {
         symbol: Symbol,
     ) -> Result<&mut Function, PassError> {
         let body = self.optimise_copy(passes, draft, symbol)?;
+        self.witness.iter_mut().for_each(|witness| witness.finish(draft.module(), symbol, &body));
         Ok(self.body.insert(body))
     }
 
@@ -173,37 +196,57 @@ impl Optimizer {
         self.graph.invalidate();
         self.has_skipped_test = false;
         self.is_tidy = draft.digests[symbol].as_ref().is_some_and(|digest| digest.is_tidy);
-        let verifies_each = self.scrutiny.verifies_each;
-        self.run_walks(passes, module, &mut body, &|pass, body| match verifies_each {
-            true => Verifier::default()
-                .function(module, symbol, body)
-                .map_err(|cause| PassError::Broken(pass, cause.into())),
-            false => Ok(()),
-        })?;
+        let is_watched = self.scrutiny.verifies_each || self.witness.is_some();
+        self.run_walks(passes, module, is_watched.then_some(symbol), &mut body)?;
         self.scrutiny.gate.finish_function(module[symbol].name());
         Ok(body)
     }
 
-    /// Shows `check` the result of each walk, with its first pass.
-    fn run_walks<E>(
+    /// The function has a symbol if it is `watched`.
+    fn run_walks(
         &mut self,
         passes: &[Pass],
         module: &Module,
+        watched: Option<Symbol>,
         function: &mut Function,
-        check: &impl Fn(Pass, &Function) -> Result<(), E>,
-    ) -> Result<(), E> {
+    ) -> Result<(), PassError> {
         for group in passes.chunk_by(|a, b| a.parts().is_some() && b.parts().is_some()) {
-            if group[0] != Pass::Tidy {
-                let start = self.stopwatch.start();
-                self.run_walk(group, module, function);
-                self.stopwatch.stop(group[0], start);
-                check(group[0], function)?;
-            } else if !self.is_tidy {
-                self.run_walks(Pass::TIDY, module, function, check)?;
-                self.is_tidy = true;
+            match (group[0], watched) {
+                (Pass::Tidy, _) if self.is_tidy => {}
+                (Pass::Tidy, _) => {
+                    self.run_walks(Pass::TIDY, module, watched, function)?;
+                    self.is_tidy = true;
+                }
+                (_, Some(symbol)) => self.watch_walk(group, module, symbol, function)?,
+                (_, None) => self.time_walk(group, module, function),
             }
         }
         Ok(())
+    }
+
+    fn watch_walk(
+        &mut self,
+        group: &[Pass],
+        module: &Module,
+        symbol: Symbol,
+        function: &mut Function,
+    ) -> Result<(), PassError> {
+        self.witness.iter_mut().for_each(|witness| witness.before_walk(module, symbol, function));
+        self.time_walk(group, module, function);
+        if self.scrutiny.verifies_each {
+            let verdict = Verifier::default().function(module, symbol, function);
+            verdict.map_err(|cause| PassError::Broken(group[0], cause.into()))?;
+        }
+        self.witness
+            .iter_mut()
+            .for_each(|witness| witness.after_walk(group, module, symbol, function));
+        Ok(())
+    }
+
+    fn time_walk(&mut self, group: &[Pass], module: &Module, function: &mut Function) {
+        let start = self.stopwatch.start();
+        self.run_walk(group, module, function);
+        self.stopwatch.stop(group[0], start);
     }
 
     fn run_walk(&mut self, group: &[Pass], module: &Module, function: &mut Function) {
@@ -211,7 +254,7 @@ impl Optimizer {
         if pass.is_module_wide()
             || pass == Pass::Branches && self.is_tidy
             || pass.needs_every_edge() && function.is_returned_to_twice()
-            || pass.is_optional() && !gate.permits(pass.name())
+            || !gate.permits_pass(pass)
         {
             return;
         }
@@ -249,11 +292,11 @@ impl Optimizer {
 
     /// Runs [module-wide](Pass::is_module_wide) passes.
     pub fn run_module_wide(&mut self, passes: &[Pass], draft: &mut Draft) -> Result<(), PassError> {
-        let Scrutiny { gate, verifies_each } = &self.scrutiny;
-        for &pass in passes.iter().filter(|pass| !pass.is_optional() || gate.permits(pass.name())) {
+        let Scrutiny { gate, verifies_each, .. } = &self.scrutiny;
+        for &pass in passes.iter().filter(|&&pass| gate.permits_pass(pass)) {
             let start = self.stopwatch.start();
             match pass {
-                Pass::InlineAlways => inline::run_always(draft).map_err(PassError::Inline)?,
+                Pass::InlineAlways => inline::run_always(draft, gate).map_err(PassError::Inline)?,
                 Pass::Inline => inline::run(draft, gate),
                 Pass::Prune => prune::run(draft),
                 Pass::Effects => effects::run(draft),
@@ -264,12 +307,16 @@ impl Optimizer {
                 verify_module(draft.module())
                     .map_err(|cause| PassError::Broken(pass, cause.into()))?;
             }
+            self.witness
+                .iter_mut()
+                .for_each(|witness| witness.after_module_wide(pass, draft.module()));
         }
         Ok(())
     }
 
     /// Runs passes, such as a level's [`pipeline`], on a whole module.
     pub fn run_on_module(&mut self, passes: &[Pass], module: &mut Module) -> Result<(), PassError> {
+        self.start_module(module);
         let mut draft = Draft::new(Cow::Owned(std::mem::take(module)));
         let outcome = stages(passes).try_for_each(|(module_wide, local)| {
             self.run_module_wide(module_wide, &mut draft)?;
@@ -282,12 +329,9 @@ impl Optimizer {
             Ok(())
         });
         *module = draft.finish().into_owned();
+        if let (Some(witness), Ok(())) = (&mut self.witness, &outcome) {
+            module.functions().for_each(|(symbol, body)| witness.finish(module, symbol, body));
+        }
         outcome
     }
-}
-
-/// Passes in stages: some that are [module-wide](Pass::is_module_wide), then some that are not.
-pub fn stages(passes: &[Pass]) -> impl Iterator<Item = (&[Pass], &[Pass])> {
-    let stages = passes.chunk_by(|pass, next| pass.is_module_wide() || !next.is_module_wide());
-    stages.map(|stage| stage.split_at(stage.partition_point(|pass| pass.is_module_wide())))
 }

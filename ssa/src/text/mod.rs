@@ -11,8 +11,8 @@ mod parse;
 mod print;
 mod words;
 
-pub use parse::{is_text_form, parse};
-pub use print::print;
+pub use parse::{is_text_form, parse, parse_as_source};
+pub use print::{Line, Subject, excerpt, print};
 
 /// The version of the text form that this release writes, and the newest that it reads.
 pub const VERSION: u32 = 1;

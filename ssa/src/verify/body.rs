@@ -41,6 +41,11 @@ impl Verifier {
         self.check(module, symbol, function).map_err(|fault| fault.in_symbol(module, symbol))
     }
 
+    /// How many blocks the entry reaches, in the last function that passed.
+    pub(crate) fn reached_blocks(&self) -> usize {
+        self.flow.order().len()
+    }
+
     fn check(&mut self, module: &Module, symbol: Symbol, function: &Function) -> Checked {
         let signature = &function.signature;
         check_signature(&module.types, signature)?;

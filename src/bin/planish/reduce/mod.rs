@@ -10,19 +10,22 @@ mod judge;
 use crate::arguments::Reduce;
 use crate::failure::Failure;
 use crate::output::Output;
+use crate::terminal;
 use cuts::Cut;
+use indicatif::ProgressBar;
 use judge::Judge;
 use planish_ssa::{Module, text};
-use std::io::{self, Write};
 use std::ops::Range;
 use std::process::ExitCode;
 
 pub fn reduce(arguments: &Reduce) -> Result<ExitCode, Failure> {
-    let first = text::print(&arguments.input.read()?);
+    let first = text::print(&arguments.input.load()?.module_for(false)?);
     let best = Candidate::read(&first)
         .ok_or_else(|| arguments.input.failure("a bug in Planish: its text does not read back"))?;
     let output = Output::apart_from(&arguments.output, &arguments.input)?;
-    let mut search = Search { judge: Judge::new(arguments, &best.text)?, best, output };
+    let progress = terminal::progress().with_message("running the command on the whole");
+    let mut search = Search { judge: Judge::new(arguments, &best.text)?, best, output, progress };
+    search.show_size();
     loop {
         let before = search.best.text.len();
         Cut::ALL.iter().try_for_each(|&cut| search.try_everywhere(cut))?;
@@ -30,9 +33,10 @@ pub fn reduce(arguments: &Reduce) -> Result<ExitCode, Failure> {
             break;
         }
     }
+    search.progress.finish_and_clear();
     search.output.write(search.best.text.as_bytes())?;
     let [before, after] = [&first, &search.best.text].map(|text| text.lines().count());
-    _ = writeln!(io::stderr(), "note: reduced {before} lines to {after}");
+    terminal::note(format_args!("reduced {before} lines to {after}"));
     Ok(ExitCode::SUCCESS)
 }
 
@@ -53,9 +57,14 @@ struct Search {
     judge: Judge,
     best: Candidate,
     output: Output,
+    progress: ProgressBar,
 }
 
 impl Search {
+    fn show_size(&self) {
+        self.progress.set_message(format!("{} lines are left", self.best.text.lines().count()));
+    }
+
     fn try_everywhere(&mut self, cut: Cut) -> Result<(), Failure> {
         let mut length = cut.count(&self.best);
         while length > 0 {
@@ -72,6 +81,7 @@ impl Search {
     }
 
     fn try_at(&mut self, cut: Cut, places: Range<usize>) -> Result<(), Failure> {
+        self.progress.inc(1);
         let candidate = Candidate::read(&cut.make(&self.best, places));
         if let Some(candidate) =
             candidate.filter(|candidate| candidate.text.len() < self.best.text.len())
@@ -81,6 +91,7 @@ impl Search {
                 self.output.write(candidate.text.as_bytes())?;
             }
             self.best = candidate;
+            self.show_size();
         }
         Ok(())
     }

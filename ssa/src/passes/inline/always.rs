@@ -3,8 +3,10 @@
 //! The sizes are added up first, so a module that would grow too much is refused before anything is
 //! copied.
 
-use super::{Inliner, can_be_inlined, fits};
+use super::reasons::{Reason, Refusal, note};
+use super::{Inliner, check_fit, obstacle_in};
 use crate::ir::*;
+use crate::passes::Gate;
 use crate::passes::digest::Call;
 use crate::passes::draft::{Draft, symbols_in};
 use cranelift_entity::{EntitySet, SecondaryMap};
@@ -36,16 +38,18 @@ impl fmt::Display for InlineError {
 
 impl std::error::Error for InlineError {}
 
-pub(in crate::passes) fn run(draft: &mut Draft) -> Result<(), InlineError> {
+pub(in crate::passes) fn run(draft: &mut Draft, gate: &Gate) -> Result<(), InlineError> {
     let mut inliner = Inliner::default();
-    for (caller, calls) in plan(draft)? {
-        inliner.inline(draft, caller, &calls);
+    for (caller, calls) in plan(draft, gate)? {
+        inliner.inline(draft, caller, &calls, gate);
     }
     Ok(())
 }
 
 /// The functions to rewrite with their calls, each after those that it inlines.
-fn plan(draft: &mut Draft) -> Result<Vec<(Symbol, Vec<Call>)>, InlineError> {
+type Plan = Vec<(Symbol, Vec<(Call, Reason)>)>;
+
+fn plan(draft: &mut Draft, gate: &Gate) -> Result<Plan, InlineError> {
     let marked = draft.module.functions().filter(|(_, body)| body.inlining == Inlining::Always);
     let mut is_marked = EntitySet::new();
     is_marked.extend(marked.map(|(symbol, _)| symbol));
@@ -57,15 +61,23 @@ fn plan(draft: &mut Draft) -> Result<Vec<(Symbol, Vec<Call>)>, InlineError> {
         is_marked.contains(symbol) || symbols_in(function).any(|named| is_marked.contains(named))
     });
     let (draft, module) = (&*draft, draft.module());
-    let is_inlinable = |symbol| is_marked.contains(symbol) && can_be_inlined(draft, symbol);
+    let is_inlinable = |symbol| is_marked.contains(symbol) && obstacle_in(draft, symbol).is_none();
     // The size of each function that is planned, once its own calls are inlined.
     let mut sizes = SecondaryMap::<Symbol, Option<usize>>::new();
     for caller in draft.callees_first(is_inlinable) {
         let function = draft.body(caller);
-        let is_ready = |call: &&Call| sizes[call.callee].is_some() && fits(draft, function, call);
-        let calls: Vec<Call> = draft.calls_in(caller).iter().filter(is_ready).copied().collect();
+        let choose = |call: &Call| {
+            let verdict = match sizes[call.callee] {
+                Some(_) => check_fit(draft, function, call),
+                None => Err(obstacle_in(draft, call.callee).unwrap_or(Refusal::Cycle)),
+            };
+            verdict.inspect_err(|&refusal| note(gate, caller, call, Err(refusal))).ok()?;
+            Some((*call, Reason::Always))
+        };
+        let demanded = draft.calls_in(caller).iter().filter(|call| is_marked.contains(call.callee));
+        let calls: Vec<_> = demanded.filter_map(choose).collect();
         let added =
-            calls.iter().filter_map(|call| sizes[call.callee]).fold(0, usize::saturating_add);
+            calls.iter().filter_map(|(call, _)| sizes[call.callee]).fold(0, usize::saturating_add);
         growth = growth.saturating_add(added);
         if growth > InlineError::LIMIT {
             return Err(InlineError { function: module[caller].name().into() });

@@ -8,20 +8,22 @@ mod bulk;
 mod copy;
 mod outline;
 mod policy;
+mod reasons;
 
 pub use always::InlineError;
 pub(super) use always::run as run_always;
 pub(super) use bulk::{Bulk, Scales};
 pub(super) use policy::run;
 
-use super::Draft;
 use super::digest::Call;
+use super::{Draft, Gate};
 use crate::analysis::FlowGraph;
 use crate::ir::*;
 use crate::{Edit, EditBuffers, Editor};
 use copy::Copier;
 use cranelift_entity::SecondaryMap;
 use outline::Outline;
+use reasons::{Reason, Refusal, note};
 use std::sync::Arc;
 
 /// Inlines the chosen calls of one function after another.
@@ -36,13 +38,19 @@ struct Inliner {
 
 impl Inliner {
     /// The calls must be some of those in the caller's digest, in their order. That digest is lost.
-    fn inline(&mut self, draft: &mut Draft, caller: Symbol, calls: &[Call]) {
+    fn inline(&mut self, draft: &mut Draft, caller: Symbol, calls: &[(Call, Reason)], gate: &Gate) {
         let module = draft.module.to_mut();
         let definition = std::mem::replace(&mut module[caller].definition, Definition::Import);
         let Definition::Function(mut function) = definition else {
             unreachable!("only functions make calls")
         };
-        let calls = self.keep_possible(module, &function, calls);
+        let mut personality = function.personality();
+        let is_possible = |&(call, reason): &(Call, Reason)| {
+            let is_alike = self.unwinds_alike(module, &call, &mut personality);
+            note(gate, caller, &call, if is_alike { Ok(reason) } else { Err(Refusal::Unwinding) });
+            is_alike.then_some(call)
+        };
+        let calls: Vec<Call> = calls.iter().filter_map(is_possible).collect();
         self.copier.start_caller();
         let mut editor = Editor::new(Arc::make_mut(&mut function), &mut self.edits);
         for in_block in calls.chunk_by(|call, next| call.block == next.block) {
@@ -69,25 +77,30 @@ impl Inliner {
         (draft.digests[caller], draft.references[caller]) = (None, Some(references));
     }
 
-    /// Outlines the callees, and leaves out the calls whose exceptions a copy would not treat alike. That
-    /// depends on what has been inlined into the callees, which their digests do not tell.
-    fn keep_possible(&mut self, module: &Module, caller: &Function, calls: &[Call]) -> Vec<Call> {
-        let mut personality = caller.personality();
-        let is_possible = |call: &Call| {
-            let body = module[call.callee].function().expect("only functions are inlined");
-            let outline = self.outlines[call.callee]
-                .get_or_insert_with(|| Outline::new(module, body, &mut self.flow));
-            (call.guard.is_none() || outline.can_be_guarded)
-                && body.personality().is_none_or(|own| *personality.get_or_insert(own) == own)
-        };
-        calls.iter().copied().filter(is_possible).collect()
+    /// Outlines a callee, and says whether a copy would treat exceptions as the call does. That depends on
+    /// what has been inlined into the callee, which its digest does not tell.
+    fn unwinds_alike(
+        &mut self,
+        module: &Module,
+        call: &Call,
+        personality: &mut Option<Symbol>,
+    ) -> bool {
+        let body = module[call.callee].function().expect("only functions are inlined");
+        let outline = self.outlines[call.callee]
+            .get_or_insert_with(|| Outline::new(module, body, &mut self.flow));
+        (call.guard.is_none() || outline.can_be_guarded)
+            && body.personality().is_none_or(|own| *personality.get_or_insert(own) == own)
     }
 }
 
-/// Whether a function's body can stand in for calls of it.
-fn can_be_inlined(draft: &Draft, symbol: Symbol) -> bool {
-    !draft.module[symbol].is_replaceable()
-        && draft.digests[symbol].as_ref().is_some_and(|digest| digest.can_be_copied)
+/// What keeps a function's body from standing in for any call of it.
+fn obstacle_in(draft: &Draft, symbol: Symbol) -> Option<Refusal> {
+    match &draft.digests[symbol] {
+        _ if draft.body(symbol).inlining == Inlining::Never => Some(Refusal::Never),
+        _ if draft.module[symbol].is_replaceable() => Some(Refusal::Replaceable),
+        Some(digest) if digest.can_be_copied => None,
+        _ => Some(Refusal::OwnFrame),
+    }
 }
 
 /// Whether an op would mean something else in another function.
@@ -96,10 +109,11 @@ pub(super) fn needs_own_frame(op: Op) -> bool {
     matches!(op, Op::VaStart | Op::Dispatch | Op::TailCall | Op::FrameAddress | Op::ReturnAddress)
 }
 
-/// Whether a call is made as its callee expects.
-fn fits(draft: &Draft, caller: &Function, call: &Call) -> bool {
+/// Checks that a call is made as its callee expects.
+fn check_fit(draft: &Draft, caller: &Function, call: &Call) -> Result<(), Refusal> {
     let (inst, expected) = (&caller[call.value], &draft.body(call.callee).signature);
-    inst.op == Op::Call
-        && caller.signatures[inst.signature()] == *expected
-        && !expected.returns_twice
+    let is_plain = inst.op == Op::Call && !expected.returns_twice;
+    (is_plain && caller.signatures[inst.signature()] == *expected)
+        .then_some(())
+        .ok_or(Refusal::Mismatch)
 }

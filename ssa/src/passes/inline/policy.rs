@@ -4,7 +4,8 @@
 //! A callee is inlined if it is small for what the call would gain, or if this is the only use of it.
 
 use super::bulk::{Bulk, MAX_ADDED_STACK, size_of};
-use super::{Inliner, can_be_inlined, fits};
+use super::reasons::{Reason, Refusal, note};
+use super::{Inliner, check_fit, obstacle_in};
 use crate::ir::*;
 use crate::passes::digest::Call;
 use crate::passes::prune::{count_references, is_removable};
@@ -30,48 +31,86 @@ pub(in crate::passes) fn run(draft: &mut Draft, gate: &Gate) {
     if draft.digests.values().flatten().all(|digest| digest.calls.is_empty()) {
         return;
     }
-    let is_allowed = |draft: &Draft, callee| draft.body(callee).inlining != Inlining::Never;
     let (mut inliner, mut chosen) = (Inliner::default(), Vec::new());
-    let mut references = count_references(draft);
-    // Of the functions that are done and may be inlined.
-    let mut bulks = SecondaryMap::<Symbol, Option<Bulk>>::new();
-    for caller in draft.callees_first(|callee| is_allowed(draft, callee)) {
-        let (module, function) = (draft.module(), draft.body(caller));
+    let mut policy = Policy { references: count_references(draft), bulks: SecondaryMap::new() };
+    for caller in draft.callees_first(|callee| draft.body(callee).inlining != Inlining::Never) {
         let Some(digest) = &draft.digests[caller] else { continue };
-        let is_inlinable = is_allowed(draft, caller) && can_be_inlined(draft, caller);
-        let (mut own, mut added_stack) = (digest.bulk, 0);
+        let (obstacle, mut own) = (obstacle_in(draft, caller), digest.bulk);
+        let mut added = Bulk { size: own.size, stack: 0 };
+        let is_returned_to_twice = draft.body(caller).is_returned_to_twice();
         chosen.clear();
-        for call in if function.is_returned_to_twice() { &[] } else { &digest.calls[..] } {
-            let Some(callee) = bulks[call.callee] else { continue };
-            let (inst, target) = (&function[call.value], &module[call.callee]);
-            let growth = callee.size.saturating_sub(size_of(function, inst));
-            let is_sole = references[call.callee] == 1 && is_removable(target);
-            let is_worth = growth == 0
-                || own.size + growth <= MAX_CALLER_SIZE
-                    && !is_rare(function, call)
-                    && (is_sole && growth <= MAX_SOLE_SIZE
-                        || growth <= ALLOWANCE + bonus(function, call));
-            if is_worth
-                && added_stack + callee.stack <= MAX_ADDED_STACK
-                && target.section == module[caller].section
-                && fits(draft, function, call)
-                && gate.permits("inline")
-            {
-                own.size += growth;
-                added_stack += callee.stack;
-                references[call.callee] = references[call.callee].saturating_sub(1);
-                chosen.push(*call);
+        for call in &digest.calls {
+            let verdict = match is_returned_to_twice {
+                true => Err(Refusal::CallerReturnsTwice),
+                false => policy.judge(draft, caller, call, added),
+            };
+            match verdict {
+                Ok((reason, growth)) if gate.permits("inline") => {
+                    added =
+                        Bulk { size: added.size + growth.size, stack: added.stack + growth.stack };
+                    policy.references[call.callee] =
+                        policy.references[call.callee].saturating_sub(1);
+                    chosen.push((*call, reason));
+                }
+                Ok(_) => {}
+                Err(refusal) => note(gate, caller, call, Err(refusal)),
             }
         }
         if !chosen.is_empty() {
-            inliner.inline(draft, caller, &chosen);
+            inliner.inline(draft, caller, &chosen, gate);
             gate.finish_function(draft.module[caller].name());
         }
-        own.stack += added_stack;
+        (own.size, own.stack) = (added.size, own.stack + added.stack);
         let function = draft.body(caller);
         let ballast = function.blocks.len() + function.scopes.len();
-        bulks[caller] =
-            (is_inlinable && ballast <= MAX_BALLAST * (own.size as usize + 4)).then_some(own);
+        policy.bulks[caller] = Some(match obstacle {
+            Some(refusal) => Err(refusal),
+            None if ballast > MAX_BALLAST * (own.size as usize + 4) => Err(Refusal::Ballast),
+            None => Ok(own),
+        });
+    }
+}
+
+struct Policy {
+    references: SecondaryMap<Symbol, u32>,
+    /// Of the functions that are done, and may be inlined.
+    bulks: SecondaryMap<Symbol, Option<Result<Bulk, Refusal>>>,
+}
+
+impl Policy {
+    /// Why a call is worth inlining, and what that adds. `so_far` is the caller's size, and the stack
+    /// that it has gained.
+    #[inline]
+    fn judge(
+        &self,
+        draft: &Draft,
+        caller: Symbol,
+        call: &Call,
+        so_far: Bulk,
+    ) -> Result<(Reason, Bulk), Refusal> {
+        let callee = self.bulks[call.callee]
+            .unwrap_or_else(|| Err(obstacle_in(draft, call.callee).unwrap_or(Refusal::Cycle)))?;
+        let (function, target) = (draft.body(caller), &draft.module[call.callee]);
+        let growth = callee.size.saturating_sub(size_of(function, &function[call.value]));
+        let is_sole = self.references[call.callee] == 1 && is_removable(target);
+        let reason = match growth {
+            0 => Reason::NoLarger,
+            _ if so_far.size + growth > MAX_CALLER_SIZE => return Err(Refusal::FullCaller),
+            _ if is_rare(function, call) => return Err(Refusal::Rare),
+            _ if is_sole && growth <= MAX_SOLE_SIZE => Reason::SoleUse,
+            _ if is_sole => return Err(Refusal::Large { growth, allowed: MAX_SOLE_SIZE }),
+            _ => match ALLOWANCE + bonus(function, call) {
+                allowed if growth <= allowed => Reason::Small { growth, allowed },
+                allowed => return Err(Refusal::Large { growth, allowed }),
+            },
+        };
+        if so_far.stack + callee.stack > MAX_ADDED_STACK {
+            return Err(Refusal::LargeFrame);
+        }
+        if target.section != draft.module[caller].section {
+            return Err(Refusal::OtherSection);
+        }
+        check_fit(draft, function, call).map(|()| (reason, Bulk { size: growth, ..callee }))
     }
 }
 

@@ -8,6 +8,7 @@
 mod induction;
 mod knowledge;
 mod range;
+mod reasons;
 mod rotates;
 
 use super::simplify::implied;
@@ -52,6 +53,11 @@ fn sole_way_in(flow: &FlowGraph, dominators: &Dominators, block: Block) -> Optio
     let incoming = flow.predecessors(block).iter().copied();
     let mut entries = incoming.filter(|from| !dominators.dominates(block, from.block));
     entries.next().filter(|_| entries.next().is_none())
+}
+
+/// What a `boundscheck` demands.
+fn within_bounds(check: &Inst) -> Order {
+    Order { low: check.arg(0), gap: 1, high: check.arg(1), sign: Sign::Unsigned }
 }
 
 impl Prover<'_> {
@@ -122,8 +128,8 @@ impl Prover<'_> {
         }
     }
 
-    fn permits(&mut self) -> bool {
-        let is_permitted = self.gate.permits("prove");
+    fn permits(&mut self, function: &Function, subject: Value) -> bool {
+        let is_permitted = self.gate.permits_at("prove", function, subject);
         self.has_changed |= is_permitted;
         is_permitted
     }
@@ -132,18 +138,19 @@ impl Prover<'_> {
         let (function, inst) = (editor.function(), editor.function()[value]);
         let has_followed_operand =
             inst.args().first().is_some_and(|&arg| is_followed(function[arg].ty));
+        self.gate
+            .note(|notes| notes.checks.extend(self.explain(function, &inst).map(|it| (value, it))));
         match inst.op {
             Op::Assume => {
                 self.assume(function, inst.arg(0), true);
-                return if self.permits() { Edit::Remove } else { Edit::Keep };
+                return if self.permits(function, value) { Edit::Remove } else { Edit::Keep };
             }
             Op::TrapIf => self.assume(function, inst.arg(0), false),
             Op::Boundscheck if has_followed_operand => {
-                let order =
-                    Order { low: inst.arg(0), gap: 1, high: inst.arg(1), sign: Sign::Unsigned };
+                let order = within_bounds(&inst);
                 let is_redundant = self.knowledge.proves(function, order);
                 self.knowledge.learn(function, order);
-                if is_redundant && self.permits() {
+                if is_redundant && self.permits(function, value) {
                     return Edit::Replace(inst.arg(0));
                 }
             }
@@ -152,7 +159,9 @@ impl Prover<'_> {
                 self.knowledge.define(value, Range::any(inst.ty));
             }
             _ if inst.ty == Type::BOOL && has_followed_operand => {
-                if let Some(truth) = self.decide(function, &inst).filter(|_| self.permits()) {
+                if let Some(truth) =
+                    self.decide(function, &inst).filter(|_| self.permits(function, value))
+                {
                     return Edit::Replace(self.constant(editor, Type::BOOL, truth.into()));
                 }
             }
@@ -214,22 +223,26 @@ impl Prover<'_> {
         if !has_followed_operand {
             return Edit::Keep;
         }
-        if let Some(bits) = range.as_constant().filter(|_| !inst.is_observable() && self.permits())
+        if let Some(bits) =
+            range.as_constant().filter(|_| !inst.is_observable() && self.permits(function, value))
         {
             return Edit::Replace(self.constant(editor, inst.ty, bits));
         }
-        if let Some(same) = self.equal_operand(function, &inst).filter(|_| self.permits()) {
+        if let Some(same) =
+            self.equal_operand(function, &inst).filter(|_| self.permits(function, value))
+        {
             return Edit::Replace(same);
         }
         if let Some(rotate) =
-            Rotate::find(function, self.knowledge, &inst).filter(|_| self.permits())
+            Rotate::find(function, self.knowledge, &inst).filter(|_| self.permits(function, value))
         {
             let rotated = rotate.emit(editor, inst.ty);
             self.knowledge.make_room(editor.function());
             return Edit::Replace(rotated);
         }
-        if let Some(op) =
-            self.cheaper_op(function, &inst).filter(|&op| op != inst.op && self.permits())
+        if let Some(op) = self
+            .cheaper_op(function, &inst)
+            .filter(|&op| op != inst.op && self.permits(function, value))
         {
             editor.function_mut()[value] = Inst::new(op, inst.ty, inst.args());
         }

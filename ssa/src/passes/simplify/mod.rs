@@ -14,6 +14,7 @@ mod divide;
 mod facts;
 mod memory;
 mod nil;
+mod nil_reasons;
 mod numbering;
 mod reach;
 mod rules;
@@ -75,6 +76,8 @@ struct Walk<'a, 'f> {
     module: &'a Module,
     editor: &'a mut Editor<'f>,
     state: &'a mut State,
+    /// The instruction that is being visited.
+    subject: Value,
     rewrite: rules::Rewrite,
 }
 
@@ -115,7 +118,7 @@ impl State {
 impl<'a, 'f> Walk<'a, 'f> {
     #[inline]
     fn new(module: &'a Module, editor: &'a mut Editor<'f>, state: &'a mut State) -> Self {
-        Walk { module, editor, state, rewrite: rules::Rewrite::START }
+        Walk { module, editor, state, subject: Value::from_bits(0), rewrite: rules::Rewrite::START }
     }
 
     #[inline]
@@ -126,11 +129,12 @@ impl<'a, 'f> Walk<'a, 'f> {
     /// Asks the [`Gate`] for a rewrite that is about to be made.
     #[inline]
     fn permits(&self, rewrite: &'static str) -> bool {
-        self.state.gate.permits(rewrite)
+        self.state.gate.permits_at(rewrite, self.editor.function(), self.subject)
     }
 
     #[inline]
     fn visit(&mut self, value: Value) -> Edit {
+        self.subject = value;
         let inst = self.inst(value);
         let tracks_memory = self.state.parts.has(Parts::LOADS);
         match inst.op.effect() {

@@ -13,18 +13,19 @@
 //! is not nil, by induction over the run.
 
 use super::conditions::implied;
+use super::nil_reasons::of_parameter;
 use super::{Facts, Gate, Parts, Scope, Walk};
 use crate::ir::*;
 use crate::{Edit, Editor, Emit};
 use cranelift_entity::{EntityRef, EntitySet};
 
 /// How many offsets are followed to a base. Rules merge all but those by variables.
-const MAX_OFFSETS: usize = 16;
+pub(super) const MAX_OFFSETS: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Nil {
     /// For each pointer that is not nil here, the result of its check, or else itself.
-    proved: Facts,
+    pub proved: Facts,
     /// The parameters that may be nil.
     doubted: EntitySet<Value>,
     /// The parameters with an input that depends on an undecided parameter.
@@ -91,8 +92,11 @@ impl Nil {
             return;
         }
         self.spread_doubt();
-        self.waiting
-            .retain(|&(_, param)| !self.doubted.contains(param) && gate.permits("nilcheck"));
+        self.waiting.retain(|&(value, param)| {
+            let is_clear = !self.doubted.contains(param);
+            gate.note(|notes| notes.checks.push((value, of_parameter(is_clear))));
+            is_clear && gate.permits_at("nilcheck", editor.function(), value)
+        });
         if self.waiting.is_empty() {
             return;
         }
@@ -155,7 +159,11 @@ impl Walk<'_, '_> {
 
     pub(super) fn nilcheck(&mut self, check: Value, pointer: Value) -> Edit {
         let scope = self.state.scope;
-        match self.judge(pointer) {
+        let verdict = self.judge(pointer);
+        self.state.gate.note(|notes| {
+            notes.checks.push((check, self.explain(pointer, matches!(verdict, Verdict::NotNil))));
+        });
+        match verdict {
             Verdict::NotNil if self.permits("nilcheck") => {
                 return Edit::Replace(self.state.nil.proved.get(pointer, scope).unwrap_or(pointer));
             }

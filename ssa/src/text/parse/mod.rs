@@ -13,9 +13,9 @@ mod terms;
 use super::VERSION;
 use super::lexer::{Kind, Lexer, Parsed, Token};
 use super::words::{INLININGS, LINKAGES, THREAD_MODELS, USUAL_PRIORITY, VISIBILITIES};
-use crate::SourceError;
 use crate::ir::*;
 use crate::verify::{Verifier, verify_symbols};
+use crate::{Lines, SourceError};
 use body::Body;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use data::Contents;
@@ -43,6 +43,20 @@ const DECLARATIONS: [&str; 14] = [
 
 /// Reads and verifies a module in the text form.
 pub fn parse(source: &str) -> Result<Module, SourceError> {
+    first_round(source)?.define()
+}
+
+/// As [`parse`], for a text that is its own source: each instruction's position is its place there.
+pub fn parse_as_source(name: &str, source: &str) -> Result<Module, SourceError> {
+    let (mut parser, lines) = (first_round(source)?, Lines::new(source));
+    let file = parser.module.files.push(name.into());
+    for statement in parser.bodies.iter_mut().flat_map(|(_, body)| &mut body.statements) {
+        statement.position = Some(lines.position(file, statement.token.offset));
+    }
+    parser.define()
+}
+
+fn first_round(source: &str) -> Parsed<Parser<'_>> {
     let mut parser = Parser {
         lexer: Lexer::new(source),
         module: Module::new(),
@@ -59,7 +73,7 @@ pub fn parse(source: &str) -> Result<Module, SourceError> {
         parser.declaration()?;
         parser.lexer.end_line()?;
     }
-    parser.define()
+    Ok(parser)
 }
 
 /// Whether the first token of a text could start the text form. That of LLVM IR never could.

@@ -1,6 +1,6 @@
 //! Writes the inside of a function, each instruction by its row of the op table.
 
-use super::{Printer, direct_callee};
+use super::{Printer, Subject, direct_callee};
 use crate::ir::*;
 use crate::soft_float::constant_bits;
 use crate::text::inference::{Bindings, needs_suffix, signature_of_call, value_rules};
@@ -53,6 +53,18 @@ impl Numbering {
         number_wanted(&mut self.slots);
     }
 
+    /// Gives everything the number of its handle, which no pass changes.
+    pub fn keep_handles(&mut self) {
+        fn keep<K: EntityRef>(numbers: &mut SecondaryMap<K, Option<u32>>) {
+            numbers
+                .iter_mut()
+                .for_each(|(key, number)| *number = number.and(Some(key.index() as u32)));
+        }
+        keep(&mut self.blocks);
+        keep(&mut self.values);
+        keep(&mut self.slots);
+    }
+
     fn find_blocks(&mut self, function: &Function) {
         self.order.clear();
         self.blocks.clear();
@@ -102,14 +114,17 @@ fn is_number(function: &Function, value: Value) -> bool {
 impl Printer<'_> {
     pub(super) fn body(&mut self, function: &Function) -> fmt::Result {
         self.out.push_str(" {\n");
+        self.end_line(Subject::Heading);
         for (slot, SlotData { size, align }) in &function.slots {
             if let Some(number) = self.numbering.slots[slot] {
                 writeln!(self.out, "    slot s{number} [size {size}, align {align}]")?;
             }
         }
         self.scopes_and_variables(function)?;
+        self.end_line(Subject::Declarations);
         for block in std::mem::take(&mut self.numbering.order) {
             self.block_header(function, block)?;
+            self.end_line(Subject::Block(block));
             for &value in function.insts(block) {
                 self.out.push_str("    ");
                 match function.values.get(value) {
@@ -117,6 +132,7 @@ impl Printer<'_> {
                     None => self.out.push('?'),
                 }
                 self.out.push('\n');
+                self.end_line(Subject::Value(value));
             }
         }
         self.out.write_str("}\n")
@@ -150,16 +166,20 @@ impl Printer<'_> {
     }
 
     fn name(&mut self, prefix: char, number: Option<u32>) -> fmt::Result {
+        let start = self.out.len();
         match number {
-            Some(number) => write!(self.out, "{prefix}{number}"),
-            None => write!(self.out, "{prefix}?"),
+            Some(number) => write!(self.out, "{prefix}{number}")?,
+            None => write!(self.out, "{prefix}?")?,
         }
+        self.end_name(start);
+        Ok(())
     }
 
     fn instruction(&mut self, function: &Function, value: Value, inst: &Inst) -> fmt::Result {
         let info = inst.op.info();
         if let Some(number) = self.numbering.values[value] {
-            write!(self.out, "v{number} = ")?;
+            self.name('v', Some(number))?;
+            self.out.push_str(" = ");
         }
         self.out.push_str(info.name);
         let mut bindings = Bindings::default();
@@ -266,6 +286,7 @@ impl Printer<'_> {
             .and_then(|callee| self.prototypes[callee].as_ref())
             .filter(|prototype| signature == Some(&signature_of_call(prototype, types)));
         let named = prototype.map(|prototype| prototype.params.len());
+        let named = if self.excerpt.is_some() { Some(args.len()) } else { named };
         self.arguments(function, args, named.unwrap_or(args.len()))?;
         signature.filter(|_| named.is_none()).into_iter().try_for_each(|signature| {
             self.out.push_str(" as ");

@@ -5,7 +5,10 @@
 
 mod body;
 mod data;
+mod excerpt;
 mod source;
+
+pub use excerpt::{Line, Subject, excerpt};
 
 use super::VERSION;
 use super::lexer::is_name_character;
@@ -19,13 +22,7 @@ use std::fmt::{self, Write};
 /// The text form of a module. Values, blocks and slots are numbered afresh, and those that the
 /// entry does not reach are left out.
 pub fn print(module: &Module) -> String {
-    let mut printer = Printer {
-        module,
-        out: String::new(),
-        prototypes: prototypes(module),
-        numbering: Numbering::default(),
-        in_attributes: false,
-    };
+    let mut printer = Printer { prototypes: prototypes(module), ..Printer::new(module) };
     printer.declarations().expect("writing to a string cannot fail");
     printer.out
 }
@@ -36,6 +33,7 @@ struct Printer<'a> {
     prototypes: SecondaryMap<Symbol, Option<Signature>>,
     numbering: Numbering,
     in_attributes: bool,
+    excerpt: Option<excerpt::Excerpt>,
 }
 
 /// The signature of each function, and for an import that of its first call.
@@ -67,6 +65,17 @@ fn direct_callee(function: &Function, inst: &Inst) -> Option<Symbol> {
 }
 
 impl Printer<'_> {
+    fn new(module: &Module) -> Printer<'_> {
+        Printer {
+            module,
+            out: String::new(),
+            prototypes: SecondaryMap::new(),
+            numbering: Numbering::default(),
+            in_attributes: false,
+            excerpt: None,
+        }
+    }
+
     fn declarations(&mut self) -> fmt::Result {
         let module = self.module;
         writeln!(self.out, "version {VERSION}")?;
