@@ -43,7 +43,7 @@ fn refusal(machine: &str, source: &str) -> Option<String> {
         Err(error) => return Some(error.to_string()),
     };
     let target = Target::parse(&format!("{machine}-linux-gnu")).unwrap();
-    let options = Options::new(target).check_allocation(true);
+    let options = planish_codegen::with_checked_allocation(Options::new(target));
     [OptLevel::O0, OptLevel::O2]
         .into_iter()
         .find_map(|level| compile(&module, &options.clone().level(level)).err())

@@ -45,6 +45,34 @@ fn at_each_level(module: &Module, check: impl Fn(Unary)) {
 }
 
 #[test]
+fn what_no_run_shows_reaches_the_ir() -> Result<(), planish::Error> {
+    let (module, nothing) = (Module::new(), Signature::new(&[], &[]));
+    let routine = module.declare_function("routine", &nothing, Linkage::External)?;
+    module.add_destructor(routine, 200)?;
+    let int = module.describe_type(planish::Shape::signed("int", 4))?;
+    module.describe_type(planish::Shape::record("Flags", 4).bit_field("mode", int, 5, 3))?;
+    module.union_type(&[Type::F32, Type::I64])?;
+    define(&module, |body, x| {
+        let ([pad, rare], callee) = ([(); 2].map(|()| body.add_block()), body.address(routine));
+        body.call_indirect_guarded(callee, &nothing, &[], &Landing::new(routine).catch_any(), pad);
+        body.set_cold(rare);
+        body.jump(rare);
+        body.switch_to(pad);
+        body.ret(&[x]);
+        body.switch_to(rare);
+        x
+    });
+    let text = planish::text::print(&planish::binary::read(&planish::binary::write(&module)?)?);
+    for part in
+        ["@routine [priority 200]", "= 5 bits 3", "union {f32, i64}", "catch any]", "[guarded]"]
+    {
+        assert!(text.contains(part), "{part} is not in\n{text}");
+    }
+    assert_eq!(text.matches("[cold]").count(), 2);
+    Ok(())
+}
+
+#[test]
 fn several_results_and_tail_calls() {
     let module = Module::new();
     let signature = Signature::new(&[Type::I64; 3], &[Type::I64; 2]).convention(Convention::Fast);

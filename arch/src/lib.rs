@@ -20,6 +20,7 @@ mod register;
 pub mod riscv64;
 mod table;
 mod target;
+mod variadic;
 mod word;
 pub mod x86_64;
 
@@ -34,3 +35,4 @@ pub use platform::*;
 pub use register::*;
 pub use table::*;
 pub use target::*;
+pub use variadic::*;

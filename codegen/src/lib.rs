@@ -37,7 +37,9 @@ pub use error::{Error, error};
 pub use flat::FlatImage;
 #[cfg(target_os = "linux")]
 pub use jit::{Jit, Loaded, Trap};
-pub use options::{NilChecks, Options, RegisterAllocator, passes_of, with_scrutiny};
+pub use options::{
+    NilChecks, Options, RegisterAllocator, passes_of, with_checked_allocation, with_scrutiny,
+};
 pub use page::page;
 pub use pipeline::{compile, compile_timed, compile_to_assembly, optimise};
 pub use planish_arch::{Target, TargetError};

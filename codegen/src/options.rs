@@ -171,11 +171,6 @@ impl Options {
         routine_of(module, symbol)
             .map_or_else(|| module[symbol].name(), |each| self.routine_name(each))
     }
-
-    /// Sets whether each register allocation is checked symbolically, which is slow. It is for tests.
-    pub fn check_allocation(self, check_allocation: bool) -> Options {
-        Options { check_allocation, ..self }
-    }
 }
 
 // These are no methods, since the methods of `Options` are exported.
@@ -189,4 +184,9 @@ pub fn with_scrutiny(mut options: Options, gate: Gate, verifies_each: bool) -> O
 /// The passes that were set, or else those of the level.
 pub fn passes_of(options: &Options) -> &[Pass] {
     options.passes.as_deref().unwrap_or(pipeline(options.level))
+}
+
+/// Options under which each register allocation is checked symbolically, which is slow.
+pub fn with_checked_allocation(options: Options) -> Options {
+    Options { check_allocation: true, ..options }
 }

@@ -173,12 +173,23 @@ fn prepare<'m>(
     purpose: Purpose,
 ) -> Result<Cow<'m, Module>, Error> {
     check_target(module, &options.target)?;
+    if let Purpose::Memory = purpose {
+        // The JIT has added any counters itself, since it links by the module's symbols.
+        return Ok(Cow::Borrowed(module));
+    }
+    let mut module = with_counters(module, options)?;
+    retain_routines(&mut module, options);
+    Ok(module)
+}
+
+/// The module with counters, if the options ask for coverage.
+pub(crate) fn with_counters<'m>(
+    module: &'m Module,
+    options: &Options,
+) -> Result<Cow<'m, Module>, Error> {
     let mut module = Cow::Borrowed(module);
     if options.has_coverage {
         coverage::instrument(module.to_mut()).map_err(Error::new)?;
-    }
-    if !matches!(purpose, Purpose::Memory) {
-        retain_routines(&mut module, options);
     }
     Ok(module)
 }

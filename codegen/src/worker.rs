@@ -126,3 +126,8 @@ pub(crate) fn tuning_for(target: &Target) -> Tuning {
         sign_extends_words: machine.word_extension.is_some(),
     }
 }
+
+#[test]
+fn passes_without_a_target_take_it_to_be_x86_64() {
+    assert_eq!(Tuning::default(), tuning_for(&Target::parse("x86_64-linux-gnu").unwrap()));
+}

@@ -6,7 +6,8 @@ use planish::{OptLevel, Options, Target};
 use std::process::ExitCode;
 use std::{env, fs};
 
-const USAGE: &str = "usage: tarn [-O0] [--target TRIPLE] PROGRAM.tarn OUTPUT.o|OUTPUT.pir";
+const USAGE: &str =
+    "usage: tarn [-O0] [--target TRIPLE] PROGRAM.tarn OUTPUT.o|OUTPUT.pir|OUTPUT.pirb";
 
 fn main() -> ExitCode {
     let Err(error) = run() else { return ExitCode::SUCCESS };
@@ -28,9 +29,10 @@ fn run() -> compiler::Result<()> {
 
     let source = fs::read_to_string(input).map_err(|error| format!("{input}: {error}"))?;
     let module = compiler::translate(input, &source)?;
-    let bytes = match output.ends_with(".pir") {
-        true => planish::text::print(&module).into_bytes(),
-        false => planish::compile(&module, &Options::new(target?).level(level).debug_info(true))?,
+    let bytes = match output.rsplit('.').next() {
+        Some("pir") => planish::text::print(&module).into_bytes(),
+        Some("pirb") => planish::binary::write(&module)?,
+        _ => planish::compile(&module, &Options::new(target?).level(level).debug_info(true))?,
     };
     Ok(fs::write(output, bytes).map_err(|error| format!("{output}: {error}"))?)
 }

@@ -147,7 +147,7 @@ impl Body<'_, '_> {
         let ordering = match form.op {
             Op::AtomicLoad => self.dice.pick(&[Relaxed, Acquire, SeqCst]),
             Op::AtomicStore => self.dice.pick(&[Relaxed, Release, SeqCst]),
-            _ => self.dice.pick(Ordering::ALL),
+            _ => self.dice.pick(planish_ssa::ALL_ORDERINGS),
         };
         let value = self
             .builder

@@ -10,10 +10,7 @@ use planish_arch::{
     Access, Anchor, Class, Label, Machine, Memory, Register, RegisterSet, Role, RowId,
 };
 use planish_ssa::{Landing, PositionId, Symbol, TrapCode};
-use regalloc2::{
-    Allocation, Block, Inst, InstRange, Operand, OperandConstraint, OperandKind, Output, PReg,
-    PRegSet, RegClass, VReg,
-};
+use regalloc2::{Allocation, Block, Operand, Output, PReg, PRegSet, RegClass, VReg};
 use std::ops::Range;
 
 /// A lowered function.
@@ -313,19 +310,6 @@ impl MachineFunction {
         self.call_clobbers[usize::from(self.frame.holds_vectors)]
     }
 
-    /// To regalloc2 a clobber is a definition, so it must not repeat one.
-    fn destroyed_by(&self, call: &MachineInst) -> PRegSet {
-        let mut clobbers = self.destroyed_by_calls();
-        for operand in &self.operands[call.operands.range()] {
-            if let (OperandKind::Def, OperandConstraint::FixedReg(result)) =
-                (operand.kind(), operand.constraint())
-            {
-                clobbers.remove(result);
-            }
-        }
-        clobbers
-    }
-
     /// What a block passes to its successor. Only a jump passes anything: every other edge that has
     /// arguments was given a block of its own.
     #[inline]
@@ -387,80 +371,5 @@ impl MachineFunction {
                 }
             });
         }
-    }
-}
-
-impl regalloc2::Function for MachineFunction {
-    fn num_insts(&self) -> usize {
-        self.insts.len()
-    }
-
-    fn num_blocks(&self) -> usize {
-        self.blocks.len()
-    }
-
-    fn entry_block(&self) -> Block {
-        Block::new(0)
-    }
-
-    #[inline]
-    fn block_insns(&self, block: Block) -> InstRange {
-        let Span { start, end } = self.blocks[block.index()].insts;
-        InstRange::new(Inst(start), Inst(end))
-    }
-
-    #[inline]
-    fn block_succs(&self, block: Block) -> &[Block] {
-        &self.neighbours[self.blocks[block.index()].successors.range()]
-    }
-
-    #[inline]
-    fn block_preds(&self, block: Block) -> &[Block] {
-        &self.neighbours[self.blocks[block.index()].predecessors.range()]
-    }
-
-    #[inline]
-    fn block_params(&self, block: Block) -> &[VReg] {
-        &self.passed[self.blocks[block.index()].params.range()]
-    }
-
-    #[inline]
-    fn is_ret(&self, inst: Inst) -> bool {
-        matches!(self.insts[inst.index()].action, Action::Return | Action::TailCall | Action::Trap)
-    }
-
-    #[inline]
-    fn is_branch(&self, inst: Inst) -> bool {
-        let action = self.insts[inst.index()].action;
-        matches!(action, Action::Jump | Action::Branch | Action::IndirectJump | Action::Try)
-    }
-
-    #[inline]
-    fn branch_blockparams(&self, block: Block, _: Inst, _: usize) -> &[VReg] {
-        self.jump_arguments(block)
-    }
-
-    #[inline]
-    fn inst_operands(&self, inst: Inst) -> &[Operand] {
-        &self.operands[self.insts[inst.index()].operands.range()]
-    }
-
-    #[inline]
-    fn inst_clobbers(&self, inst: Inst) -> PRegSet {
-        let inst = &self.insts[inst.index()];
-        if inst.action == Action::Call { self.destroyed_by(inst) } else { PRegSet::empty() }
-    }
-
-    fn num_vregs(&self) -> usize {
-        self.vreg_count
-    }
-
-    fn spillslot_size(&self, _: RegClass) -> usize {
-        1
-    }
-
-    #[inline]
-    fn is_block_cold(&self, block: Block) -> bool {
-        self.blocks[block.index()].is_cold
     }
 }

@@ -6,6 +6,7 @@
 //!
 //! This crate is internal: only what the `planish` crate exports is a stable interface.
 
+mod allocator_view;
 mod assembly;
 mod caught;
 mod function;
@@ -23,7 +24,7 @@ pub use whereabouts::*;
 use machines::Rules;
 use planish_arch::{Machine, Target};
 use planish_ssa::analysis::FlowGraph;
-use planish_ssa::{Function, Inst, Module, Routine, Symbol};
+use planish_ssa::{Function, Inst, Module, Routine, Symbol, reset};
 use std::fmt;
 
 /// A function holds something that the machine cannot do.
@@ -150,10 +151,4 @@ pub fn routine_names() -> impl Iterator<Item = &'static str> {
 /// The routine that lowered code names by this number, unless that is one of the module's symbols.
 pub fn routine_of(module: &Module, symbol: Symbol) -> Option<&'static str> {
     routine_names().nth((symbol.as_u32() as usize).checked_sub(module.symbols().len())?)
-}
-
-/// Makes a table hold `len` copies of `blank`, in the memory that it has.
-fn reset<T: Clone>(table: &mut Vec<T>, len: usize, blank: T) {
-    table.clear();
-    table.resize(len, blank);
 }

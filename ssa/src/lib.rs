@@ -16,6 +16,7 @@ pub mod lanes;
 mod lines;
 pub mod passes;
 pub mod soft_float;
+mod table;
 pub mod text;
 pub mod verify;
 
@@ -25,3 +26,4 @@ pub use editor::{Edit, EditBuffers, Editor};
 pub use emit::Emit;
 pub use ir::*;
 pub use lines::Lines;
+pub use table::reset;

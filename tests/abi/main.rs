@@ -151,6 +151,9 @@ fn compile(source: &str, machine: Machine, level: OptLevel, directory: &Path) ->
     let module = text::parse(source).map_err(|error| error.locate("the module", source))?;
     let options = Options::new(Target::parse(machine.triple)?).level(level).threads(1);
     let object = directory.join("planish.o");
-    fs::write(&object, planish_codegen::compile(&module, &options.check_allocation(true))?)?;
+    fs::write(
+        &object,
+        planish_codegen::compile(&module, &planish_codegen::with_checked_allocation(options))?,
+    )?;
     Ok(object)
 }

@@ -1,7 +1,10 @@
 //! The command as a user calls it: files and streams, exit statuses, and what a failure leaves.
 
 mod cornering;
+mod help;
 mod limits;
+mod reports;
+mod stored;
 mod timing;
 
 use std::fs;
@@ -69,6 +72,19 @@ impl Desk {
         let reply = self.call(line);
         assert_eq!((reply.status, &*reply.stderr), (Some(0), ""), "{line}");
         reply.stdout
+    }
+
+    /// What a call that succeeds says on standard error.
+    #[track_caller]
+    fn says(&self, line: &str) -> String {
+        let reply = self.call(line);
+        assert_eq!(reply.status, Some(0), "{line}: {}", reply.stderr);
+        reply.stderr
+    }
+
+    #[track_caller]
+    fn prints(&self, line: &str) -> String {
+        String::from_utf8(self.succeeds(line)).unwrap()
     }
 
     #[track_caller]

@@ -59,7 +59,7 @@ impl Dice {
         let ordering = match form.op {
             Op::AtomicLoad => self.pick(&[Relaxed, Acquire, SeqCst]),
             Op::AtomicStore => self.pick(&[Relaxed, Release, SeqCst]),
-            op if op.info().has(Trait::Ordered) => self.pick(Ordering::ALL),
+            op if op.info().has(Trait::Ordered) => self.pick(planish_ssa::ALL_ORDERINGS),
             _ => Relaxed,
         };
         Expression { form, operands, cases: Vec::new(), ordering }

@@ -59,7 +59,9 @@ impl Engine {
             Engine::Native(machine, level, cpu) => {
                 let target = Target::parse(machine.triple)?;
                 let target = cpu.map_or(Ok(target), |cpu| target.with_cpu(cpu))?;
-                let options = Options::new(target).level(level).threads(1).check_allocation(true);
+                let options = planish_codegen::with_checked_allocation(
+                    Options::new(target).level(level).threads(1),
+                );
                 return execute(machine, &planish_codegen::compile(&module, &options)?, probes);
             }
         }

@@ -8,17 +8,20 @@ mod build;
 mod comdats;
 mod compiler;
 mod constructs;
+mod coverage;
 mod cxx;
 mod debugging;
 mod gdb;
 mod linking;
 mod loading;
 mod names;
+mod page;
 mod programs;
 mod readme;
 mod rotates;
 mod rust;
 mod stepping;
+mod stored;
 mod systems;
 mod tarn;
 mod traps;
@@ -28,10 +31,13 @@ use planish_corpus::Machine;
 use std::process::ExitCode;
 
 fn main() -> anyhow::Result<ExitCode> {
-    let mut tests = vec![readme::test()];
+    let mut tests = readme::tests();
+    tests.extend(page::tests());
+    tests.extend(stored::tests());
     tests.extend(tarn::other_systems());
     for &machine in Machine::ALL {
         tests.extend(constructs::tests(machine)?);
+        tests.extend(coverage::tests(machine));
         tests.extend(cxx::tests(machine)?);
         tests.extend(rotates::tests(machine));
         tests.extend(traps::tests(machine));
@@ -48,6 +54,7 @@ fn main() -> anyhow::Result<ExitCode> {
     }
     for &machine in Machine::OTHERS {
         tests.extend(systems::tests(machine)?);
+        tests.extend(coverage::tests(machine));
         tests.extend(comdats::tests(machine));
         tests.extend(traps::tests(machine));
     }

@@ -67,6 +67,16 @@ pub fn tests(machine: Machine) -> Vec<Trial> {
     tests
 }
 
+/// The binary form of one of the programs, as a file in a directory.
+pub fn stored(program: &str, directory: &Path) -> Result<PathBuf> {
+    let path = format!("{}/examples/tarn/programs/{program}.tarn", env!("CARGO_MANIFEST_DIR"));
+    let module = compiler::translate(&path, &fs::read_to_string(&path)?)
+        .map_err(|error| anyhow!("{error}"))?;
+    let file = directory.join(format!("{program}.pirb"));
+    fs::write(&file, planish::binary::write(&module)?)?;
+    Ok(file)
+}
+
 fn slices_need_no_checks() -> Result<()> {
     let module = compiler::translate("slices.tarn", include_str!("slices.tarn"))
         .map_err(|error| anyhow!("{error}"))?;
@@ -131,7 +141,10 @@ impl Build {
         let object = directory.join("program.o");
         fs::write(
             &object,
-            planish::compile(&module, &options.debug_info(true).check_allocation(true))?,
+            planish::compile(
+                &module,
+                &planish_codegen::with_checked_allocation(options.debug_info(true)),
+            )?,
         )?;
         Ok([object])
     }

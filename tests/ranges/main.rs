@@ -58,7 +58,10 @@ fn module_of(cases: &[Case]) -> Result<Module> {
 impl Build {
     fn compile(self, module: &Module) -> Result<Vec<u8>> {
         let options = Options::new(Target::parse(self.machine.triple)?).level(self.level);
-        Ok(planish_codegen::compile(module, &options.threads(1).check_allocation(true))?)
+        Ok(planish_codegen::compile(
+            module,
+            &planish_codegen::with_checked_allocation(options.threads(1)),
+        )?)
     }
 
     /// Compares the cases' native code with the interpreter, and yields its object file.

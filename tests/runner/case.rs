@@ -2,6 +2,7 @@
 
 use crate::calls::Call;
 use crate::checks::Check;
+use crate::marks::{self, Mark};
 use anyhow::{Result, bail, ensure};
 use planish_corpus::Tool;
 use std::path::Path;
@@ -22,6 +23,7 @@ pub struct Case {
     pub source: String,
     pub runs: Vec<Run>,
     pub checks: Vec<Check>,
+    pub marks: Vec<Mark>,
     pub calls: Vec<Call>,
     /// Whether the whole output is recorded in the file.
     pub is_recorded: bool,
@@ -45,7 +47,12 @@ impl Run {
     /// Whether it makes an object file, whose disassembly is then its output.
     pub fn makes_object(&self) -> bool {
         let emits_text = self.options.iter().any(|option| option.starts_with("--emit"));
-        self.subcommand == "compile" && !emits_text && !self.must_fail
+        self.subcommand == "compile" && !emits_text && !self.must_fail && !self.remarks()
+    }
+
+    /// Whether it asks for remarks, which are then its output.
+    pub fn remarks(&self) -> bool {
+        self.options.iter().any(|option| option.starts_with("--remarks"))
     }
 
     /// Whether it runs `@main` to its end.
@@ -74,8 +81,8 @@ pub fn read(path: &Path) -> Result<Vec<Case>> {
         if case.runs.is_empty() {
             case.runs = cases.last().map(|previous| previous.runs.clone()).unwrap_or_default();
         }
-        case.is_recorded |= case.checks.is_empty();
-        let only_calls = !case.calls.is_empty() && case.checks.is_empty();
+        case.is_recorded |= case.checks.is_empty() && case.marks.is_empty();
+        let only_calls = !case.calls.is_empty() && case.checks.is_empty() && case.marks.is_empty();
         ensure!(!case.runs.is_empty() || only_calls, "the case at line {line} needs a RUN line");
         line += lines.len();
         cases.push(case);
@@ -100,6 +107,7 @@ impl Case {
             return Ok(());
         }
         self.source.extend([line, "\n"]);
+        self.marks.extend(marks::on_line(self.source.lines().count(), line));
         let comment = line.trim_start().strip_prefix(';').unwrap_or_default();
         let Some((keyword, text)) = comment.split_once(':') else { return Ok(()) };
         let text = text.trim();

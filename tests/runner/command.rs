@@ -42,6 +42,12 @@ impl Scratch {
             output_of(command.args(["-o", "case.o"]))?;
             return self.disassemble("case.o");
         }
+        if run.remarks() && !run.must_fail {
+            let output = command.output()?;
+            let remarks = String::from_utf8(output.stderr)?;
+            ensure!(output.status.success(), "{command:?} ended with {}\n{remarks}", output.status);
+            return Ok(remarks);
+        }
         if !run.must_fail {
             return output_of(&mut command);
         }

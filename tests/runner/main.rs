@@ -6,6 +6,7 @@ mod case;
 mod checks;
 mod command;
 mod engine;
+mod marks;
 mod record;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -73,6 +74,8 @@ fn test_case(case: &Case) -> Result<String> {
     for run in &case.runs {
         let output = scratch.output_of(run, &input)?;
         checks::check(&case.checks, &output)
+            .with_context(|| format!("in this output:\n{output}"))?;
+        marks::check(&case.marks, &case.file_name, &output)
             .with_context(|| format!("in this output:\n{output}"))?;
         if output.starts_with("version ") {
             let result = scratch.write("result.pir", &output)?;

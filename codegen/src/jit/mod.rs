@@ -7,6 +7,7 @@ mod system;
 
 use crate::flat::FlatImage;
 use crate::image::TRAP_TABLE;
+use crate::pipeline::with_counters;
 use crate::worker::Worker;
 use crate::{Error, Options, Target};
 use planish_arch::{architecture_of, platform_of};
@@ -94,6 +95,7 @@ impl Jit {
 
     /// Compiles a module into memory. None of its code is run.
     pub fn load(&mut self, module: &Module) -> Result<Loaded, Error> {
+        let module = &*with_counters(module, &self.options)?;
         let warm = WARM.try_with(Cell::take).unwrap_or_default();
         let mut worker =
             warm.filter(|(owner, _)| Arc::ptr_eq(owner, &self.options)).map(|(_, worker)| worker);

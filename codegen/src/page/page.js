@@ -27,12 +27,6 @@ function kinOf(clicked) {
   return row ? withName(row.getAttribute("data-is") || "") : [];
 }
 
-/** @type {(elements: Element[]) => void} */
-function light(elements) {
-  all(".lit").forEach((element) => element.classList.remove("lit"));
-  elements.forEach((element) => element.classList.add("lit"));
-}
-
 /**
  * Scrolls a column to its first lit row, unless that is in sight.
  * @type {(column: Element) => void}
@@ -45,15 +39,29 @@ function reveal(column) {
   }
 }
 
+/**
+ * The column that holds `origin` stays where it is.
+ * @type {(elements: Element[], origin: Element | null) => void}
+ */
+function light(elements, origin) {
+  all(".lit").forEach((element) => element.classList.remove("lit"));
+  elements.forEach((element) => element.classList.add("lit"));
+  all("details[open] > div").filter((column) => !column.contains(origin)).forEach(reveal);
+}
+
 document.addEventListener("click", ({ target }) => {
   if (target instanceof Element && !target.closest("summary")) {
-    light(kinOf(target));
-    all("details[open] > div").filter((column) => !column.contains(target)).forEach(reveal);
+    light(kinOf(target), target);
   }
 });
 
 document.addEventListener("keydown", ({ key }) => {
   if (key === "Escape") {
-    light([]);
+    light([], null);
   }
 });
+
+// A link can name what to light, as in `page.html#v12`.
+if (/^#[vb]\d+$/.test(location.hash)) {
+  light(withName(location.hash.slice(1)), null);
+}

@@ -3,19 +3,21 @@
 //! The first few bytes choose options, and the rest are the program.
 
 mod allocation;
+mod inspection;
 mod jit;
 mod outcome;
 mod reading;
 
 pub use allocation::allocate;
+pub use inspection::inspect;
 pub use outcome::{Outcome, Trapped};
-pub use reading::{parsers, round_trip};
+pub use reading::{binary, parsers, round_trip};
 
 use crate::dice::Dice;
 use crate::{Program, Threads};
 use anyhow::{Context, Result, anyhow, ensure};
 use object::{Object, ObjectSection, SectionKind};
-use planish_codegen::{NilChecks, Options, RegisterAllocator, Target};
+use planish_codegen::{NilChecks, Options, RegisterAllocator, Target, with_checked_allocation};
 use planish_ssa::passes::{OptLevel, Optimizer, Pass, pipeline};
 use planish_ssa::verify::verify_module;
 use planish_ssa::{Module, text};
@@ -131,7 +133,7 @@ pub fn compile(bytes: &[u8]) -> Result<()> {
 }
 
 fn compile_both_ways(module: &Module, options: &Options) -> Result<()> {
-    let plain = planish_codegen::compile(module, &options.clone().check_allocation(true))?;
+    let plain = planish_codegen::compile(module, &with_checked_allocation(options.clone()))?;
     let debugged = planish_codegen::compile(module, &options.clone().debug_info(true))?;
     let code = code_of(&plain)?;
     ensure!(!code.is_empty(), "the object holds no code");

@@ -20,13 +20,15 @@ type Property = fn(&[u8]) -> Result<()>;
 type Inputs = fn(u64) -> Vec<u8>;
 
 /// Each target, where its inputs come from, and how many it is given.
-const TARGETS: [(&str, Property, Inputs, u64); 6] = [
+const TARGETS: [(&str, Property, Inputs, u64); 8] = [
     ("native", properties::native, bytes_of_seed, 4000),
     ("passes", properties::passes, bytes_of_seed, 4000),
     ("compile", properties::compile, bytes_of_seed, 250),
     ("allocate", properties::allocate, long_input, 10_000),
     ("round_trip", properties::round_trip, bytes_of_seed, 1000),
     ("parsers", properties::parsers, texts::damaged_case, 50_000),
+    ("binary", properties::binary, texts::damaged_payload, 50_000),
+    ("inspect", properties::inspect, bytes_of_seed, 1000),
 ];
 const PROGRAMS_PER_MACHINE: u64 = 1500;
 

@@ -3,7 +3,7 @@
 use super::Buffers;
 use crate::{Holder, Home, Whereabouts};
 use planish_arch::STACK_ALIGNMENT;
-use planish_ssa::{Function, Linkage, Module, Op, Slot};
+use planish_ssa::{Function, Module, Op, Slot};
 
 /// It runs once the virtual registers are numbered.
 pub(crate) fn locate(
@@ -27,8 +27,7 @@ pub(crate) fn locate(
                 Op::SymbolAddress => {
                     // The linker may prefer another definition to a weak one.
                     let own = module.symbols().get(inst.symbol())?;
-                    let is_final = own.is_internal() || own.linkage == Linkage::External;
-                    (own.is_defined() && is_final).then_some(Holder::Symbol(inst.symbol()))
+                    (own.is_defined() && own.is_final()).then_some(Holder::Symbol(inst.symbol()))
                 }
                 Op::SlotAddress => {
                     let home = home(inst.slot()).filter(|home| home.rounding.is_none())?;

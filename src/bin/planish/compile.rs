@@ -8,7 +8,9 @@ use crate::output::Output;
 use crate::terminal;
 use crate::times::Times;
 use planish::{Error, Options, Target};
-use planish_codegen::{compile_timed, compile_to_assembly, optimise, passes_of, with_scrutiny};
+use planish_codegen::{
+    compile_timed, compile_to_assembly, optimise, passes_of, with_checked_allocation, with_scrutiny,
+};
 use planish_ssa::Module;
 use planish_ssa::passes::Gate;
 use std::path::Path;
@@ -66,8 +68,9 @@ fn options(arguments: &Compile, module: &Module) -> Result<Options, Failure> {
         .nil_checks(arguments.nil_checks)
         .frame_pointers(arguments.frame_pointers)
         .debug_info(arguments.debug_info)
-        .coverage(arguments.cover)
-        .check_allocation(arguments.check_allocation);
+        .coverage(arguments.cover);
+    let options =
+        if arguments.check_allocation { with_checked_allocation(options) } else { options };
     let options = arguments.regalloc.into_iter().fold(options, Options::register_allocator);
     match &arguments.passes {
         Some(passes) => options.passes(&passes.join(",")).map_err(Failure::in_call),

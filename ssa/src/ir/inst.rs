@@ -308,7 +308,7 @@ impl Marks {
     /// The atomic ordering.
     pub fn ordering(self) -> Ordering {
         let index = usize::from(self.0 >> Self::ORDERING_SHIFT & 7);
-        Ordering::ALL.get(index).copied().unwrap_or(Ordering::Relaxed)
+        ALL_ORDERINGS.get(index).copied().unwrap_or(Ordering::Relaxed)
     }
 
     /// The stated alignment in bytes.
@@ -349,8 +349,6 @@ pub enum Ordering {
     SeqCst,
 }
 
-impl Ordering {
-    /// Every ordering, by number.
-    pub const ALL: &[Ordering] =
-        &[Self::Relaxed, Self::Acquire, Self::Release, Self::AcqRel, Self::SeqCst];
-}
+/// Every ordering, by number.
+pub const ALL_ORDERINGS: &[Ordering] =
+    &[Ordering::Relaxed, Ordering::Acquire, Ordering::Release, Ordering::AcqRel, Ordering::SeqCst];

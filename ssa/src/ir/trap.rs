@@ -25,7 +25,7 @@ impl TrapCode {
     const NAMES: [&str; 5] = ["abort", "nil", "bounds", "overflow", "division"];
 
     /// The predefined code of this name.
-    pub fn from_name(name: &str) -> Option<TrapCode> {
+    pub(crate) fn from_name(name: &str) -> Option<TrapCode> {
         Self::NAMES.iter().position(|&known| known == name).map(|index| TrapCode(index as u32))
     }
 }

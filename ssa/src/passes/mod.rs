@@ -46,6 +46,7 @@ pub use pipeline::{OptLevel, complete_for_code, parse_pipeline, pipeline, stages
 pub use times::PassTimes;
 
 use crate::ir::Value;
+use crate::reset;
 use optimizer::Context;
 use simplify::Parts;
 
@@ -184,9 +185,3 @@ impl Pass {
 
 /// A short list of values, such as one edge's arguments.
 type Values = smallvec::SmallVec<[Value; 8]>;
-
-/// Makes a table hold `len` copies of `blank`, in the memory that it has.
-fn reset<T: Clone>(table: &mut Vec<T>, len: usize, blank: T) {
-    table.clear();
-    table.resize(len, blank);
-}

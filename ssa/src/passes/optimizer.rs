@@ -14,7 +14,7 @@ use std::fmt;
 use std::sync::Arc;
 
 /// What the passes know of the machine. It decides what is worth doing, never what is right.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tuning {
     /// How many registers there are for integers, and for floats.
     pub registers: [i32; 2],
@@ -278,7 +278,16 @@ impl Optimizer {
             Pass::Selects => has_changed = selects::run(context),
             Pass::Counters => counters::run(context),
             Pass::Sink => sink::run(context, &mut self.sink),
-            _ => {
+            Pass::InlineAlways | Pass::Inline | Pass::Prune | Pass::Effects | Pass::Tidy => {
+                unreachable!("these are no walks")
+            }
+            Pass::Simplify
+            | Pass::Rules
+            | Pass::Rotate
+            | Pass::Cse
+            | Pass::Loads
+            | Pass::Nilcheck
+            | Pass::Conditions => {
                 let parts = group.iter().filter_map(|pass| pass.parts());
                 simplify::run(
                     context,

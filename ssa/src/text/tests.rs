@@ -5,7 +5,7 @@ use crate::passes::{OptLevel, Optimizer, pipeline};
 use crate::verify::verify_module;
 use crate::*;
 
-/// Every construct, as the printer writes it. Later releases must read this file as it is.
+/// Most constructs in few lines, as the printer writes them.
 const TOUR: &str = include_str!("tour.pir");
 
 fn reprint(source: &str) -> String {

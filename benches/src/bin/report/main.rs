@@ -10,6 +10,7 @@ mod jit;
 mod plan;
 mod rounds;
 mod shapes;
+mod stored;
 mod table;
 mod threads;
 mod trade_off;
@@ -61,6 +62,8 @@ enum Comparison {
     Machines,
     /// The latency of the JIT
     Jit,
+    /// Loading the binary form against the text form
+    Stored,
 }
 
 fn main() -> Result<()> {
@@ -103,6 +106,7 @@ impl Comparison {
             Comparison::Chart => trade_off::report(plan, picture),
             Comparison::Machines => across_machines::report(plan),
             Comparison::Jit => jit::report(plan),
+            Comparison::Stored => stored::report(plan),
         }
     }
 }

@@ -33,6 +33,7 @@ mod walk;
 
 pub use registers::Bank;
 
+use planish_ssa::reset;
 use regalloc2::{Function, Output};
 
 /// How many steps may be spent, for each instruction, on each job that could take more than linear time.
@@ -82,10 +83,4 @@ impl LinearScan {
         liveness.compute(function, survey, BUDGET * function.num_insts(), regions, values);
         liveness.volume(survey, values) > limit
     }
-}
-
-/// Makes a table hold `len` copies of `blank`, in the memory that it has.
-fn reset<T: Clone>(table: &mut Vec<T>, len: usize, blank: T) {
-    table.clear();
-    table.resize(len, blank);
 }

@@ -1,13 +1,15 @@
 //! The options that show what the compiler does, and the observer that prints it to standard error.
 
+mod remarks;
 mod stats;
 
 use crate::failure::Failure;
-use crate::terminal::{DONE, MISSED, NOTE, STRONG, painted, tell};
-use clap::{Args, ValueEnum};
+use crate::terminal::{NOTE, painted, tell};
+use clap::Args;
 use planish::inspect::{Observer, Remark, Snapshot};
 use planish_ssa::passes::Pass;
 use planish_ssa::{Module, SymbolData, unknown_name};
+use remarks::{RemarkForm, Remarks};
 use stats::Stats;
 use std::sync::Arc;
 
@@ -26,14 +28,6 @@ pub struct ReportOptions {
     /// Show only this function, in reports and in IR that is written
     #[arg(long, value_name = "NAME")]
     only_function: Option<String>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum RemarkForm {
-    /// A line for people
-    Text,
-    /// A line of JSON
-    Json,
 }
 
 const PSEUDO_PASSES: [&str; 2] = ["all", "input"];
@@ -95,20 +89,27 @@ impl ReportOptions {
         }
         let is_wanted = !print_after.is_empty() || self.remarks.is_some() || self.stats;
         let (function, stats) = (function.map(String::from), self.stats.then(Stats::default));
-        Ok(is_wanted
-            .then(|| Arc::new(Reporter { function, print_after, remarks: self.remarks, stats })))
+        Ok(is_wanted.then(|| {
+            Arc::new(Reporter {
+                function,
+                print_after,
+                remarks: self.remarks.map(Remarks::new),
+                stats,
+            })
+        }))
     }
 }
 
 pub struct Reporter {
     function: Option<String>,
     print_after: Vec<String>,
-    remarks: Option<RemarkForm>,
+    remarks: Option<Remarks>,
     stats: Option<Stats>,
 }
 
 impl Reporter {
     pub fn finish(&self) {
+        self.remarks.iter().for_each(tell);
         self.stats.iter().for_each(tell);
     }
 }
@@ -130,28 +131,8 @@ impl Observer for Reporter {
     }
 
     fn remark(&self, remark: &Remark) {
-        let Remark { topic, is_done, function, place, summary, reason, .. } = remark;
-        match self.remarks {
-            Some(RemarkForm::Text) => {
-                let place =
-                    painted(STRONG, place.as_ref().map_or(String::new(), |it| format!("{it}: ")));
-                let summary = painted(if *is_done { DONE } else { MISSED }, summary);
-                tell(format_args!("{place}in @{}: {summary}: {reason}\n", function.escape_debug()));
-            }
-            Some(RemarkForm::Json) => {
-                let line = serde_json::json!({
-                    "topic": topic.to_string(),
-                    "done": is_done,
-                    "function": function,
-                    "file": place.as_ref().map(|place| &place.file),
-                    "line": place.as_ref().map(|place| place.line),
-                    "column": place.as_ref().map(|place| place.column),
-                    "summary": summary,
-                    "reason": reason,
-                });
-                tell(format_args!("{line}\n"));
-            }
-            None => {}
+        if let Some(remarks) = &self.remarks {
+            remarks.add(remark);
         }
     }
 

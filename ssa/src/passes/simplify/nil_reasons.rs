@@ -47,6 +47,7 @@ impl Walk<'_, '_> {
                 if is_not_nil { "is a fixed address" } else { "is always nil" }.into()
             }
             (Op::Load, _) => "was loaded from memory, and is not marked `nonnil`".into(),
+            (Op::Extract, _) => "is part of an aggregate that was passed or returned".into(),
             (Op::Call, _) => "is the result of a call that is not marked `nonnil`".into(),
             (Op::Offset, _) if inst.marks == Marks::NONE => {
                 "is an offset that is not `inbounds`".into()
