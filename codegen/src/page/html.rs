@@ -55,7 +55,7 @@ fn write_page(
 fn write_excerpt(out: &mut String, excerpt: &Excerpt) -> fmt::Result {
     let fault = if excerpt.is_readable { "" } else { " (cannot be read)" };
     writeln!(out, "<h2>{}{fault}</h2>", text(excerpt.name))?;
-    for run in excerpt.lines.chunk_by(|line, next| next.number - line.number == 1) {
+    for run in excerpt.lines.chunk_by(|line, next| next.number - 1 == line.number) {
         out.push_str("<section>");
         for SourceLine { number, text: line, remarks } in run {
             let file = excerpt.file.as_u32();

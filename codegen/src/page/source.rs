@@ -23,7 +23,7 @@ pub struct SourceLine<'a> {
     pub remarks: Vec<&'a Remark>,
 }
 
-/// One for each file, the function's own first.
+/// One for each file, with the function's own file and lines first.
 pub fn excerpts<'a>(
     module: &'a Module,
     symbol: Symbol,
@@ -35,11 +35,10 @@ pub fn excerpts<'a>(
     let rows = columns.iter().flat_map(|column| &column.rows);
     let all =
         declared.filter(|&(_, line)| line > 0).into_iter().chain(rows.filter_map(|row| row.line));
-    let (own_file, mut used) =
-        (all.clone().next().map(|(file, _)| file), BTreeMap::<_, BTreeSet<_>>::new());
-    all.for_each(|(file, line)| {
-        _ = used.entry((Some(file) != own_file, file)).or_default().insert(line)
-    });
+    let (start, mut used) = (all.clone().next(), BTreeMap::<_, BTreeSet<_>>::new());
+    for (file, line) in all {
+        used.entry((start.is_some_and(|(own, _)| own != file), file)).or_default().insert(line);
+    }
 
     let mut by_line = FxHashMap::<_, Vec<_>>::default();
     for (remark, place) in remarks.iter().filter_map(|it| Some((it, it.place.as_ref()?))) {
@@ -49,15 +48,20 @@ pub fn excerpts<'a>(
         let (name, text) = (module.files[file].as_str(), read(&module.path_of(file)));
         let (used, lines) = (Vec::from_iter(used), Lines::new(text.as_deref().unwrap_or_default()));
         let gap = if text.is_some() { MAX_GAP } else { 1 };
-        let runs = used
-            .chunk_by(|line, next| next - line <= gap)
-            .flat_map(|run| run[0]..=run[run.len() - 1]);
+        let runs = used.chunk_by(|line, next| next - line <= gap);
+        let mut runs: Vec<_> = runs.map(|run| run[0]..=run[run.len() - 1]).collect();
+        runs.sort_by_key(|run| start.is_some_and(|start| (file, *run.end()) < start));
         let line = |number: u32| SourceLine {
             number,
             text: lines.get(number as usize).unwrap_or_default().into(),
             remarks: by_line.remove(&(name, number)).unwrap_or_default(),
         };
-        Excerpt { file, name, is_readable: text.is_some(), lines: runs.map(line).collect() }
+        Excerpt {
+            file,
+            name,
+            is_readable: text.is_some(),
+            lines: runs.into_iter().flatten().map(line).collect(),
+        }
     };
     used.into_iter().map(excerpt).collect()
 }

@@ -2,10 +2,11 @@
 
 use super::digest::Digest;
 use super::graph::Graph;
+use super::prune::is_removable;
 use crate::ir::*;
 use cranelift_entity::EntitySet;
 
-/// Keeps a function and its labels. What else it names becomes an import, and the rest goes.
+/// Keeps a function and its labels, for good. What else it names becomes an import, and the rest goes.
 pub fn isolate(module: &mut Module, function: Symbol) {
     let mut named = EntitySet::new();
     if let Some(body) = module[function].function() {
@@ -18,6 +19,7 @@ pub fn isolate(module: &mut Module, function: Symbol) {
         if symbol == function
             || matches!(own.definition, Definition::Label { function: holder } if holder == function)
         {
+            own.is_retained |= symbol == function && is_removable(own);
             own.origin.iter_mut().for_each(|origin| origin.within = None);
             continue;
         }

@@ -12,9 +12,13 @@ use std::time::Instant;
 
 pub fn report(plan: &Plan) -> Result<Vec<Table>> {
     let columns = ["Loads times as fast", "Times as small", "Milliseconds to load"];
-    let mut table = Table::new("The binary form against the text form", &["Program", "Form"], columns);
+    let mut table =
+        Table::new("The binary form against the text form", &["Program", "Form"], columns);
     for form in plan.forms_or(&[Form::Optimised, Form::Raw]) {
-        table.add_programs(form, &plan.for_each_program(|program| measure(program, form, plan.close_rounds()))?);
+        table.add_programs(
+            form,
+            &plan.for_each_program(|program| measure(program, form, plan.close_rounds()))?,
+        );
     }
     Ok(vec![table])
 }
