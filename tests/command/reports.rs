@@ -71,6 +71,8 @@ b0:
     );
     assert!(!said.contains("function @second"));
     desk.fails("compile a.pir -O1 --print-after prove", 2, "`prove` is not among the passes");
+    assert!(desk.says("compile a.pir --print-after strip").starts_with("; after strip\n"));
+    desk.fails("compile a.pir -g --print-after strip", 2, "`strip` is not among the passes");
     desk.fails("opt a.pir --print-after dec", 2, "the nearest is `d");
 }
 
@@ -84,6 +86,11 @@ fn one_function_is_written_as_a_module() {
     desk.fails("compile a.pir --only-function first", 2, "--only-function is for");
     desk.fails("compile a.pir --html a.html", 2, "name it with --only-function");
     desk.fails("compile a.pir --only-function first --html a.pir", 2, "replace its input");
+
+    let desk = Desk::with(&[("a.pir", TWO.replace("inline never", "inline always").as_bytes())]);
+    let said = desk.says("opt a.pir --passes O1 --only-function second -o b.pir");
+    assert!(said.contains("\"second\" is gone"), "{said}");
+    assert!(!desk.prints("opt b.pir").contains('@'));
 }
 
 #[test]

@@ -12,7 +12,7 @@ use planish_codegen::{
     compile_timed, compile_to_assembly, optimise, passes_of, with_checked_allocation, with_scrutiny,
 };
 use planish_ssa::Module;
-use planish_ssa::passes::Gate;
+use planish_ssa::passes::{Gate, Pass};
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
@@ -109,7 +109,9 @@ fn inspect(
 ) -> Result<Option<(Output, String)>, Failure> {
     let Compile { input, emit, reports, scrutiny, html, .. } = arguments;
     let page = html.as_deref().map(|path| Output::apart_from(path, input)).transpose()?;
-    let reporter = reports.reporter(passes_of(options), function)?;
+    let strip = (!arguments.debug_info || *emit == Emit::Asm).then_some(Pass::Strip);
+    let passes: Vec<Pass> = passes_of(options).iter().copied().chain(strip).collect();
+    let reporter = reports.reporter(&passes, function)?;
     if page.is_none() && reporter.is_none() {
         return match (function, emit) {
             (Some(_), Emit::Obj | Emit::Asm) => Err(Failure::in_call(

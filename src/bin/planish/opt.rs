@@ -4,6 +4,7 @@ use crate::arguments::{Form, Opt};
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::output::Output;
+use crate::terminal;
 use planish_ssa::passes::{OptLevel, Optimizer, Pass, Scrutiny, Tuning, parse_pipeline, pipeline};
 use planish_ssa::{Module, binary, text};
 use std::process::ExitCode;
@@ -46,6 +47,12 @@ fn run_passes(arguments: &Opt, input: &Input) -> Result<(), Failure> {
 /// A module, or one function of it, in one of the forms that can be read back.
 pub fn stored(mut module: Module, form: Form, only: Option<&str>) -> Vec<u8> {
     if let Some(function) = only.and_then(|name| module.find(name)) {
+        if module[function].function().is_none() {
+            let name = module[function].name();
+            terminal::note(format_args!(
+                "{name:?} is gone: it was unused, or inlined at each call"
+            ));
+        }
         planish_ssa::passes::isolate(&mut module, function);
     }
     match form {

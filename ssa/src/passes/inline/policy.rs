@@ -36,18 +36,20 @@ pub(in crate::passes) fn run(draft: &mut Draft, gate: &Gate) {
     for caller in draft.callees_first(|callee| draft.body(callee).inlining != Inlining::Never) {
         let Some(digest) = &draft.digests[caller] else { continue };
         let (obstacle, mut own) = (obstacle_in(draft, caller), digest.bulk);
-        let mut added = Bulk { size: own.size, stack: 0 };
+        let mut so_far = Bulk { size: own.size, stack: 0 };
         let is_returned_to_twice = draft.body(caller).is_returned_to_twice();
         chosen.clear();
         for call in &digest.calls {
             let verdict = match is_returned_to_twice {
                 true => Err(Refusal::CallerReturnsTwice),
-                false => policy.judge(draft, caller, call, added),
+                false => policy.judge(draft, caller, call, so_far),
             };
             match verdict {
                 Ok((reason, growth)) if gate.permits("inline") => {
-                    added =
-                        Bulk { size: added.size + growth.size, stack: added.stack + growth.stack };
+                    so_far = Bulk {
+                        size: so_far.size + growth.size,
+                        stack: so_far.stack + growth.stack,
+                    };
                     policy.references[call.callee] =
                         policy.references[call.callee].saturating_sub(1);
                     chosen.push((*call, reason));
@@ -60,7 +62,7 @@ pub(in crate::passes) fn run(draft: &mut Draft, gate: &Gate) {
             inliner.inline(draft, caller, &chosen, gate);
             gate.finish_function(draft.module[caller].name());
         }
-        (own.size, own.stack) = (added.size, own.stack + added.stack);
+        (own.size, own.stack) = (so_far.size, own.stack + so_far.stack);
         let function = draft.body(caller);
         let ballast = function.blocks.len() + function.scopes.len();
         policy.bulks[caller] = Some(match obstacle {
