@@ -1,7 +1,7 @@
 //! The binary form of a module, `.pirb`, which holds what the text form does.
 //!
-//! A header that is the same in every version is followed by a [`schema::Module`], in the encoding of
-//! the `postcard` crate. The bodies of functions are byte strings within that, which [`code`] describes.
+//! A header that is the same in every version is followed by a `schema::Module`, in the encoding of
+//! the `postcard` crate. The bodies of functions are byte strings within that, which `code` describes.
 //!
 //! Stored files must stay readable. So the schema is apart from the IR's own types, and any change to
 //! it, or a new op or type, takes a higher [`VERSION`] and a new sample in `tests/samples`.

@@ -1,6 +1,6 @@
 //! A linear-scan register allocator, which reads and writes what regalloc2 does.
 //!
-//! One walk goes through the blocks in order and keeps a [`State`]: which value each register holds. A
+//! One walk goes through the blocks in order and keeps a `State`: which value each register holds. A
 //! live value is in at most one register, and otherwise in its slot. When registers run out, the value
 //! that is needed last gives way, and it gets a second chance at its next use. So a life is split just
 //! where it has to be, and no interval is ever built.
