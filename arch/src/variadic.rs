@@ -1,7 +1,7 @@
 //! What a convention says of variadic functions: how one saves its unnamed arguments, and how a
 //! `va_list` steps through them.
 
-use crate::{Register, Shape};
+use crate::{Layout, Register, Shape};
 
 /// How a variadic function makes its unnamed arguments reachable.
 #[derive(Clone, Debug, Default)]
@@ -47,8 +47,12 @@ pub struct VaList {
 
 impl VaList {
     /// A list that is only a pointer into the stack arguments.
-    pub const POINTER: VaList =
-        VaList { size: 8, stack: 0, align: |shape| shape.align(), banks: None };
+    pub const POINTER: VaList = VaList { size: 8, stack: 0, align: natural_align, banks: None };
+}
+
+/// The alignment of the type, unless it has no bytes: then nothing was passed, not even padding.
+fn natural_align(shape: Shape) -> u32 {
+    if let Shape::Aggregate(Layout { size: 0, .. }) = shape { 1 } else { shape.align() }
 }
 
 /// How a `va_list` steps through the saved registers of one class.

@@ -21,7 +21,7 @@ const VALUES: &str = "
   | {i128} | {f64, i128} | {i8, [0 x i128]} | {f32, [0 x i64]} | {f32, [0 x f32]}
   | union {f32, i32} | union {f32, f64} | union {f64} | union {f32, [3 x f32]}
   | union {{f64, i8}, [3 x f32]} | {union {f32}, i32} | union {i128, f64} | union {[20 x i8], f64}
-  | union {i8, [0 x i128]}
+  | union {i8, [0 x i128]} | [0 x i128] | [0 x {i32x4}]
   | i8x16 | f64x2 | {f32x4} | {i32x4, f32x4} | [4 x i16x8] | [5 x i64x2] | [8 x f32x4] | [9 x i32x4]
   | {f64, f64x2} | union {i32x4, f32} | union {f64x2, [2 x f64]} | union {i8x16, i32}
   | f16 | [3 x f16] | {f16, f32, f16, i8}
@@ -61,13 +61,15 @@ impl Shape {
 
     /// Those for which the system's compiler is a reference.
     pub fn all_on(machine: Machine) -> Vec<Shape> {
-        let disputed = match machine.name {
-            // An empty array must not keep a padded float out of its register, and in GCC 12 it does.
-            "riscv64" => Some(Shape::named("{f32, [0 x i64]}")),
+        let disputed: &[&str] = match machine.name {
+            // An empty array must not keep a padded float out of its register, nor align the stack, and in
+            // GCC 12 it does both.
+            "riscv64" => &["{f32, [0 x i64]}", "[0 x i128]", "[0 x {i32x4}]"],
             // A register that it cannot use must go to the next argument, and in clang 19 it does not.
-            "x86_64_macos" => Some(Shape::named("i128")),
-            _ => None,
+            "x86_64_macos" => &["i128"],
+            _ => &[],
         };
+        let disputed: Vec<Shape> = disputed.iter().map(|name| Shape::named(name)).collect();
         let floats: &[Type] = match machine.name {
             "x86_64" => &[Type::F16, Type::F80, Type::F128],
             "x86_64_macos" => &[Type::F80],
@@ -80,7 +82,7 @@ impl Shape {
         };
         let has = |&(ty, _): &(Type, u32)| !ty.is_soft_float() || floats.contains(&ty);
         let suits =
-            |&shape: &Shape| Some(shape) != disputed && scalars(shape.ty(), 0).iter().all(has);
+            |shape: &Shape| !disputed.contains(shape) && scalars(shape.ty(), 0).iter().all(has);
         Shape::all().into_iter().filter(suits).collect()
     }
 

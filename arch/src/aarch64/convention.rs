@@ -32,7 +32,7 @@ pub(super) const AAPCS64: Convention = Convention {
     fast: [&Register::run::<16>(X[0]), REGISTERS[1]],
     vector_bank: VectorBank::Floats,
     variadic_entry,
-    va_list: VaList { size: 32, stack: 0, align: |shape| shape.align(), banks: Some(BANKS) },
+    va_list: VaList { size: 32, banks: Some(BANKS), ..VaList::POINTER },
 };
 
 /// Apple packs named arguments on the stack, puts all unnamed ones there, and skips no register.

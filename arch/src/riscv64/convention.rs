@@ -37,6 +37,8 @@ fn argument(assignment: &mut Assignment, shape: Shape) {
         Shape::Copy { .. } | Shape::Aggregate(Layout { size: 17.., .. }) => {
             assignment.by_reference(argument)
         }
+        // It skips no register, however it is aligned.
+        Shape::Aggregate(Layout { size: 0, .. }) => {}
         Shape::Aggregate(layout) => {
             if !(is_flat(&layout) && in_own_classes(assignment, layout.fields)) {
                 as_integers(assignment, words(layout.size), layout.align);

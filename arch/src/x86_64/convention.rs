@@ -34,7 +34,7 @@ pub(super) const SYSTEM_V: Convention = Convention {
     fast: [&[RDI, RSI, RDX, RCX, R[8], R[9], RAX], ARGUMENTS[1]],
     vector_bank: VectorBank::Floats,
     variadic_entry,
-    va_list: VaList { size: 24, stack: 8, align: |shape| shape.align(), banks: Some(BANKS) },
+    va_list: VaList { size: 24, stack: 8, banks: Some(BANKS), ..VaList::POINTER },
 };
 
 /// Apple keeps to an older edition, in which the upper half of an `f80` may go in a vector register alone.
