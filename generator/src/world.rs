@@ -257,14 +257,22 @@ impl<'a> World<'a> {
             1 => Aggregate::Union((0..count).map(|_| member()).collect()),
             _ => Aggregate::Struct((0..count).map(|_| member()).collect()),
         };
-        // A union that crosses a call as an `f80` loses its padding.
         let shape = match shape {
-            Aggregate::Union(members) if !self.avoided.contains(Type::F80) => {
+            Aggregate::Union(members) if self.may_lose_padding(&members) => {
                 Aggregate::Struct(members)
             }
             shape => shape,
         };
         self.module.types.intern(shape).expect("it is within the limits")
+    }
+
+    /// Whether a call may drop bytes of a union: it crosses as an `f80`, or its second word is all padding.
+    fn may_lose_padding(&self, alternatives: &[Type]) -> bool {
+        let types = &self.module.types;
+        let leaves = alternatives.iter().flat_map(|&ty| types.leaves(ty));
+        let end = leaves.map(|leaf| leaf.offset + leaf.ty.bytes()).max();
+        let has_two_words = alternatives.iter().any(|&ty| types.align(ty) > 8);
+        !self.avoided.contains(Type::F80) || has_two_words && end.is_some_and(|end| end <= 8)
     }
 
     /// A kind of value that can be passed on.
